@@ -1,0 +1,1 @@
+"""From two versions to changes. Knows nothing of the request."""

@@ -1,0 +1,1 @@
+"""From changes and a request to explained changes and findings."""

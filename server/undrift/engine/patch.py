@@ -1,0 +1,148 @@
+"""How entries are undone: edits to the new text, applied as a set so that order cannot matter.
+
+The diff cuts the whole difference into edits that do not overlap, and applying them all gives
+the old files. A repair is an extra edit that writes what neither version has, such as a lost row
+in a converted table. It gives way as soon as the work it repairs is undone.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from undrift.engine.text import Text, decode_pair
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """Replace a range of the new version's decoded text."""
+
+    path: str
+    start: int
+    end: int
+    text: str
+    order: int = 0  # ranks insertions at one place
+    inside: int | None = None  # the moved block that this edit travels with
+    carries: int | None = None  # a moved block to write after `text`, with its own edits applied
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """A range of the new text that was moved there from elsewhere."""
+
+    path: str
+    start: int
+    end: int
+
+
+class Facet(StrEnum):
+    """A property of a whole file that is restored apart from its text."""
+
+    BYTES = "bytes"
+    PRESENCE = "presence"
+    ENCODING = "encoding"
+    NEWLINE = "newline"
+    MODE = "mode"
+
+
+@dataclass(frozen=True)
+class Patch:
+    """All that undoing one entry does."""
+
+    edits: tuple[Edit, ...] = ()
+    facets: tuple[tuple[str, Facet], ...] = ()
+    repairs: tuple[Edit, ...] = ()
+
+    @property
+    def paths(self) -> frozenset[str]:
+        edited = (edit.path for edit in (*self.edits, *self.repairs))
+        return frozenset((*edited, *(path for path, _ in self.facets)))
+
+
+def apply(
+    patches: Sequence[Patch],
+    blocks: Sequence[Block],
+    before: Mapping[str, bytes],
+    after: Mapping[str, bytes],
+) -> dict[str, bytes]:
+    """All files of `after`, with the patches applied."""
+    facets = {facet for patch in patches for facet in patch.facets}
+    renderer = _Renderer(patches, blocks, before, after)
+    files = dict(after)
+    for path in sorted(renderer.paths | {path for path, facet in facets if facet != Facet.MODE}):
+        chosen = {facet for facet in Facet if (path, facet) in facets}
+        data = before.get(path) if Facet.BYTES in chosen else renderer.file(path, chosen)
+        if data is None:
+            files.pop(path, None)
+        else:
+            files[path] = data
+    return files
+
+
+class _Renderer:
+    def __init__(
+        self,
+        patches: Sequence[Patch],
+        blocks: Sequence[Block],
+        before: Mapping[str, bytes],
+        after: Mapping[str, bytes],
+    ) -> None:
+        self._before, self._after, self._blocks = before, after, blocks
+        self._texts: dict[str, tuple[Text, Text]] = {}
+        self._edits: dict[tuple[str, int | None], list[Edit]] = defaultdict(list)
+        for patch in patches:
+            for edit in (*patch.edits, *patch.repairs):
+                self._edits[edit.path, edit.inside].append(edit)
+        self.paths = {path for path, _ in self._edits}
+        carried = {edit.carries for patch in patches for edit in patch.edits}
+        for path, number in list(self._edits):
+            if number is not None and number not in carried:
+                block = blocks[number]
+                self._edits[path, None].append(
+                    Edit(path, block.start, block.end, "", 0, None, number)
+                )
+
+    def file(self, path: str, facets: set[Facet]) -> bytes | None:
+        old, new = self._pair(path)
+        content = _splice(new.content, 0, len(new.content), self._resolved(path, None))
+        holder = self._before if Facet.PRESENCE in facets else self._after
+        if not content and path not in holder:
+            return None
+        codec = new.codec
+        if Facet.ENCODING in facets:
+            codec = replace(codec, encoding=old.codec.encoding, bom=old.codec.bom)
+        if Facet.NEWLINE in facets:
+            codec = replace(codec, newline=old.codec.newline)
+        return codec.encode(content)
+
+    def _resolved(self, path: str, inside: int | None) -> Iterable[Edit]:
+        for edit in self._edits.get((path, inside), ()):
+            if edit.carries is None:
+                yield edit
+                continue
+            block = self._blocks[edit.carries]
+            content = self._pair(block.path)[1].content
+            moved = _splice(
+                content, block.start, block.end, self._resolved(block.path, edit.carries)
+            )
+            yield replace(edit, text=edit.text + moved)
+
+    def _pair(self, path: str) -> tuple[Text, Text]:
+        if path not in self._texts:
+            pair = decode_pair(self._before.get(path), self._after.get(path))
+            if pair is None:
+                raise ValueError(f"{path} is not the text that was reviewed")
+            self._texts[path] = pair
+        return self._texts[path]
+
+
+def _splice(content: str, start: int, end: int, edits: Iterable[Edit]) -> str:
+    """Apply edits in place order. Only a repair can lie within another edit, and it gives way."""
+    pieces, position = [], start
+    for edit in sorted(edits, key=lambda e: (e.start, e.end > e.start, -e.end, e.order, e.text)):
+        if edit.start >= position:
+            pieces += [content[position : edit.start], edit.text]
+            position = edit.end
+    return "".join([*pieces, content[position:end]])

@@ -1,0 +1,154 @@
+"""The result of a review, and its public JSON form."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any
+
+from undrift.engine.patch import Block, Facet, Patch, apply
+
+SCHEMA = 1
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    INFO = "info"
+
+
+class Side(StrEnum):
+    BEFORE = "before"
+    AFTER = "after"
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """Lines are 1-based and inclusive. Columns count code points from 0, and the end is exclusive.
+
+    Where text was deleted, the after-side span is empty and lies where the text would return.
+    """
+
+    path: str
+    side: Side
+    first_line: int
+    last_line: int
+    start_column: int = 0
+    end_column: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Loss:
+    """How many characters of one file's original content an entry deleted or corrupted."""
+
+    path: str
+    deleted: int
+    corrupted: int
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A finding, or (with no severity) changes that the request explains."""
+
+    id: str
+    kind: str
+    severity: Severity | None
+    message: str
+    reason: str
+    spans: tuple[Span, ...]
+    old: str  # excerpts for display, with secrets masked
+    new: str
+    patch: Patch
+    undone_with: tuple[str, ...] = ()  # entries whose revert makes this one's repairs pointless
+    losses: tuple[Loss, ...] = ()
+
+    @property
+    def is_alarm(self) -> bool:
+        return self.severity in (Severity.ERROR, Severity.WARNING)
+
+    @property
+    def revertible(self) -> bool:
+        return bool(self.patch.paths)
+
+    def to_dict(self) -> dict[str, Any]:
+        verdict = (
+            {"severity": self.severity.value, "revertible": self.revertible}
+            if self.severity
+            else {}
+        )
+        return {
+            "id": self.id,
+            "kind": self.kind,
+            **verdict,
+            "message": self.message,
+            "reason": self.reason,
+            "spans": [
+                {"path": s.path, "side": s.side.value, "lines": [s.first_line, s.last_line]}
+                for s in self.spans
+            ],
+            "before": self.old,
+            "after": self.new,
+        }
+
+
+@dataclass(frozen=True)
+class Unchecked:
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Report:
+    """What `review` found. Only `to_dict`, `revert` and `revert_modes` are public."""
+
+    findings: tuple[Entry, ...]
+    explained: tuple[Entry, ...]
+    unchecked: tuple[Unchecked, ...]
+    sizes: Mapping[str, int]  # characters of original content in each touched file
+    blocks: tuple[Block, ...] = field(repr=False)
+    before: Mapping[str, bytes] = field(repr=False)
+    after: Mapping[str, bytes] = field(repr=False)
+    modes_before: Mapping[str, int] = field(repr=False)
+    modes_after: Mapping[str, int] = field(repr=False)
+
+    @property
+    def integrity(self) -> float:
+        losses = (loss for entry in self.findings if entry.is_alarm for loss in entry.losses)
+        lost = sum(loss.deleted + loss.corrupted for loss in losses)
+        return max(0.0, 1 - lost / max(sum(self.sizes.values()), 1))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The report as JSON data."""
+        return {
+            "schema": SCHEMA,
+            "findings": [entry.to_dict() for entry in self.findings],
+            "explained": [entry.to_dict() for entry in self.explained],
+            "unchecked": [{"path": file.path, "reason": file.reason} for file in self.unchecked],
+            # Rounding must not turn a small loss into "all intact".
+            "integrity": 1.0 if self.integrity == 1 else min(round(self.integrity, 4), 0.9999),
+        }
+
+    def revert(self, ids: Iterable[str]) -> dict[str, bytes]:
+        """All files of `after`, with these entries undone."""
+        return apply(self._patches(ids), self.blocks, self.before, self.after)
+
+    def revert_modes(self, ids: Iterable[str]) -> dict[str, int]:
+        """The file modes that go with `revert(ids)`, for the files whose mode the context gave."""
+        facets = (facet for patch in self._patches(ids) for facet in patch.facets)
+        restored = {path: self.modes_before[path] for path, f in facets if f == Facet.MODE}
+        return {**self.modes_before, **self.modes_after, **restored}
+
+    def _patches(self, ids: Iterable[str]) -> list[Patch]:
+        if isinstance(ids, str):
+            raise TypeError("ids must be a collection of ids, not one string")
+        chosen = set(ids)
+        entries = [entry for entry in (*self.findings, *self.explained) if entry.id in chosen]
+        if unknown := chosen - {entry.id for entry in entries}:
+            raise ValueError(f"this report has no entry {', '.join(sorted(map(str, unknown)))}")
+        return [
+            entry.patch
+            if chosen.isdisjoint(entry.undone_with)
+            else replace(entry.patch, repairs=())
+            for entry in entries
+        ]

@@ -1,0 +1,245 @@
+"""Finds the lines of a file that stayed in place, so that only the rest needs a closer look."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel
+
+from undrift.engine.structure.base import Range, Source
+from undrift.engine.structure.tokens import has_substance, indent_of
+
+# A shorter line that matches on its own, such as `else:`, says little about alignment.
+_TELLING_LENGTH = 14
+# The exact common subsequence is quadratic. Two sides of 50,000 lines take about a second.
+_MAX_EXACT_CELLS = 2_500_000_000
+_MAX_SLIDE = 100
+
+
+class Run(NamedTuple):
+    """Consecutive lines that correspond, apart from the white space around them."""
+
+    old: int
+    new: int
+    length: int
+
+
+class Gap(NamedTuple):
+    old: range
+    new: range
+
+
+class Version:
+    """One side's lines, and which of them are still free to be matched."""
+
+    def __init__(self, source: Source) -> None:
+        self.source, self.lines = source, source.lines
+        self.keys = list(map(str.strip, self.lines))
+        self.counts = Counter(self.keys)
+        self.free = bytearray(b"\1") * len(self.lines)
+        self.apart: set[int] = set()  # lines of units that the other version does not have
+
+    def take(self, first: int, length: int) -> None:
+        self.free[first : first + length] = bytes(length)
+
+    def is_open(self, line: int) -> bool:
+        return bool(self.free[line]) and line not in self.apart
+
+    def free_lines(self) -> Iterator[int]:
+        line = self.free.find(1)
+        while line >= 0:
+            yield line
+            line = self.free.find(1, line + 1)
+
+
+class Alignment:
+    """Runs of matching lines, in the same order on both sides."""
+
+    def __init__(self, old: Source, new: Source) -> None:
+        self.old, self.new = Version(old), Version(new)
+        self.runs: list[Run] = []
+
+    def anchor(self) -> None:
+        """Match the lines that occur once on each side, and then their neighbours."""
+        old, new = self.old, self.new
+        self.runs = []
+        for side in (old, new):
+            side.free = bytearray(b"\1") * len(side.lines)
+        places = {key: line for line, key in enumerate(old.keys) if old.counts[key] == 1}
+        unique = (
+            (places[key], line)
+            for line, key in enumerate(new.keys)
+            if key in places and new.counts[key] == 1 and has_substance(key)
+        )
+        pairs = [(i, j) for i, j in unique if i not in old.apart and j not in new.apart]
+        self.add(increasing(pairs))
+
+    def match_repeated(self) -> None:
+        """Match the lines that occur more than once, gap by gap."""
+        pairs: list[tuple[int, int]] = []
+        for gap in self.gaps():
+            olds, news = (
+                [n for n in lines if side.is_open(n) and has_substance(side.keys[n])]
+                for side, lines in ((self.old, gap.old), (self.new, gap.new))
+            )
+            keys = [self.old.keys[n] for n in olds], [self.new.keys[n] for n in news]
+            is_small = len(olds) * len(news) < _TELLING_LENGTH**3
+            for i, j, length in common_runs(*keys):
+                if not is_small or sum(map(len, keys[0][i : i + length])) >= _TELLING_LENGTH:
+                    pairs += zip(olds[i : i + length], news[j : j + length], strict=True)
+        self.add(pairs)
+
+    def add(self, pairs: Iterable[tuple[int, int]]) -> None:
+        """Add pairs of lines that keep the order, and grow all runs over equal neighbours."""
+        self._insert(_as_runs(pairs))
+        grown = []
+        for gap in self.gaps():
+            room = min(len(gap.old), len(gap.new))
+            ahead = self._equal_steps(gap.old, gap.new, room)
+            behind = self._equal_steps(gap.old[::-1], gap.new[::-1], room - ahead)
+            grown += [
+                Run(gap.old.start, gap.new.start, ahead),
+                Run(gap.old.stop - behind, gap.new.stop - behind, behind),
+            ]
+        self._insert([run for run in grown if run.length])
+
+    def gaps(self) -> list[Gap]:
+        gaps, i, j = [], 0, 0
+        for run in (*self.runs, Run(len(self.old.lines), len(self.new.lines), 0)):
+            if (run.old, run.new) != (i, j):
+                gaps.append(Gap(range(i, run.old), range(j, run.new)))
+            i, j = run.old + run.length, run.new + run.length
+        return gaps
+
+    def unequal_pairs(self) -> Iterator[tuple[int, int]]:
+        """Matched lines that are not the same to the letter."""
+        old, new = self.old.lines, self.new.lines
+        for i, j, length in self.runs:
+            if old[i : i + length] != new[j : j + length]:
+                yield from ((i + n, j + n) for n in range(length) if old[i + n] != new[j + n])
+
+    def differences(self) -> list[tuple[Range, Range]]:
+        pairs = (Gap(range(i, i + 1), range(j, j + 1)) for i, j in self.unequal_pairs())
+        return sorted(self.ranges(gap) for gap in (*self.gaps(), *pairs))
+
+    def ranges(self, gap: Gap) -> tuple[Range, Range]:
+        return (
+            self.old.source.of_lines(gap.old.start, gap.old.stop),
+            self.new.source.of_lines(gap.new.start, gap.new.stop),
+        )
+
+    def slide(self) -> None:
+        """Where a pure insertion or deletion could start on several lines, take the natural one.
+
+        Of `b) f(a, b) f(a,` it makes `f(a, b)`. Runs grow downwards first, so gaps only slide up.
+        """
+        for number, (run, below) in enumerate(zip(self.runs, self._followers(), strict=True)):
+            run = self.runs[number]
+            i, j = run.old + run.length, run.new + run.length
+            if (below.old == i) == (below.new == j):
+                continue
+            side, first, stop = (self.new, j, below.new) if below.old == i else (self.old, i, below.old)
+            steps = _best_slide(side, first, stop, min(run.length - 1, _MAX_SLIDE))
+            if steps and number + 1 < len(self.runs):
+                self.runs[number] = run._replace(length=run.length - steps)
+                moved = Run(below.old - steps, below.new - steps, below.length + steps)
+                self.runs[number + 1] = moved
+                side.free[first - steps : first] = b"\1" * steps
+                side.take(stop - steps, steps)
+
+    def _followers(self) -> list[Run]:
+        end = Run(len(self.old.lines), len(self.new.lines), 0)
+        if not self.runs or self.runs[-1].length:
+            self.runs.append(end)
+        return [*self.runs[1:], end]
+
+    def _insert(self, runs: Sequence[Run]) -> None:
+        for run in runs:
+            self.old.take(run.old, run.length)
+            self.new.take(run.new, run.length)
+        merged: list[Run] = []
+        for run in sorted((*self.runs, *runs)):
+            last = merged[-1] if merged else None
+            if last and (last.old + last.length, last.new + last.length) == run[:2]:
+                merged[-1] = Run(last.old, last.new, last.length + run.length)
+            else:
+                merged.append(run)
+        self.runs = merged
+
+    def _equal_steps(self, olds: range, news: range, room: int) -> int:
+        old, new = self.old, self.new
+        for steps in range(room):
+            i, j = olds[steps], news[steps]
+            # A bracket or an `end` at another depth closes something else.
+            respaced = old.keys[i] == new.keys[j] and len(old.keys[i]) > len("end")
+            if not (old.lines[i] == new.lines[j] or respaced):
+                return steps
+            if not (old.is_open(i) and new.is_open(j)):
+                return steps
+        return room
+
+
+def increasing(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The longest selection of pairs, given in the second's order, in which the first rises too."""
+    firsts = [first for first, _ in pairs]
+    if firsts == sorted(firsts):
+        return list(pairs)
+    tails: list[int] = []
+    tail_indexes: list[int] = []
+    previous = []
+    for index, first in enumerate(firsts):
+        length = bisect_left(tails, first)
+        previous.append(tail_indexes[length - 1] if length else -1)
+        tails[length : length + 1], tail_indexes[length : length + 1] = [first], [index]
+    chosen, index = [], tail_indexes[-1]
+    while index >= 0:
+        chosen.append(pairs[index])
+        index = previous[index]
+    return chosen[::-1]
+
+
+def common_runs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Run]:
+    """A longest common subsequence. Huge inputs are halved first, which may miss some matches."""
+    if not old or not new:
+        return []
+    if len(old) * len(new) > _MAX_EXACT_CELLS:
+        i, j = len(old) // 2, len(new) // 2
+        rest = (Run(i + a, j + b, length) for a, b, length in common_runs(old[i:], new[j:]))
+        return [*common_runs(old[:i], new[:j]), *rest]
+    ids: dict[Hashable, int] = {}
+    a, b = ([ids.setdefault(key, len(ids)) for key in keys] for keys in (old, new))
+    blocks = Indel.editops(a, b).as_matching_blocks()
+    return [Run(block.a, block.b, block.size) for block in blocks if block.size]
+
+
+def _as_runs(pairs: Iterable[tuple[int, int]]) -> list[Run]:
+    runs = []
+    first_old = first_new = length = 0
+    for i, j in pairs:
+        if i != first_old + length or j != first_new + length:
+            runs.append(Run(first_old, first_new, length))
+            first_old, first_new, length = i, j, 0
+        length += 1
+    return [run for run in (*runs, Run(first_old, first_new, length)) if run.length]
+
+
+def _best_slide(side: Version, first: int, stop: int, room: int) -> int:
+    lines, steps = side.lines, 0
+    if not all(side.free[first:stop]):
+        return 0
+    while steps < room and lines[first - steps - 1] == lines[stop - steps - 1]:
+        if stop - steps - 1 in side.apart or stop - steps <= first:
+            break
+        steps += 1
+    return min(range(steps + 1), key=lambda n: _cut_cost(side, first - n) + _cut_cost(side, stop - n))
+
+
+def _cut_cost(side: Version, line: int) -> int:
+    """How unnatural it is to cut above a line: best at little indentation, after a blank."""
+    below = next((text for text in side.lines[line : line + 4] if text.strip()), "")
+    closes = below.strip()[:1] in (")", "]", "}") or below.strip() == "end"
+    after_blank = line == 0 or not side.keys[line - 1]
+    return 4 * len(indent_of(below)) + 40 * closes + (not after_blank)

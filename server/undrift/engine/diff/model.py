@@ -1,0 +1,138 @@
+"""What the diff hands to the judge."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+
+from undrift.engine.patch import Block, Edit
+from undrift.engine.structure.base import Family, Range, Role, Source, Structure, Unit
+from undrift.engine.structure.tokens import BLANKS, TOKEN
+
+
+class Op(Enum):
+    INSERT = auto()
+    DELETE = auto()
+    UPDATE = auto()
+    MOVE = auto()
+    LAYOUT = auto()
+
+
+@dataclass(eq=False)
+class FilePair:
+    """Both versions of a touched text file. An absent version is empty."""
+
+    path: str
+    old: Structure
+    new: Structure
+    created: bool = False
+    deleted: bool = False
+
+    @property
+    def family(self) -> Family:
+        return self.new.family
+
+
+@dataclass(frozen=True)
+class Place:
+    """A range in one version of a file."""
+
+    file: FilePair
+    structure: Structure
+    range: Range
+
+    @property
+    def path(self) -> str:
+        return self.file.path
+
+    @property
+    def source(self) -> Source:
+        return self.structure.source
+
+    @cached_property
+    def text(self) -> str:
+        return self.source[self.range]
+
+    @cached_property
+    def tokens(self) -> list[str]:
+        return TOKEN.findall(self.text)
+
+    @cached_property
+    def lines(self) -> range:
+        return self.source.line_span(self.range)
+
+    @cached_property
+    def core(self) -> Range:
+        """The range without the white space around it, unless that is all it holds."""
+        stripped = self.text.strip(BLANKS)
+        start = self.range.end - len(self.text.lstrip(BLANKS))
+        return Range(start, start + len(stripped)) if stripped else self.range
+
+    @cached_property
+    def units(self) -> tuple[Unit, ...]:
+        """The units that hold all of it. An empty place must lie strictly inside them."""
+        core = self.core
+        around = self.structure.units_at(core.start)
+        if self.text.strip(BLANKS):
+            return tuple(unit for unit in around if unit.range.covers(core))
+        return tuple(unit for unit in around if unit.range.start < core.start)
+
+    def at(self, where: Range) -> Place:
+        return Place(self.file, self.structure, where)
+
+
+@dataclass(eq=False)
+class Site:
+    """An old line or sentence, and the new one that it became."""
+
+    old: Place
+    new: Place
+    changes: list[Change] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Change:
+    """The smallest difference that can be reverted alone."""
+
+    op: Op
+    role: Role
+    old: Place
+    new: Place
+    edits: tuple[Edit, ...]
+    hunk: int  # changes with no unchanged line between them share one
+    site: Site | None = None  # None if whole lines or sentences came or went
+    move: Change | None = None  # the move that this change happened inside
+    counterpart: Change | None = None  # a deletion's most alike insertion in the same hunk
+
+    @property
+    def main(self) -> Place:
+        """The side that has the text: the old one for a deletion, else the new one."""
+        return self.old if self.op is Op.DELETE else self.new
+
+    @cached_property
+    def whole_unit(self) -> Unit | None:
+        """The unit that came, went or moved as a whole."""
+        if self.site:
+            return None
+        place = self.main
+        units = place.structure.units_at(place.core.start)
+        whole = (u for u in units if place.range.covers(place.at(u.range).core))
+        return next(whole, None)
+
+
+@dataclass(frozen=True)
+class Succession:
+    """A unit that is gone, and the unit with another name and much the same body in its place."""
+
+    file: FilePair
+    old: Unit
+    new: Unit
+
+
+@dataclass(frozen=True)
+class Diff:
+    files: list[FilePair]
+    changes: list[Change]
+    blocks: list[Block]
+    successions: list[Succession]

@@ -1,0 +1,156 @@
+"""Finds the tokens that differ between a line and what it became."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from undrift.engine.diff.lines import Run, common_runs
+from undrift.engine.diff.model import Place
+from undrift.engine.structure.base import Range, Region, Role
+from undrift.engine.structure.tokens import BLANKS, TOKEN, has_substance
+
+
+class Difference(NamedTuple):
+    old: Range
+    new: Range
+    role: Role
+
+
+class _Token(NamedTuple):
+    start: int
+    end: int
+    text: str
+    role: Role
+
+
+class Roles:
+    """The role of each offset, given the comments and strings around."""
+
+    def __init__(self, regions: Sequence[Region]) -> None:
+        self._regions = regions
+        self._starts = [region.range.start for region in regions]
+
+    def region_at(self, offset: int) -> Region | None:
+        index = bisect_right(self._starts, offset) - 1
+        found = self._regions[index] if index >= 0 else None
+        return found if found and offset < found.range.end else None
+
+    def at(self, offset: int) -> Role:
+        region = self.region_at(offset) if self._regions else None
+        return region.role if region else Role.BODY
+
+
+def differences(old: Place, new: Place, old_roles: Roles, new_roles: Roles) -> Iterator[Difference]:
+    """Every difference, in order. Indentation and line ends differ on their own."""
+    if not old.text.strip(BLANKS) or not new.text.strip(BLANKS):
+        if old.text != new.text:
+            yield Difference(old.range, new.range, Role.BODY)
+        return
+    old_cells, new_cells = old.structure.cells(old.core), new.structure.cells(new.core)
+    if len(old_cells) != len(new_cells):
+        old_cells, new_cells = (old.core,), (new.core,)
+    comparison = _Comparison(old, new, old_roles, new_roles)
+    i, j = old.range.start, new.range.start
+    for was, now in zip(old_cells, new_cells, strict=True):
+        yield from comparison.between(Range(i, was.start), Range(j, now.start))
+        yield from comparison.within(was, now)
+        i, j = was.end, now.end
+    yield from comparison.between(Range(i, old.range.end), Range(j, new.range.end))
+
+
+class _Comparison:
+    def __init__(self, old: Place, new: Place, old_roles: Roles, new_roles: Roles) -> None:
+        self._old, self._new = old.source, new.source
+        self._old_roles, self._new_roles = old_roles, new_roles
+
+    def between(self, was: Range, now: Range) -> Iterator[Difference]:
+        if self._old[was] != self._new[now]:
+            old_region = self._old_roles.region_at(was.start)
+            inside = old_region and old_region.range.start < was.start
+            yield Difference(was, now, old_region.role if old_region and inside else Role.BODY)
+
+    def within(self, was: Range, now: Range) -> Iterator[Difference]:
+        if self._old[was] == self._new[now]:
+            return
+        olds = _tokens(self._old.content, was, self._old_roles)
+        news = _tokens(self._new.content, now, self._new_roles)
+        i = j = 0
+        a, b = was.start, now.start
+        for run in (*_matches(olds, news), Run(len(olds), len(news), 0)):
+            stop_a = olds[run.old].start if run.length else was.end
+            stop_b = news[run.new].start if run.length else now.end
+            yield from self._replaced(
+                olds[i : run.old], news[j : run.new], Range(a, stop_a), Range(b, stop_b)
+            )
+            i, j = run.old + run.length, run.new + run.length
+            if run.length:
+                a, b = olds[i - 1].end, news[j - 1].end
+                if self._old.content[stop_a:a] != self._new.content[stop_b:b]:
+                    yield from self._respaced(olds[run.old : i], news[run.new : j])
+
+    def _respaced(self, olds: Sequence[_Token], news: Sequence[_Token]) -> Iterator[Difference]:
+        for n in range(1, len(olds)):
+            was, now = Range(olds[n - 1].end, olds[n].start), Range(news[n - 1].end, news[n].start)
+            yield from self.between(was, now)
+
+    def _replaced(
+        self, olds: Sequence[_Token], news: Sequence[_Token], was: Range, now: Range
+    ) -> Iterator[Difference]:
+        if not olds and not news:
+            yield from self.between(was, now)
+            return
+        # Code and the comment after it are separate changes, even side by side.
+        i, j = _comment_start(olds), _comment_start(news)
+        if (i or j) and (i < len(olds) or j < len(news)):
+            a, b = olds[i - 1].end if i else was.start, news[j - 1].end if j else now.start
+            yield from self._replaced(olds[:i], news[:j], Range(was.start, a), Range(now.start, b))
+            yield from self._replaced(olds[i:], news[j:], Range(a, was.end), Range(b, now.end))
+            return
+        roles = {token.role for token in (*olds, *news)}
+        yield Difference(*self._trimmed(was, now), roles.pop() if len(roles) == 1 else Role.BODY)
+
+    def _trimmed(self, was: Range, now: Range) -> tuple[Range, Range]:
+        old, new = self._old.content, self._new.content
+        (a, a_end), (b, b_end) = was, now
+        while a < a_end and b < b_end and old[a] == new[b] and old[a] in BLANKS:
+            a, b = a + 1, b + 1
+        while a < a_end and b < b_end and old[a_end - 1] == new[b_end - 1] in BLANKS:
+            a_end, b_end = a_end - 1, b_end - 1
+        return Range(a, a_end), Range(b, b_end)
+
+
+def _tokens(content: str, where: Range, roles: Roles) -> list[_Token]:
+    found = TOKEN.finditer(content, where.start, where.end)
+    return [_Token(t.start(), t.end(), t[0], roles.at(t.start())) for t in found]
+
+
+def _comment_start(tokens: Sequence[_Token]) -> int:
+    start = len(tokens)
+    while start and tokens[start - 1].role is Role.COMMENT:
+        start -= 1
+    return start
+
+
+def _matches(olds: Sequence[_Token], news: Sequence[_Token]) -> list[Run]:
+    old, new = ([(t.text, t.role is Role.COMMENT) for t in side] for side in (olds, news))
+    if len(old) == len(new) and all(
+        a == b or (a[0][-1].isdigit() and b[0][-1].isdigit()) for a, b in zip(old, new, strict=True)
+    ):
+        # In `5, 10` against `10, 20`, the two tens have nothing to do with each other.
+        return [Run(n, n, 1) for n in range(len(old)) if old[n] == new[n]]
+    runs = common_runs(old, new)
+    return [run for n, run in enumerate(runs) if not _is_chance(runs, n, olds, news)]
+
+
+def _is_chance(runs: Sequence[Run], n: int, olds: Sequence[_Token], news: Sequence[_Token]) -> bool:
+    """A lone sign that matches between two larger rewrites only cuts one change in two."""
+    run = runs[n]
+    if run.length > 1 or has_substance(olds[run.old].text):
+        return False
+    last = runs[n - 1] if n else Run(0, 0, 0)
+    following = runs[n + 1] if n + 1 < len(runs) else Run(len(olds), len(news), 0)
+    before = run.old - last.old - last.length, run.new - last.new - last.length
+    after = following.old - run.old - 1, following.new - run.new - 1
+    return min(*before, *after) > 0 and min(max(before), max(after)) > 1

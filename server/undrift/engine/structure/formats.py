@@ -1,0 +1,67 @@
+"""Chooses the reader for a file, by its name and then by its content."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from undrift.engine.structure import grammars
+from undrift.engine.structure.base import Family, Range, Source, Structure
+from undrift.engine.structure.code import CodeStructure
+from undrift.engine.structure.languages import LANGUAGES, Language
+
+# Parsing costs about a second and 100 MB for each megabyte of dense code.
+MAX_PARSED_CHARACTERS = 2_000_000
+
+_BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
+_BY_INTERPRETER = {name: language for language in LANGUAGES for name in language.interpreters}
+_SHEBANG = re.compile(r"#!\S*/(?:env\s+(?:-\S+\s+)*)?([a-z]+)")
+_OTHER_CODE = frozenset(
+    ".dart .ex .exs .r .m .mm .groovy .gradle .clj .el .lisp .vim .zig .nim .ps1 .bat .fish .scss"
+    " .less .sass .proto .graphql .sol .cu .f90 .vb .fs .cmake .mk .erb .j2 .astro"
+    " Makefile GNUmakefile Dockerfile Jenkinsfile CMakeLists.txt".split()
+)
+
+
+class CodeLines(Structure):
+    """Code that no grammar reads: lines and words, with the usual comment marks."""
+
+    family = Family.CODE
+    comment_pattern = re.compile(
+        r"(?:^|(?<=[ \t]))(?P<comment>(?:(?:#+|--+|;;+) |//)[^\r\n]*|/\*[^\r\n]*?\*/)", re.MULTILINE
+    )
+
+
+def read_versions(
+    path: str, old: Source, new: Source, differences: Sequence[tuple[Range, Range]]
+) -> tuple[Structure, Structure]:
+    """Read both versions of a file the same way. `differences` covers all lines that differ."""
+    name = path.rpartition("/")[2]
+    suffix = f".{name.rpartition('.')[2].lower()}" if "." in name else name
+    if language := _BY_SUFFIX.get(suffix) or _by_shebang(old.content or new.content):
+        return _read_code(language, old, new, differences)
+    if not _OTHER_CODE.isdisjoint((name, suffix, name.partition(".")[0])):
+        return CodeLines(old), CodeLines(new)
+    return Structure(old), Structure(new)
+
+
+def _by_shebang(content: str) -> Language | None:
+    shebang = _SHEBANG.match(content)
+    return _BY_INTERPRETER.get(shebang[1]) if shebang else None
+
+
+def _read_code(
+    language: Language, old: Source, new: Source, differences: Sequence[tuple[Range, Range]]
+) -> tuple[Structure, Structure]:
+    as_lines = CodeLines(old), CodeLines(new)
+    if not grammars.is_available(language):
+        return as_lines
+    try:
+        if max(len(old.content), len(new.content)) > MAX_PARSED_CHARACTERS:
+            raise grammars.UnparsableError(f"it has over {MAX_PARSED_CHARACTERS:,} characters")
+        old_tree = grammars.parse(language, old.content)
+        new_tree = grammars.reparse(language, old_tree, old, new, differences)
+    except grammars.UnparsableError as cause:
+        as_lines[1].limitation = str(cause)
+        return as_lines
+    return CodeStructure(old, language, old_tree), CodeStructure(new, language, new_tree)

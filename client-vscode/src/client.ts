@@ -1,0 +1,66 @@
+/** The language client's configuration. */
+import { homedir } from "node:os";
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
+import type * as vscode from "vscode";
+import {
+  CloseAction,
+  ErrorAction,
+  LanguageClient,
+  RevealOutputChannelOn,
+  ShowMessageNotification,
+} from "vscode-languageclient/node";
+import { showServerMessage } from "./notify";
+import { inert } from "./text";
+
+/** A client that leaves it to `onClosed` to report the server's end or to start another. */
+export function createClient(
+  executable: string,
+  log: vscode.LogOutputChannel,
+  onClosed: () => void,
+): LanguageClient {
+  // The default marks each line of the server's log as an error.
+  const forward = (stream: Readable) => {
+    createInterface(stream).on("line", (line) => {
+      log.info(line);
+    });
+  };
+  const client = new QuietClient(
+    "undrift",
+    { command: executable, args: ["server"], options: { cwd: homedir() } },
+    {
+      documentSelector: [{ scheme: "file" }],
+      outputChannel: log,
+      revealOutputChannelOn: RevealOutputChannelOn.Never,
+      stdioOptions: { stdout: forward, stderr: forward },
+      initializationFailedHandler: () => false,
+      errorHandler: {
+        error: () => ({ action: ErrorAction.Continue, handled: true }),
+        closed: () => {
+          onClosed();
+          return { action: CloseAction.DoNotRestart, message: "The server ended.", handled: true };
+        },
+      },
+      middleware: {
+        provideCodeLenses: async (document, token, next) => {
+          const lenses = await next(document, token);
+          for (const { command } of lenses ?? []) {
+            if (command) {
+              command.title = inert(command.title);
+            }
+          }
+          return lenses;
+        },
+      },
+    },
+  );
+  client.onNotification(ShowMessageNotification.type, showServerMessage);
+  return client;
+}
+
+/** Logs its errors and shows none: its own pop-ups would repeat ours, with links left live. */
+class QuietClient extends LanguageClient {
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
+  }
+}

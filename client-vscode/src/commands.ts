@@ -1,0 +1,88 @@
+import * as vscode from "vscode";
+import type { Location } from "vscode-languageclient";
+import { showDiff, showDiffOfActiveFile } from "./diff";
+import { Navigator } from "./navigation";
+import { type FileNode, type FindingNode, findingsIn } from "./nodes";
+import { showFailure } from "./notify";
+import type { Server } from "./server";
+import { causeOf, counted, inert } from "./text";
+
+export function registerCommands(server: Server, log: vscode.LogOutputChannel): vscode.Disposable {
+  const navigator = new Navigator();
+  const decide =
+    (verdict: "revert" | "keep") =>
+    ({ folder, finding }: FindingNode) =>
+      server.execute(verdict, { folder: folder.uri, ids: [finding.id] });
+  const handlers: Record<string, (node: never) => unknown> = {
+    startTurn: () => startTurn(server),
+    endTurn: () => server.execute("endTurn", {}),
+    nextFinding: () => navigator.openNext(server.status.folders),
+    showDiff: () => showDiffOfActiveFile(server),
+    revertAll: () => server.execute("revertAll", {}),
+    undo: () => server.execute("undo", {}),
+    newSession: () => newSession(server),
+    restart: () => server.restart(),
+    showLog: () => {
+      log.show();
+    },
+    "view.open": (node: FindingNode) => navigator.open(node),
+    "view.diff": showDiff,
+    "view.revert": decide("revert"),
+    "view.keep": decide("keep"),
+    "view.revertFile": ({ folder, file }: FileNode) =>
+      server.execute("revertAll", { folder: folder.uri, uri: file.uri }),
+  };
+  const registrations = Object.entries(handlers).map(([name, handler]) =>
+    vscode.commands.registerCommand(`undrift.${name}`, async (node: never) => {
+      try {
+        await handler(node);
+      } catch (error) {
+        log.error(`undrift.${name}`, error);
+        void showFailure(`undrift: ${causeOf(error)}`);
+      }
+    }),
+  );
+  return vscode.Disposable.from(...registrations);
+}
+
+async function startTurn(server: Server): Promise<void> {
+  const scope = selectedScope();
+  const request = await vscode.window.showInputBox({
+    title: "Start a turn",
+    placeHolder: "What will you ask the assistant to do?",
+    prompt: scope ? `The request is limited to ${inert(scope.label)}.` : undefined,
+    ignoreFocusOut: true, // the user may go and copy the request from the assistant's panel
+  });
+  if (request !== undefined) {
+    await server.execute("startTurn", {
+      request: request.trim() || undefined,
+      selection: scope?.location,
+    });
+  }
+}
+
+function selectedScope(): { location: Location; label: string } | undefined {
+  const editor = vscode.window.activeTextEditor;
+  if (!editor || editor.selection.isEmpty) {
+    return undefined;
+  }
+  const { uri } = editor.document;
+  if (uri.scheme !== "file" || !vscode.workspace.getWorkspaceFolder(uri)) {
+    return undefined;
+  }
+  const { start, end } = editor.selection;
+  return {
+    location: { uri: uri.toString(), range: { start, end } },
+    label: `the selection in ${vscode.workspace.asRelativePath(uri)}`,
+  };
+}
+
+async function newSession(server: Server): Promise<void> {
+  const open = new Set(findingsIn(server.status.folders).map(({ finding }) => finding.id)).size;
+  const detail = `${counted(open, "finding")} will no longer be shown. Your files stay as they are.`;
+  const confirm = () =>
+    vscode.window.showWarningMessage("Start a new session?", { modal: true, detail }, "Start");
+  if (open === 0 || (await confirm())) {
+    await server.execute("newSession", {});
+  }
+}

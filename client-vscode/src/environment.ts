@@ -1,0 +1,113 @@
+/**
+ * The private Python environment for the wheel that the extension carries.
+ *
+ * Each set-up gets a new folder, named after the wheel's hash and marked ready last. So half an
+ * environment is never used, and none changes under a server that another window still runs.
+ */
+import { createHash } from "node:crypto";
+import * as fs from "node:fs/promises";
+import * as path from "node:path";
+import { lock } from "proper-lockfile";
+import { firstWorking, type Log, onPath, run, WINDOWS } from "./programs";
+import { causeOf } from "./text";
+
+/** The file that marks a finished environment. Its time is that of the last use. */
+const READY = "ready";
+const KEEP_UNUSED_MS = 14 * 24 * 60 * 60 * 1000;
+const WAIT_FOR_OTHER_WINDOW = { retries: 30 * 60, factor: 1, minTimeout: 1000 };
+
+const PYTHON_NAME = WINDOWS ? /^(py|python3?)$/ : /^python(3(\.\d+)?)?$/;
+// Debian's Python lacks ensurepip until python3-venv is installed.
+const PYTHON_PROBE =
+  "import sys; sys.version_info >= (3, 11) or sys.exit('older than 3.11'); import ensurepip, venv";
+
+export interface Setup {
+  wheel: string;
+  /** The folder that holds the environments, and nothing else. */
+  storage: string;
+  log: Log;
+  progress: (step: string) => void;
+  signal: AbortSignal;
+}
+
+/** The `undrift` executable of an environment that has the wheel, set up now if need be. */
+export async function privateExecutable(setup: Setup): Promise<string> {
+  const hash = createHash("sha256").update(await fs.readFile(setup.wheel));
+  const prefix = `${hash.digest("hex").slice(0, 12)}-`;
+  await fs.mkdir(setup.storage, { recursive: true });
+  const environment = (await findReady(setup, prefix)) ?? (await createOnce(setup, prefix));
+  await fs.writeFile(path.join(environment, READY), "");
+  return programIn(environment, "undrift");
+}
+
+async function findReady({ storage, log }: Setup, prefix: string): Promise<string | undefined> {
+  for (const name of await fs.readdir(storage)) {
+    const environment = path.join(storage, name);
+    if (name.startsWith(prefix) && (await lastUse(environment)) !== undefined) {
+      // An environment breaks when the Python that made it is removed or upgraded.
+      if (await firstWorking([programIn(environment, "undrift")], ["--help"], log)) {
+        return environment;
+      }
+    }
+  }
+  return undefined;
+}
+
+async function createOnce(setup: Setup, prefix: string): Promise<string> {
+  setup.progress("Waiting for other windows");
+  // The lock goes stale within seconds if its window dies.
+  const release = await lock(setup.storage, {
+    retries: WAIT_FOR_OTHER_WINDOW,
+    onCompromised: (error) => {
+      setup.log(`Lost the set-up lock: ${error.message}`);
+    },
+  });
+  try {
+    await removeUnused(setup);
+    return (await findReady(setup, prefix)) ?? (await create(setup, prefix));
+  } finally {
+    await release().catch(() => undefined); // it fails only if the lock is gone already
+  }
+}
+
+async function create(setup: Setup, prefix: string): Promise<string> {
+  const { wheel, storage, log, progress, signal } = setup;
+  progress("Looking for Python");
+  const python = await firstWorking(await onPath(PYTHON_NAME), ["-I", "-c", PYTHON_PROBE], log);
+  if (!python) {
+    throw new Error("found no Python 3.11 or later, with its venv module, on PATH");
+  }
+  const environment = await fs.mkdtemp(path.join(storage, prefix));
+  log(`Setting up ${path.basename(wheel)} in ${environment} with ${python}`);
+  progress("Creating a Python environment");
+  await run(python, ["-I", "-m", "venv", environment], log, { signal });
+  progress("Installing undrift and its grammars");
+  const install = ["install", "--no-input", "--disable-pip-version-check", "--prefer-binary"];
+  // `--no-user` overrides a pip configuration that would install outside the environment.
+  const pip = ["-I", "-m", "pip", ...install, "--no-user", wheel];
+  await run(programIn(environment, "python"), pip, log, { signal });
+  await run(programIn(environment, "undrift"), ["--help"], () => undefined, { signal });
+  await fs.writeFile(path.join(environment, READY), "");
+  return environment;
+}
+
+/** Removes what interrupted set-ups left, and environments that no window has started lately. */
+async function removeUnused({ storage, log }: Setup): Promise<void> {
+  for (const name of await fs.readdir(storage)) {
+    const environment = path.join(storage, name);
+    if (Date.now() - ((await lastUse(environment)) ?? 0) > KEEP_UNUSED_MS) {
+      await fs.rm(environment, { recursive: true, force: true }).catch((error: unknown) => {
+        log(`Could not remove ${environment}: ${causeOf(error)}`);
+      });
+    }
+  }
+}
+
+async function lastUse(environment: string): Promise<number | undefined> {
+  const marker = await fs.stat(path.join(environment, READY)).catch(() => undefined);
+  return marker?.mtimeMs;
+}
+
+function programIn(environment: string, name: string): string {
+  return path.join(environment, ...(WINDOWS ? ["Scripts", `${name}.exe`] : ["bin", name]));
+}

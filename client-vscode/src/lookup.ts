@@ -1,0 +1,84 @@
+/** Chooses the `undrift` to run: the setting, then PATH, then the wheel that the extension carries. */
+import { readdir } from "node:fs/promises";
+import { homedir } from "node:os";
+import * as path from "node:path";
+import * as vscode from "vscode";
+import { privateExecutable } from "./environment";
+import { firstWorking, type Log, onPath } from "./programs";
+import { causeOf } from "./text";
+
+export const PATH_SETTING = "undrift.path";
+
+export async function findExecutable(
+  context: vscode.ExtensionContext,
+  log: Log,
+  signal: AbortSignal,
+): Promise<string> {
+  const chosen = (source: string, executable: string) => {
+    log(`Using the undrift from ${source}: ${executable}`);
+    return executable;
+  };
+  // Workspace settings are safe to read: the manifest keeps the extension off until they are trusted.
+  const setting = vscode.workspace.getConfiguration().get<string>(PATH_SETTING)?.trim();
+  if (setting) {
+    return chosen(`the ${PATH_SETTING} setting`, await fromSetting(setting, log));
+  }
+  const found = await firstWorking(await onPath(/^undrift$/), ["--help"], log);
+  return found
+    ? chosen("PATH", found)
+    : chosen("the extension", await fromWheel(context, log, signal));
+}
+
+async function fromSetting(setting: string, log: Log): Promise<string> {
+  const base = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? homedir();
+  const executable = path.resolve(base, setting.replace(/^~(?=[/\\])/, homedir));
+  if (!(await firstWorking([executable], ["--help"], log))) {
+    throw new Error(`${executable}, from the ${PATH_SETTING} setting, does not run`);
+  }
+  return executable;
+}
+
+async function fromWheel(
+  context: vscode.ExtensionContext,
+  log: Log,
+  signal: AbortSignal,
+): Promise<string> {
+  const folder = context.asAbsolutePath("dist");
+  const wheel = (await readdir(folder)).find((file) => file.endsWith(".whl"));
+  if (!wheel) {
+    throw new Error("undrift is not on PATH, and this build of the extension carries no wheel");
+  }
+  const notification = progressNotification("Setting up undrift");
+  try {
+    return await privateExecutable({
+      wheel: path.join(folder, wheel),
+      storage: path.join(context.globalStorageUri.fsPath, "environments"),
+      log,
+      progress: notification.report,
+      signal,
+    });
+  } catch (error) {
+    throw new Error(`the set-up failed: ${causeOf(error)}`, { cause: error });
+  } finally {
+    notification.close();
+  }
+}
+
+/** A notification that opens at the first report, so that a start with nothing to do is silent. */
+function progressNotification(title: string) {
+  let shown: { progress: vscode.Progress<{ message: string }>; close: () => void } | undefined;
+  const open = () =>
+    vscode.window.withProgress(
+      { location: vscode.ProgressLocation.Notification, title },
+      (progress) => new Promise<void>((close) => (shown = { progress, close })),
+    );
+  return {
+    report: (message: string) => {
+      if (!shown) {
+        void open();
+      }
+      shown?.progress.report({ message });
+    },
+    close: () => shown?.close(),
+  };
+}

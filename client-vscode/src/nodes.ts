@@ -1,0 +1,52 @@
+/** The server's status as a tree: folders, turns, files and findings. */
+import type { File, Finding, Folder, Turn, UncheckedFile } from "./protocol";
+
+export interface FileNode {
+  kind: "file";
+  folder: Folder;
+  turn: Turn;
+  file: File;
+}
+
+export interface FindingNode extends Omit<FileNode, "kind"> {
+  kind: "finding";
+  finding: Finding;
+}
+
+export type Node =
+  | { kind: "folder"; folder: Folder }
+  | { kind: "turn"; folder: Folder; turn: Turn }
+  | { kind: "unchecked"; folder: Folder; file: UncheckedFile }
+  | FileNode
+  | FindingNode;
+
+/** Empty when there is nothing to review, so that the view shows its welcome text. */
+export function rootsOf(folders: Folder[]): Node[] {
+  const roots = folders.map((folder): Node => ({ kind: "folder", folder }));
+  const contents = roots.flatMap(childrenOf);
+  return roots.length > 1 && contents.length > 0 ? roots : contents;
+}
+
+export function childrenOf(node: Node): Node[] {
+  switch (node.kind) {
+    case "folder": {
+      const turns = node.folder.turns.filter((turn) => turn.open || turn.files.length > 0);
+      return [
+        ...turns.reverse().map((turn): Node => ({ ...node, kind: "turn", turn })),
+        ...node.folder.unchecked.map((file): Node => ({ ...node, kind: "unchecked", file })),
+      ];
+    }
+    case "turn":
+      return node.turn.files.map((file) => ({ ...node, kind: "file", file }));
+    case "file":
+      return node.file.findings.map((finding) => ({ ...node, kind: "finding", finding }));
+    default:
+      return [];
+  }
+}
+
+export function findingsIn(folders: Folder[]): FindingNode[] {
+  const below = (node: Node): FindingNode[] =>
+    node.kind === "finding" ? [node] : childrenOf(node).flatMap(below);
+  return rootsOf(folders).flatMap(below);
+}

@@ -1,0 +1,68 @@
+/** Finding and running other programs. */
+import { execFile } from "node:child_process";
+import { readdir } from "node:fs/promises";
+import { homedir } from "node:os";
+import * as path from "node:path";
+import { causeOf } from "./text";
+
+export const WINDOWS = process.platform === "win32";
+
+/** A program that takes longer than this to say that it works is passed over. */
+const PROBE_TIMEOUT_MS = 30_000;
+
+export type Log = (line: string) => void;
+
+/** The programs on PATH whose name, less any `.exe`, matches `name`, in PATH's order. */
+export async function onPath(name: RegExp): Promise<string[]> {
+  // A relative entry would let the current folder choose the program.
+  const folders = (process.env.PATH ?? "").split(path.delimiter).filter((f) => path.isAbsolute(f));
+  const found = [];
+  for (const folder of new Set(folders)) {
+    const files = await readdir(folder).catch(() => []);
+    const matches = files.filter((file) => name.test(file.replace(/\.exe$/i, "")));
+    found.push(...matches.sort().map((file) => path.join(folder, file)));
+  }
+  return found;
+}
+
+/** Runs a program to its end, away from the workspace. A failure quotes its last line of errors. */
+export function run(
+  program: string,
+  args: string[],
+  log: Log,
+  limits: { signal?: AbortSignal; timeout?: number },
+): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const options = { ...limits, cwd: homedir(), windowsHide: true, maxBuffer: Infinity };
+    const child = execFile(program, args, options, (error, _stdout, stderr) => {
+      if (error) {
+        const lastLine = stderr.match(/.*\S/g)?.at(-1);
+        reject(new Error(lastLine ?? error.message));
+      } else {
+        resolve();
+      }
+    });
+    for (const stream of [child.stdout, child.stderr]) {
+      stream?.on("data", (text: string) => {
+        log(text.trimEnd());
+      });
+    }
+  });
+}
+
+/** The first of `programs` that succeeds with `args`. The log says why the others did not. */
+export async function firstWorking(
+  programs: string[],
+  args: string[],
+  log: Log,
+): Promise<string | undefined> {
+  for (const program of programs) {
+    try {
+      await run(program, args, () => undefined, { timeout: PROBE_TIMEOUT_MS });
+      return program;
+    } catch (error) {
+      log(`Passed over ${program}: ${causeOf(error)}`);
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,85 @@
+/** The server's commands and custom messages, as docs/lsp.md describes them. */
+import { type Location, NotificationType, type Range, RequestType } from "vscode-languageclient";
+
+export type State = "failed" | "working" | "drift" | "unchecked" | "clean" | "watching";
+
+export interface Status {
+  state: State;
+  message: string;
+  count: number;
+  folders: Folder[];
+}
+
+export interface Folder {
+  uri: string;
+  name: string;
+  state: State;
+  message: string;
+  count: number;
+  turns: Turn[];
+  unchecked: UncheckedFile[];
+}
+
+export interface UncheckedFile {
+  uri: string;
+  path: string;
+  reason: string;
+}
+
+export interface Turn {
+  id: number;
+  request: string | null;
+  open: boolean;
+  files: File[];
+}
+
+export interface File {
+  uri: string;
+  path: string;
+  deleted: boolean;
+  findings: Finding[];
+}
+
+export interface Finding {
+  id: string;
+  kind: string;
+  severity: "error" | "warning" | "info";
+  message: string;
+  reason: string;
+  revertible: boolean;
+  range: Range;
+}
+
+/** The argument of each `undrift.server.*` command. */
+export interface Commands {
+  startTurn: { folder?: string; request?: string; selection?: Location };
+  endTurn: { folder?: string };
+  revert: { folder?: string; ids: string[] };
+  keep: { folder?: string; ids: string[] };
+  revertAll: { folder?: string; uri?: string };
+  undo: { folder?: string };
+  newSession: { folder?: string };
+}
+
+export interface CommandResult {
+  ok: boolean;
+  message: string;
+}
+
+export interface SnapshotParams {
+  uri: string;
+  turn: number;
+  folder?: string;
+}
+
+export interface ChangeCause {
+  uri: string;
+  version: number;
+  cause: "reload" | "typing" | "unknown";
+}
+
+export const statusNotification = new NotificationType<Status>("undrift/status");
+export const changeCauseNotification = new NotificationType<ChangeCause>("undrift/changeCause");
+export const snapshotTextRequest = new RequestType<SnapshotParams, { text: string | null }, void>(
+  "undrift/snapshotText",
+);

@@ -1,0 +1,146 @@
+/** The life of the language server, and the one way to talk to it. */
+import * as vscode from "vscode";
+import { ExecuteCommandRequest, type LanguageClient } from "vscode-languageclient/node";
+import { createClient } from "./client";
+import { findExecutable } from "./lookup";
+import { showBriefly, showFailure } from "./notify";
+import * as protocol from "./protocol";
+import { causeOf } from "./text";
+
+/** A server that ends twice within this time is not started a third time. */
+const CRASH_WINDOW_MS = 3 * 60 * 1000;
+
+/** The server's status, or the extension's own while there is no server. */
+export interface Status extends Omit<protocol.Status, "state"> {
+  state: protocol.State | "starting" | "noFolder";
+}
+
+export class Server {
+  status: Status = { state: "starting", message: "Starting", count: 0, folders: [] };
+  private readonly changed = new vscode.EventEmitter<Status>();
+  readonly onStatus = this.changed.event;
+
+  private client: LanguageClient | undefined;
+  private queue = Promise.resolve();
+  private restartIsQueued = false;
+  private lastCrash = 0;
+  private readonly ending = new AbortController();
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly log: vscode.LogOutputChannel,
+  ) {}
+
+  /** Starts or restarts the server. Calls that overlap a restart share the one that follows it. */
+  restart(): Promise<void> {
+    if (!this.restartIsQueued) {
+      this.restartIsQueued = true;
+      this.queue = this.queue.then(async () => {
+        this.restartIsQueued = false;
+        await this.stop();
+        await this.start().catch((error: unknown) => {
+          this.fail(causeOf(error));
+        });
+      });
+    }
+    return this.queue;
+  }
+
+  async execute<Name extends keyof protocol.Commands>(
+    name: Name,
+    argument: protocol.Commands[Name],
+  ): Promise<void> {
+    const client = await this.running();
+    const params = { command: `undrift.server.${name}`, arguments: [argument] };
+    const result = (await client.sendRequest(
+      ExecuteCommandRequest.type,
+      params,
+    )) as protocol.CommandResult;
+    // The server has already shown why a command was refused.
+    if (result.ok) {
+      showBriefly(result.message);
+    }
+  }
+
+  async snapshotText(params: protocol.SnapshotParams): Promise<string | null> {
+    const client = await this.running();
+    return (await client.sendRequest(protocol.snapshotTextRequest, params)).text;
+  }
+
+  reportCause(cause: protocol.ChangeCause): void {
+    // The client logs a failure, and the server manages without the message.
+    this.client?.sendNotification(protocol.changeCauseNotification, cause).catch(() => undefined);
+  }
+
+  async dispose(): Promise<void> {
+    this.ending.abort();
+    this.changed.dispose();
+    await this.queue;
+    await this.stop();
+  }
+
+  private async running(): Promise<LanguageClient> {
+    await this.queue;
+    if (!this.client) {
+      throw new Error(`the server is not running (${this.status.message})`);
+    }
+    return this.client;
+  }
+
+  private async start(): Promise<void> {
+    const { signal } = this.ending;
+    signal.throwIfAborted();
+    if (!vscode.workspace.workspaceFolders?.length) {
+      this.announce("noFolder", "No folder is open");
+      return;
+    }
+    this.announce("starting", "Starting");
+    const executable = await findExecutable(this.context, this.log.info.bind(this.log), signal);
+    const client = createClient(executable, this.log, () => {
+      if (this.client === client) {
+        this.recover();
+      }
+    });
+    client.onNotification(protocol.statusNotification, (status) => {
+      this.publish(status);
+    });
+    await client.start().catch((error: unknown) => {
+      throw new Error(`${executable} did not start: ${causeOf(error)}`);
+    });
+    this.client = client;
+  }
+
+  private async stop(): Promise<void> {
+    const client = this.client;
+    this.client = undefined;
+    // The client logs a failure, and kills a server that does not answer.
+    await client?.dispose().catch(() => undefined);
+  }
+
+  private recover(): void {
+    this.client = undefined;
+    if (Date.now() - this.lastCrash < CRASH_WINDOW_MS) {
+      this.fail("the server keeps ending");
+    } else {
+      void this.restart();
+    }
+    this.lastCrash = Date.now();
+  }
+
+  private fail(cause: string): void {
+    if (!this.ending.signal.aborted) {
+      this.log.error(cause);
+      this.announce("failed", cause);
+      void showFailure(`undrift is not working: ${cause}`);
+    }
+  }
+
+  private announce(state: Status["state"], message: string): void {
+    this.publish({ state, message, count: 0, folders: [] });
+  }
+
+  private publish(status: Status): void {
+    this.status = status;
+    this.changed.fire(status);
+  }
+}

@@ -1,0 +1,21 @@
+const ZERO_WIDTH_SPACE = "\u200b";
+
+/**
+ * Keeps users' text from being read as markup where VS Code offers no escape: `$(icon)` in the
+ * status bar and code lenses, and `[link](command:...)` in notifications and input boxes.
+ */
+export function inert(text: string): string {
+  return text.replace(/([$\]])\(/g, `$1${ZERO_WIDTH_SPACE}(`);
+}
+
+export function oneLine(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function causeOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,41 @@
+"""What the client can do, reduced once from its capabilities."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import reduce
+
+from lsprotocol import types
+
+
+@dataclass(frozen=True)
+class Abilities:
+    versioned_edits: bool = False
+    action_literals: bool = False
+    markdown_hover: bool = False
+    lens_refresh: bool = False
+
+    @classmethod
+    def of(cls, capabilities: types.ClientCapabilities) -> Abilities:
+        def has(field: str) -> bool:
+            whole: object = capabilities
+            return bool(reduce(_part, field.split("."), whole))
+
+        hover = capabilities.text_document and capabilities.text_document.hover
+        return cls(
+            # Either of the last two implies `documentChanges`. Neovim declares only the second.
+            versioned_edits=has("workspace.apply_edit")
+            and (
+                has("workspace.workspace_edit.document_changes")
+                or has("workspace.workspace_edit.resource_operations")
+            ),
+            action_literals=has("text_document.code_action.code_action_literal_support"),
+            markdown_hover=bool(
+                hover and types.MarkupKind.Markdown in (hover.content_format or ())
+            ),
+            lens_refresh=has("workspace.code_lens.refresh_support"),
+        )
+
+
+def _part(whole: object, name: str) -> object:
+    return None if whole is None else getattr(whole, name)

@@ -1,0 +1,140 @@
+"""An open document, and how it stands to its file.
+
+LSP does not say whether a buffer is saved, so that is worked out here. A buffer is *unsaved* once
+it differs from what it last loaded or saved, and *stale* once the file has changed since then.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import pairwise
+from pathlib import Path
+
+from undrift.lsp import files
+from undrift.lsp.positions import with_line_feeds
+from undrift.lsp.protocol import Cause
+
+
+class Happening(Enum):
+    TYPED = auto()
+    EDITED = auto()  # by anyone
+    REVERTED = auto()  # by this server
+    SAVED = auto()
+    DISCARDED = auto()
+
+
+@dataclass
+class Event:
+    what: Happening
+    version: int
+    text: str
+    at: float
+
+
+class Buffer:
+    def __init__(self, uri: str, path: Path, text: str, version: int) -> None:
+        self.uri, self.path, self.text, self.version = uri, path, text, version
+        self.expected: str | None = None  # what this server's own edit will give, with line feeds
+        self._events: list[Event] = []
+        self._changed = asyncio.Event()
+        self._saved_text: str | None = text
+        self._saved_data = files.read(path)
+        self._has_no_base = not files.shows(text, self._saved_data)
+        # Such a text was restored with unsaved changes, or loaded before the file's last write.
+        self.doubtful_text = text if self._has_no_base else None
+
+    @property
+    def is_unsaved(self) -> bool:
+        return self.text != self._saved_text
+
+    def is_stale(self) -> bool:
+        return self._has_no_base or files.read(self.path) != self._saved_data
+
+    def resolve_doubt(self, *, is_old_version: bool) -> None:
+        was_in_doubt, self.doubtful_text = self.doubtful_text is not None, None
+        if was_in_doubt and not is_old_version:
+            self._saved_text, self._has_no_base = None, False
+            self._note(Happening.TYPED)
+
+    def change(self, text: str, version: int) -> None:
+        self.text, self.version = text, version
+        data = files.read(self.path)
+        if files.shows(text, data):
+            self._rest_on(text, data)
+        is_expected = self.expected is not None and self.expected == with_line_feeds(text)
+        if is_expected:
+            self.expected = None
+        if self.is_unsaved:
+            self._note(Happening.REVERTED if is_expected else Happening.EDITED)
+        else:
+            self.discard()
+        self._changed.set()
+
+    async def moved_on_from(self, version: int, seconds: float) -> None:
+        """Wait for another version, or until the time is up."""
+        if self.version == version:
+            self._changed.clear()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._changed.wait(), seconds)
+
+    def explain(self, version: int, cause: Cause) -> None:
+        """Take the client's word on a change that did not match the disk."""
+        edits = (event for event in self._events if event.what is Happening.EDITED)
+        edit = next((event for event in edits if event.version == version), None)
+        if edit and cause is Cause.TYPING:
+            edit.what = Happening.TYPED
+        elif edit and cause is Cause.RELOAD:
+            edit.what = Happening.DISCARDED
+            self._rest_on(edit.text, None)
+            self._has_no_base = True  # the file was written again while the editor read it
+
+    def save(self, text: str) -> None:
+        self.text = text
+        self._rest_on(text, files.read(self.path))
+        self._note(Happening.SAVED)
+
+    def discard(self) -> None:
+        self._note(Happening.DISCARDED)
+
+    def notice_save(self) -> None:
+        """A save reaches the disk before the editor says so."""
+        if self.is_unsaved and files.shows(self.text, files.read(self.path)):
+            self.save(self.text)
+
+    @property
+    def has_events(self) -> bool:
+        return bool(self._events)
+
+    def take_events(self, until: float) -> list[Event]:
+        """What happened up to a `time.monotonic()`, with only the last of each run of a kind.
+
+        Edits to a stale buffer are left out: they would read as undoing what it has not loaded.
+        """
+        taken = [event for event in self._events if event.at <= until]
+        del self._events[: len(taken)]
+        if taken and self.is_stale():
+            while taken and taken[-1].what not in (Happening.SAVED, Happening.DISCARDED):
+                taken.pop()
+        # Edits that a reload or an undo wiped out at once were most likely reloads themselves.
+        kept = [
+            event
+            for event, following in pairwise(taken)
+            if event.what is not following.what
+            and (event.what, following.what) != (Happening.EDITED, Happening.DISCARDED)
+        ]
+        return kept + taken[-1:]
+
+    def forget_earlier_events(self) -> None:
+        """For a buffer in no folder. One that is added later needs only its present state."""
+        del self._events[:-1]
+
+    def _rest_on(self, text: str, data: bytes | None) -> None:
+        self._saved_text, self._saved_data = text, data
+        self.doubtful_text, self._has_no_base = None, False
+
+    def _note(self, what: Happening) -> None:
+        self._events.append(Event(what, self.version, self.text, time.monotonic()))

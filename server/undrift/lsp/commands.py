@@ -1,0 +1,178 @@
+"""The commands of docs/lsp.md, and the request for a snapshot's text."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from undrift.engine.context import Selection
+from undrift.engine.text import printable
+from undrift.lsp.arguments import Arguments
+from undrift.lsp.folder import Folder, cause_of
+from undrift.lsp.hub import Hub
+from undrift.lsp.protocol import Command, Message
+from undrift.lsp.reverting import carry_out
+from undrift.lsp.wording import counted
+from undrift.workspace.terms import Origin, Refused
+from undrift.workspace.views import Plan
+
+Handler = Callable[[Hub, Arguments], Awaitable[str]]
+
+
+def register(hub: Hub) -> None:
+    handlers: dict[Command, Handler] = {
+        Command.START_TURN: _start_turn,
+        Command.END_TURN: _end_turn,
+        Command.REVERT: _revert,
+        Command.KEEP: _keep,
+        Command.REVERT_ALL: _revert_all,
+        Command.UNDO: _undo,
+        Command.NEW_SESSION: _new_session,
+    }
+    for command, handler in handlers.items():
+        hub.server.command(command)(_answering(hub, handler))
+
+    @hub.server.feature(Message.SNAPSHOT_TEXT)
+    async def snapshot_text(params: Any) -> dict[str, str | None]:
+        try:
+            folder, path = _file(hub, params.uri, getattr(params, "folder", None))
+            text = await asyncio.to_thread(folder.workspace.text_before, params.turn, path)
+        except Exception as error:
+            failed = types.LSPErrorCodes.RequestFailed.value
+            raise JsonRpcException(cause_of(error), code=failed) from error
+        return {"text": text and printable(text)}
+
+
+def _answering(hub: Hub, handler: Handler) -> Callable[..., Awaitable[dict[str, Any]]]:
+    async def answer(*given: Any) -> dict[str, Any]:
+        try:
+            arguments = Arguments.of(given)
+            await hub.open_folders()
+            return {"ok": True, "message": printable(await handler(hub, arguments))}
+        except Exception as error:
+            cause = printable(cause_of(error))
+            is_refusal = isinstance(error, Refused)
+            hub.show(types.MessageType.Warning if is_refusal else types.MessageType.Error, cause)
+            return {"ok": False, "message": cause}
+
+    return answer
+
+
+async def _start_turn(hub: Hub, arguments: Arguments) -> str:
+    if lines := arguments.selection:
+        folder, path = _file(hub, lines.uri, arguments.folder)
+        folders, selection = [folder], Selection(path, lines.first, lines.last)
+    else:
+        folders, selection = _folders(hub, arguments), None
+    for folder in folders:
+        async with _up_to_date(folder):
+            start = folder.workspace.start_turn
+            await asyncio.to_thread(start, arguments.request, Origin.EDITOR, selection=selection)
+    return "Started a turn"
+
+
+async def _end_turn(hub: Hub, arguments: Arguments) -> str:
+    ended = []
+    for folder in _folders(hub, arguments):
+        async with _up_to_date(folder):
+            ended.append(await asyncio.to_thread(folder.workspace.stop_turn))
+    return "Ended the turn" if any(ended) else "No turn was open"
+
+
+async def _new_session(hub: Hub, arguments: Arguments) -> str:
+    for folder in _folders(hub, arguments):
+        async with _up_to_date(folder):
+            await asyncio.to_thread(folder.workspace.new_session)
+    return "Started a new session"
+
+
+async def _keep(hub: Hub, arguments: Arguments) -> str:
+    for folder, ids in _owners(hub, arguments).items():
+        async with _up_to_date(folder):
+            await asyncio.to_thread(folder.workspace.keep, ids)
+    return f"Kept {counted(len(set(arguments.ids)), 'change')}"
+
+
+async def _revert(hub: Hub, arguments: Arguments) -> str:
+    for folder, ids in _owners(hub, arguments).items():
+        await _carry_out(hub, folder, partial(folder.workspace.plan_revert, ids))
+    return f"Reverted {counted(len(set(arguments.ids)), 'change')}"
+
+
+async def _revert_all(hub: Hub, arguments: Arguments) -> str:
+    scopes: list[tuple[Folder, str | None]] = (
+        [_file(hub, arguments.uri, arguments.folder)]
+        if arguments.uri
+        else [(folder, None) for folder in _folders(hub, arguments)]
+    )
+    plans = [
+        await _carry_out(hub, folder, partial(folder.workspace.plan_revert_all, path=path))
+        for folder, path in scopes
+    ]
+    done = f"Reverted {counted(sum(len(plan.ids) for plan in plans), 'change')}"
+    if reasons := [reason for plan in plans for reason in plan.skipped.values()]:
+        raise Refused(f"{done} and left {len(reasons)}: {'; '.join(dict.fromkeys(reasons))}")
+    return done
+
+
+async def _undo(hub: Hub, arguments: Arguments) -> str:
+    folders = _folders(hub, arguments)
+    able = [folder for folder in folders if folder.picture and folder.picture.view.can_undo]
+    folder = hub.last_reverted if hub.last_reverted in able else next(iter(able), folders[0])
+    plan = await _carry_out(hub, folder, folder.workspace.plan_undo)
+    return f"Brought back {counted(len(plan.ids), 'change')}"
+
+
+async def _carry_out(
+    hub: Hub, folder: Folder, make_plan: Callable[[Mapping[str, str]], Plan]
+) -> Plan:
+    async with _up_to_date(folder):
+        return await carry_out(hub, folder, make_plan)
+
+
+@asynccontextmanager
+async def _up_to_date(folder: Folder) -> AsyncIterator[None]:
+    """Act on a workspace that knows all that has happened, and publish the outcome."""
+    try:
+        async with folder.lock:
+            await folder.record()
+            await asyncio.to_thread(folder.workspace.refresh)
+            yield
+    finally:
+        await folder.redraw()
+
+
+def _folders(hub: Hub, arguments: Arguments) -> list[Folder]:
+    named = arguments.folder and hub.folder_at(arguments.folder)
+    if named or (hub.folders and not arguments.folder):
+        return [named] if named else list(hub.folders)
+    causes = (cause for folder, cause in hub.unopened if arguments.folder in (None, folder.uri))
+    missing = f"{arguments.folder} is not open" if arguments.folder else "no folder is open"
+    raise Refused(next(causes, missing))
+
+
+def _file(hub: Hub, uri: str, folder_uri: str | None) -> tuple[Folder, str]:
+    if located := hub.locate(uri, folder_uri):
+        return located
+    raise Refused(f"{uri} is not in a watched folder")
+
+
+def _owners(hub: Hub, arguments: Arguments) -> dict[Folder, list[str]]:
+    """The ids by folder. The first folder gets those that none shows, and refuses them."""
+    if not arguments.ids:
+        raise Refused("`ids` must name at least one finding")
+    folders = _folders(hub, arguments)
+    owners: dict[Folder, list[str]] = {}
+    shown = {f: {e.id for e in f.picture.view.findings} for f in folders if f.picture}
+    for id in arguments.ids:
+        holders = [folder for folder, ids in shown.items() if id in ids] or folders[:1]
+        if len(holders) > 1:
+            raise Refused(f"several folders have a finding {id}; name the `folder`")
+        owners.setdefault(holders[0], []).append(id)
+    return owners

@@ -1,0 +1,75 @@
+"""Publishes one diagnostic for each finding in each file, open or not."""
+
+from __future__ import annotations
+
+from lsprotocol import types
+
+from undrift.engine.report import Entry, Severity
+from undrift.engine.text import printable
+from undrift.lsp.folder import Folder
+from undrift.lsp.hub import Hub
+from undrift.lsp.picture import Placed
+from undrift.lsp.protocol import SOURCE
+from undrift.lsp.wording import shortened
+
+_OLD_TEXT_LENGTH = 200
+_SEVERITIES: dict[Severity | None, types.DiagnosticSeverity] = {
+    Severity.ERROR: types.DiagnosticSeverity.Error,
+    Severity.WARNING: types.DiagnosticSeverity.Warning,
+    Severity.INFO: types.DiagnosticSeverity.Information,
+}
+
+
+def register(hub: Hub) -> None:
+    shown: dict[str, tuple[object, list[types.Diagnostic]]] = {}
+
+    def publish() -> None:
+        # An editor moves or drops the marks as its buffer changes, so those are sent again.
+        current: dict[str, tuple[object, list[types.Diagnostic]]] = {
+            folder.uri_of(path): (
+                (buffer, buffer.version) if (buffer := folder.buffers.get(path)) else None,
+                [diagnostic(folder, path, placed) for placed in findings],
+            )
+            for folder in hub.folders
+            if folder.picture
+            for path, findings in folder.picture.by_path.items()
+        }
+        cleared = [uri for uri in shown if uri not in current]
+        for uri in (*cleared, *(uri for uri in current if current[uri] != shown.get(uri))):
+            hub.server.text_document_publish_diagnostics(
+                types.PublishDiagnosticsParams(
+                    uri=uri, diagnostics=current[uri][1] if uri in current else []
+                )
+            )
+        shown.clear()
+        shown.update(current)
+
+    hub.listeners.append(publish)
+
+
+def diagnostic(folder: Folder, path: str, placed: Placed) -> types.Diagnostic:
+    entry, first = placed.entry, placed.first_in(path)
+    others = [
+        types.DiagnosticRelatedInformation(
+            location=types.Location(uri=folder.uri_of(place.path), range=place.range),
+            message="Part of the same change",
+        )
+        for place in placed.places
+        if place != first
+    ]
+    return types.Diagnostic(
+        range=first.range,
+        message=_message(entry),
+        severity=_SEVERITIES[entry.severity],
+        code=entry.kind,
+        source=SOURCE,
+        related_information=others or None,
+        data={"id": entry.id},
+    )
+
+
+def _message(entry: Entry) -> str:
+    lines = [entry.message, entry.reason]
+    if entry.old.strip() not in entry.message:
+        lines.insert(1, f"Was: {shortened(entry.old, _OLD_TEXT_LENGTH)}")
+    return printable("\n".join(filter(None, lines)))

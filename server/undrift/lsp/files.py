@@ -1,0 +1,49 @@
+"""URIs, and files as an editor shows them."""
+
+from __future__ import annotations
+
+import os
+import stat
+from pathlib import Path
+
+from pygls.uris import to_fs_path
+
+from undrift.engine.text import decode
+from undrift.lsp.positions import with_line_feeds
+
+
+def path_of(uri: str) -> Path | None:
+    """The path as the client spells it, or None if the URI does not name a file."""
+    path = to_fs_path(uri)
+    return Path(path) if path else None
+
+
+def real_path_of(uri: str) -> Path | None:
+    path = path_of(uri)
+    return path and Path(os.path.realpath(path))
+
+
+def read(path: Path) -> bytes | None:
+    """A regular file's bytes. Links are not followed, and a pipe would block."""
+    try:
+        return path.read_bytes() if stat.S_ISREG(path.lstat().st_mode) else None
+    except OSError:
+        return None
+
+
+def text_of(data: bytes | None) -> str:
+    """The text that the engine's spans count in. An absent or binary file has none."""
+    text = decode(data or b"")
+    return text.content if text else ""
+
+
+def shows(text: str, data: bytes | None) -> bool:
+    """Whether an editor that loaded `data` could be holding `text`."""
+    text = with_line_feeds(text.removeprefix("\ufeff"))
+    if not data:
+        return text in ("", "\n")  # Neovim's empty buffer is one empty line
+    # For invalid UTF-8, VS Code shows replacement characters and Neovim reads Latin-1.
+    return any(
+        text == with_line_feeds(reading)
+        for reading in (text_of(data), data.decode("utf-8-sig", "replace"), data.decode("latin-1"))
+    )

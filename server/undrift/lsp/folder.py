@@ -1,0 +1,238 @@
+"""One watched workspace: passes on what happens to its files and buffers, and keeps its picture.
+
+State changes only on the event loop. Every call to the workspace runs on another thread.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import os
+import time
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from pathlib import Path
+
+from pygls.workspace import PositionCodec
+
+from undrift.lsp import recording
+from undrift.lsp.buffer import Buffer
+from undrift.lsp.picture import Picture, Unsaved, take_picture
+from undrift.lsp.watcher import Watcher
+from undrift.workspace.terms import WorkspaceError
+from undrift.workspace.workspace import Workspace
+
+PAUSE = 0.35  # seconds without a write or a key before publishing; half a move looks like a loss
+LONGEST_WAIT = 5.0  # a file that never stops changing must not hold back the others
+CAUSE_WAIT = 0.2  # how long a client has to say what caused a change
+
+_log = logging.getLogger(__name__)
+
+
+class Folder:
+    def __init__(
+        self,
+        uri: str,
+        name: str,
+        path: Path,
+        workspace: Workspace,
+        codec: PositionCodec,
+        publish: Callable[[], None],
+    ) -> None:
+        self.uri, self.name, self.workspace = uri, name, workspace
+        self.buffers: dict[str, Buffer] = {}
+        self.picture: Picture | None = None
+        self.failure: str | None = None
+        self.lock = asyncio.Lock()  # keeps the records in order, and a revert in one piece
+        self._path, self._real_path = path, Path(os.path.realpath(path))
+        self._codec, self._publish = codec, publish
+        self._closed: list[tuple[str, Buffer]] = []
+        self._written: set[str] | None = None
+        self._watcher: Watcher | None = None
+        self._wake = asyncio.Event()
+        self._stirred_at = 0.0
+        self._pictured_at = -1.0  # the `_stirred_at` that the picture takes in
+        self._tasks = {asyncio.create_task(self._run())}
+
+    async def close(self) -> None:
+        """Stop, once the workspace knows of the last saves."""
+        async with self.lock:
+            if self._watcher:
+                with suppress(WorkspaceError):
+                    await self.record()
+            for task in self._tasks:
+                task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def uri_of(self, path: str) -> str:
+        """A file's URI as the client spells it, which may be through a link to the folder."""
+        if buffer := self.buffers.get(path):
+            return buffer.uri
+        real = self.workspace.root / path
+        if real.is_relative_to(self._real_path):
+            return (self._path / real.relative_to(self._real_path)).as_uri()
+        return real.as_uri()
+
+    def attach(self, path: str, buffer: Buffer) -> None:
+        self.buffers[path] = buffer
+        self.stir()
+
+    def detach(self, path: str) -> None:
+        self._closed.append((path, self.buffers.pop(path)))
+        self.stir()
+
+    def stir(self) -> None:
+        """Something changed, so a picture that is being taken is out of date."""
+        self._stirred_at = time.monotonic()
+        self._wake.set()
+
+    def record_soon(self) -> None:
+        """For what other processes must know before the pause: a save, or a first unsaved edit."""
+        self.in_background(self._record_alone())
+
+    def in_background(self, work: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    def unsaved(self) -> Unsaved:
+        current, stale = dict[str, str](), dict[str, str]()
+        for path, buffer in self.buffers.items():
+            if buffer.is_unsaved:
+                (stale if buffer.is_stale() else current)[path] = buffer.text
+        return Unsaved(current, stale)
+
+    async def record(self) -> None:
+        """Tell the workspace all that has happened. The caller holds the lock."""
+        if self._watcher is None:
+            await self._watch()
+        for path in self.buffers.keys() & (self._written or set()):
+            self.buffers[path].notice_save()
+        until, written, self._written = time.monotonic(), self._written, None
+        if any(buffer.has_events for buffer in self.buffers.values()):
+            await asyncio.sleep(max(0.0, self._stirred_at + CAUSE_WAIT - until))
+        closed, self._closed = self._closed, []
+        events = [(path, buffer.take_events(time.monotonic())) for path, buffer in closed]
+        events += [(path, buffer.take_events(until)) for path, buffer in self.buffers.items()]
+        turn = self.picture.view.open_turn if self.picture else None
+        try:
+            await asyncio.to_thread(recording.record, self.workspace, turn, events, written)
+        except Exception:
+            if written is not None:
+                self._written = written | (self._written or set())
+            raise
+        if self._watcher and any(path.endswith(".gitignore") for path in written or ()):
+            self._watcher.rescan()
+
+    async def redraw(self) -> None:
+        """Take and publish a picture without waiting for a pause."""
+        deadline = time.monotonic() + LONGEST_WAIT
+        try:
+            while not await self._redraw(deadline):
+                pass
+        except Exception as error:
+            self._fail(error)
+
+    async def _run(self) -> None:
+        try:
+            await self._update(deadline=0)
+            while True:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._wake.wait(), self._until_turn_ends())
+                deadline = time.monotonic() + LONGEST_WAIT
+                while not await self._update(deadline):
+                    pass
+        finally:
+            if self._watcher:
+                self._watcher.stop()
+            self.workspace.close()
+
+    async def _update(self, deadline: float) -> bool:
+        """False if the result was out of date, and so was dropped."""
+        while (wait := min(self._stirred_at + PAUSE, deadline) - time.monotonic()) > 0:
+            await asyncio.sleep(wait)
+        self._wake.clear()
+        try:
+            async with self.lock:
+                await self.record()
+                if self._until_turn_ends() == 0:
+                    await asyncio.to_thread(self.workspace.refresh)
+                    self._pictured_at = -1.0
+                await self._resolve_doubts()
+            revision = await asyncio.to_thread(self.workspace.revision)
+            seen = self.picture and not self.failure and self.picture.view.revision
+            if (seen, self._pictured_at) == (revision, self._stirred_at):
+                return True
+            return await self._redraw(deadline)
+        except Exception as error:
+            self._fail(error)
+            return True
+
+    async def _redraw(self, deadline: float) -> bool:
+        stirred_at = self._stirred_at
+        picture = await asyncio.to_thread(take_picture, self.workspace, self.unsaved(), self._codec)
+        if stirred_at != self._stirred_at and time.monotonic() < deadline:
+            return False
+        if self.picture is None or self.failure or self._is_newer(picture, stirred_at):
+            self.picture, self._pictured_at, self.failure = picture, stirred_at, None
+            self._publish()
+        return True
+
+    def _is_newer(self, picture: Picture, stirred_at: float) -> bool:
+        shown = self.picture.view.revision if self.picture else -1
+        return stirred_at >= self._pictured_at and picture.view.revision >= shown
+
+    async def _record_alone(self) -> None:
+        try:
+            async with self.lock:
+                await self.record()
+        except Exception as error:
+            self._fail(error)
+
+    async def _resolve_doubts(self) -> None:
+        for path, buffer in list(self.buffers.items()):
+            if (text := buffer.doubtful_text) is not None:
+                is_old = await asyncio.to_thread(recording.was_on_disk, self.workspace, path, text)
+                buffer.resolve_doubt(is_old_version=is_old)
+                self._pictured_at = -1.0
+                await self.record()
+
+    async def _watch(self) -> None:
+        on_loop = asyncio.get_running_loop().call_soon_threadsafe
+
+        def arm() -> Watcher:
+            watcher = Watcher(
+                self.workspace,
+                written=lambda paths: on_loop(self._on_written, paths),
+                stored=lambda: on_loop(self._wake.set),
+                failed=lambda error: on_loop(self._on_watcher_failed, error),
+            )
+            self.workspace.snapshot()
+            return watcher
+
+        self._watcher = await asyncio.to_thread(arm)
+        self._watcher.start()
+
+    def _on_written(self, paths: set[str]) -> None:
+        self._written = paths | (self._written or set())
+        self.stir()
+
+    def _on_watcher_failed(self, error: Exception) -> None:
+        self._watcher = None  # the next edit or command starts another
+        self._fail(WorkspaceError(f"cannot watch the files: {error}"))
+
+    def _until_turn_ends(self) -> float | None:
+        turn = self.picture and not self.failure and self.picture.view.open_turn
+        return max(0.0, turn.ends_at - time.time()) if turn and turn.ends_at else None
+
+    def _fail(self, error: Exception) -> None:
+        self.failure = cause_of(error)
+        self._publish()
+
+
+def cause_of(error: Exception) -> str:
+    """One line for the user. The log gets the traceback of what was not foreseen."""
+    if isinstance(error, WorkspaceError):
+        return str(error)
+    _log.error("Unexpected failure", exc_info=error)
+    return f"{type(error).__name__}: {error}"

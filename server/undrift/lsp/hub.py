@@ -1,0 +1,122 @@
+"""What the features share: the client, its folders and its open documents."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from undrift.lsp import files
+from undrift.lsp.abilities import Abilities
+from undrift.lsp.buffer import Buffer
+from undrift.lsp.folder import Folder, cause_of
+from undrift.lsp.picture import Placed
+from undrift.workspace.terms import WorkspaceError
+from undrift.workspace.workspace import Workspace
+
+
+class Hub:
+    def __init__(self, server: LanguageServer) -> None:
+        self.server = server
+        self.abilities = Abilities()
+        self.client_reloads = False  # it has said that it reloaded a file by itself
+        self.folders: list[Folder] = []
+        self.unopened: list[tuple[types.WorkspaceFolder, str]] = []  # each with the cause
+        self.buffers: dict[str, Buffer] = {}  # by URI
+        self.listeners: list[Callable[[], None]] = []  # called when there is more to show
+        self.last_reverted: Folder | None = None
+        self.is_closed = False
+        self._wanted: dict[Path | str, types.WorkspaceFolder] = {}
+        self._opening = asyncio.Lock()
+
+    def publish(self) -> None:
+        for listener in self.listeners:
+            listener()
+
+    def show(self, kind: types.MessageType, message: str) -> None:
+        self.server.window_show_message(
+            types.ShowMessageParams(type=kind, message=f"undrift: {message}")
+        )
+
+    def want(
+        self, added: Iterable[types.WorkspaceFolder], removed: Iterable[types.WorkspaceFolder] = ()
+    ) -> None:
+        for folder in removed:
+            self._wanted.pop(_key(folder.uri), None)
+        self._wanted.update((_key(folder.uri), folder) for folder in added)
+
+    async def open_folders(self) -> None:
+        """Match the open workspaces to the client's folders, and try again those that failed."""
+        async with self._opening:
+            gone = [folder for folder in self.folders if _key(folder.uri) not in self._wanted]
+            self.folders = [folder for folder in self.folders if folder not in gone]
+            for folder in gone:
+                await folder.close()
+            unopened = []
+            for wanted in list(self._wanted.values()):
+                try:
+                    await self._open(wanted)
+                except Exception as error:
+                    unopened.append((wanted, cause_of(error)))
+            self.unopened = unopened
+            for buffer in self.buffers.values():
+                self.attach(buffer)
+            self.publish()
+
+    async def close(self) -> None:
+        async with self._opening:
+            for folder in self.folders:
+                await folder.close()
+            self.is_closed = True
+
+    def attach(self, buffer: Buffer) -> None:
+        """Give a buffer to the folder that it lies in, and to no other."""
+        owner, path = self.locate(buffer.uri) or (None, "")
+        if owner and owner.buffers.get(path) is not buffer:
+            self.detach(buffer)
+            owner.attach(path, buffer)
+
+    def detach(self, buffer: Buffer) -> None:
+        for folder in self.folders:
+            for path in [path for path, held in folder.buffers.items() if held is buffer]:
+                folder.detach(path)
+
+    def folder_at(self, uri: str) -> Folder | None:
+        """The innermost workspace that holds this file or folder."""
+        path = files.real_path_of(uri)
+        holders = (f for f in self.folders if path and path.is_relative_to(f.workspace.root))
+        return max(holders, key=lambda folder: len(folder.workspace.root.parts), default=None)
+
+    def locate(self, uri: str, folder_uri: str | None = None) -> tuple[Folder, str] | None:
+        """A file's folder, and its path there."""
+        folder, real = self.folder_at(folder_uri or uri), files.real_path_of(uri)
+        path = folder and real and folder.workspace.relative(real)
+        return (folder, path) if folder and path else None
+
+    def findings_in(self, uri: str) -> tuple[Folder, str, list[Placed]] | None:
+        """The same, with the file's findings as last published. This never waits for analysis."""
+        folder, path = self.locate(uri) or (None, "")
+        if folder and folder.picture and path in folder.picture.by_path:
+            return folder, path, folder.picture.by_path[path]
+        return None
+
+    async def _open(self, wanted: types.WorkspaceFolder) -> None:
+        if any(_key(folder.uri) == _key(wanted.uri) for folder in self.folders):
+            return
+        path = files.path_of(wanted.uri)
+        if path is None or not os.path.isdir(path):
+            raise WorkspaceError(f"{path or wanted.uri} is not a folder on this machine")
+        workspace = await asyncio.to_thread(Workspace, path)
+        if any(folder.workspace.root == workspace.root for folder in self.folders):
+            workspace.close()  # Two folders of one repository are one workspace.
+            return
+        codec = self.server.workspace.position_codec
+        self.folders.append(Folder(wanted.uri, wanted.name, path, workspace, codec, self.publish))
+
+
+def _key(uri: str) -> Path | str:
+    return files.path_of(uri) or uri

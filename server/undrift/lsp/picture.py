@@ -1,0 +1,80 @@
+"""A workspace's findings at one moment, placed in the client's terms."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from lsprotocol import types
+from pygls.workspace import PositionCodec
+
+from undrift.engine.report import Entry, Side
+from undrift.lsp import files
+from undrift.lsp.positions import Positions, carried
+from undrift.workspace.views import SessionView
+from undrift.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Place:
+    path: str
+    range: types.Range
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A finding and all its places in the current text."""
+
+    entry: Entry
+    turn: int
+    places: tuple[Place, ...]
+
+    def first_in(self, path: str) -> Place:
+        return next(place for place in self.places if place.path == path)
+
+    def touching(self, path: str, at: types.Range) -> types.Range | None:
+        """The first of its ranges in a file that overlaps or borders on `at`."""
+        ranges = (place.range for place in self.places if place.path == path)
+        return next((own for own in ranges if own.start <= at.end and at.start <= own.end), None)
+
+
+@dataclass(frozen=True)
+class Picture:
+    view: SessionView
+    by_path: Mapping[str, list[Placed]]
+
+
+@dataclass(frozen=True)
+class Unsaved:
+    """The text of the unsaved buffers, by path."""
+
+    current: Mapping[str, str]  # these stand in for their files
+    stale: Mapping[str, str]  # these lack a later write, so their files are judged instead
+
+
+def take_picture(workspace: Workspace, unsaved: Unsaved, codec: PositionCodec) -> Picture:
+    view = workspace.view(unsaved.current)
+    findings = [(turn.id, entry) for turn in view.turns for entry in turn.findings]
+    paths = {span.path for _, entry in findings for span in entry.spans if span.side is Side.AFTER}
+    texts = {
+        path: unsaved.current[path]
+        if path in unsaved.current
+        else files.text_of(files.read(workspace.root / path))
+        for path in paths
+    }
+    positions = {path: Positions(text, codec) for path, text in texts.items()}
+    carry = {
+        path: carried(texts[path], text) for path, text in unsaved.stale.items() if path in texts
+    }
+    by_path = defaultdict(list)
+    for turn, entry in findings:
+        places = []
+        for span in entry.spans:
+            if span.side is Side.AFTER:
+                at = positions[span.path].of_span(span)
+                places.append(Place(span.path, carry[span.path](at) if span.path in carry else at))
+        placed = Placed(entry, turn, tuple(places))
+        for path in dict.fromkeys(place.path for place in places):
+            by_path[path].append(placed)
+    return Picture(view, dict(by_path))

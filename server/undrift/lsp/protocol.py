@@ -1,0 +1,38 @@
+"""The names of the custom commands and messages. They are public: see docs/lsp.md."""
+
+from enum import StrEnum
+
+SOURCE = "undrift"
+
+
+class Command(StrEnum):
+    START_TURN = "undrift.server.startTurn"
+    END_TURN = "undrift.server.endTurn"
+    REVERT = "undrift.server.revert"
+    KEEP = "undrift.server.keep"
+    REVERT_ALL = "undrift.server.revertAll"
+    UNDO = "undrift.server.undo"
+    NEW_SESSION = "undrift.server.newSession"
+
+
+class Message(StrEnum):
+    STATUS = "undrift/status"
+    SNAPSHOT_TEXT = "undrift/snapshotText"
+    CHANGE_CAUSE = "undrift/changeCause"
+
+
+class State(StrEnum):
+    """Most pressing first."""
+
+    FAILED = "failed"
+    WORKING = "working"
+    DRIFT = "drift"
+    UNCHECKED = "unchecked"
+    CLEAN = "clean"
+    WATCHING = "watching"
+
+
+class Cause(StrEnum):
+    RELOAD = "reload"
+    TYPING = "typing"
+    UNKNOWN = "unknown"

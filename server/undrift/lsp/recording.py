@@ -1,0 +1,50 @@
+"""Tells the workspace what happened in the editor and on disk. These calls block."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+from undrift.lsp.buffer import Event, Happening
+from undrift.lsp.positions import with_line_feeds
+from undrift.workspace.terms import Author, Origin
+from undrift.workspace.views import TurnView
+from undrift.workspace.workspace import Workspace
+
+
+def record(
+    workspace: Workspace,
+    turn: TurnView | None,
+    events: Sequence[tuple[str, list[Event]]],
+    written: Collection[str] | None,
+) -> None:
+    """Saves go first, so that their writes are known for the user's, and unsaved edits last,
+    since they are made on top of whatever was written."""
+    unsaved = []
+    for path, happened in events:
+        saves = (n for n, event in enumerate(happened, 1) if event.what is Happening.SAVED)
+        saved = max(saves, default=0)
+        for event in happened[:saved]:
+            _record(workspace, turn, path, event)
+        unsaved += [(path, event) for event in happened[saved:]]
+    if written is not None:
+        workspace.files_changed(written)
+    for path, event in unsaved:
+        _record(workspace, turn, path, event)
+
+
+def was_on_disk(workspace: Workspace, path: str, text: str) -> bool:
+    """Whether `text` is what the file held before one of the session's turns changed it."""
+    turns = (turn for turn in workspace.view().turns if path in turn.paths)
+    earlier = (workspace.text_before(turn.id, path) for turn in turns)
+    return with_line_feeds(text) in (with_line_feeds(old) for old in earlier if old is not None)
+
+
+def _record(workspace: Workspace, turn: TurnView | None, path: str, event: Event) -> None:
+    if event.what is Happening.SAVED:
+        workspace.buffer_saved(path, event.text)
+    elif event.what is Happening.DISCARDED:
+        workspace.buffer_discarded(path)
+    else:
+        # Only a turn that was started in the editor can have an assistant that edits buffers.
+        is_unknown = event.what is Happening.EDITED and turn and turn.origin is Origin.EDITOR
+        workspace.buffer_changed(path, event.text, Author.UNKNOWN if is_unknown else Author.USER)

@@ -1,0 +1,64 @@
+"""Builds the server from its features, and runs it on stdio."""
+
+from __future__ import annotations
+
+import logging
+import os
+import sys
+from pathlib import PurePosixPath
+from urllib.parse import unquote
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from undrift import __version__
+from undrift.lsp import actions, commands, diagnostics, documents, hover, status
+from undrift.lsp.abilities import Abilities
+from undrift.lsp.hub import Hub
+from undrift.lsp.positions import fix_pygls_lines
+
+
+def main() -> int:
+    """Serve until the client leaves. As LSP asks, the status is 0 only after a `shutdown`."""
+    logging.basicConfig(stream=sys.stderr, level=logging.WARNING, format="%(name)s: %(message)s")
+    # A stray print, by a library or a child process, must not land in the protocol.
+    protocol = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    hub = build()
+    hub.server.start_io(stdout=protocol)
+    return 0 if hub.is_closed else 1
+
+
+def build() -> Hub:
+    fix_pygls_lines()
+    hub = Hub(LanguageServer("undrift", __version__))
+    _register_lifecycle(hub)
+    # The status goes last, so that a client which waits for it already has the diagnostics.
+    for feature in (documents, commands, hover, diagnostics, actions, status):
+        feature.register(hub)
+    return hub
+
+
+def _register_lifecycle(hub: Hub) -> None:
+    server = hub.server
+
+    @server.feature(types.INITIALIZE)
+    def initialize(params: types.InitializeParams) -> None:
+        hub.abilities = Abilities.of(params.capabilities)
+        if params.workspace_folders:
+            hub.want(params.workspace_folders)
+        elif root := server.workspace.root_uri:
+            hub.want([types.WorkspaceFolder(uri=root, name=PurePosixPath(unquote(root)).name)])
+
+    @server.feature(types.INITIALIZED)
+    async def initialized(_: types.InitializedParams) -> None:
+        await hub.open_folders()
+
+    @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
+    async def folders_changed(params: types.DidChangeWorkspaceFoldersParams) -> None:
+        hub.want(params.event.added, params.event.removed)
+        await hub.open_folders()
+
+    @server.feature(types.SHUTDOWN)
+    async def shutdown(_: None) -> None:
+        await hub.close()

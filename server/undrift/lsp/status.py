@@ -1,0 +1,137 @@
+"""The `undrift/status` notification: all that a status bar and a side view need."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from lsprotocol import types
+
+from undrift.engine.text import printable
+from undrift.lsp.folder import Folder
+from undrift.lsp.hub import Hub
+from undrift.lsp.picture import Picture, Placed
+from undrift.lsp.protocol import Message, State
+from undrift.lsp.wording import counted
+from undrift.workspace.views import TurnView
+
+Json = dict[str, Any]
+
+
+def register(hub: Hub) -> None:
+    sent: Json = {"folders": []}
+
+    def publish() -> None:
+        nonlocal sent
+        status = _status(hub)
+        if status is None or status == sent:
+            return
+        # Most clients ignore the status, and a failure must not pass for a clean workspace.
+        for cause in sorted(_failures(status) - _failures(sent)):
+            hub.show(types.MessageType.Error, f"not working in {cause}")
+        sent = status
+        hub.server.protocol.notify(Message.STATUS, status)
+
+    hub.listeners.append(publish)
+
+
+def _status(hub: Hub) -> Json | None:
+    """None while the only folders are still taking their first snapshot."""
+    folders = [_folder(folder) for folder in hub.folders if folder.picture or folder.failure]
+    folders += [_failed(folder.uri, folder.name, cause) for folder, cause in hub.unopened]
+    if not folders and hub.folders:
+        return None
+    states = {folder["state"] for folder in folders}
+    state = next((state for state in State if state in states), State.FAILED)
+    count = sum(folder["count"] for folder in folders)
+    if state is State.FAILED:
+        causes = (folder["message"] for folder in folders if folder["state"] is State.FAILED)
+        message = next(causes, "no folder is open")
+    else:
+        message = _message(state, count, sum(len(folder["unchecked"]) for folder in folders))
+    return {"state": state, "message": message, "count": count, "folders": folders}
+
+
+def _failures(status: Json) -> set[str]:
+    return {f"{f['name']}: {f['message']}" for f in status["folders"] if f["state"] is State.FAILED}
+
+
+def _message(state: State, count: int, unchecked: int) -> str:
+    parts = [
+        "assistant working" if state is State.WORKING else "",
+        counted(count, "unrequested change") if count else "",
+        counted(unchecked, "unchecked file") if unchecked else "",
+    ]
+    return ", ".join(filter(None, parts)) or state.value
+
+
+def _failed(uri: str, name: str, cause: str) -> Json:
+    return {
+        "uri": uri,
+        "name": name,
+        "state": State.FAILED,
+        "message": printable(" ".join(cause.split())),
+        "count": 0,
+        "turns": [],
+        "unchecked": [],
+    }
+
+
+def _folder(folder: Folder) -> Json:
+    failed = _failed(folder.uri, folder.name, folder.failure or "")
+    if folder.picture is None:
+        return failed
+    view = folder.picture.view
+    count = sum(entry.is_alarm for entry in view.findings)
+    signs = (
+        (view.open_turn, State.WORKING),
+        (count, State.DRIFT),
+        (view.unchecked, State.UNCHECKED),
+        (view.turns, State.CLEAN),
+    )
+    state = next((state for sign, state in signs if sign), State.WATCHING)
+    health = {"state": state, "message": _message(state, count, len(view.unchecked))}
+    return {
+        **failed,
+        **({} if folder.failure else health),
+        "count": count,
+        "turns": [_turn(folder, folder.picture, turn) for turn in view.turns],
+        "unchecked": [
+            {**_file(folder, file.path), "reason": printable(file.reason)}
+            for file in view.unchecked
+        ],
+    }
+
+
+def _turn(folder: Folder, picture: Picture, turn: TurnView) -> Json:
+    paths = {span.path for entry in turn.findings for span in entry.spans} & picture.by_path.keys()
+    findings = {
+        path: [_finding(path, placed) for placed in picture.by_path[path] if placed.turn == turn.id]
+        for path in sorted(paths)
+    }
+    return {
+        "id": turn.id,
+        "request": turn.request and printable(turn.request),
+        "open": turn.is_open,
+        "files": [
+            {**_file(folder, path), "deleted": path in picture.view.absent, "findings": found}
+            for path, found in findings.items()
+            if found
+        ],
+    }
+
+
+def _file(folder: Folder, path: str) -> Json:
+    return {"uri": folder.uri_of(path), "path": printable(path)}
+
+
+def _finding(path: str, placed: Placed) -> Json:
+    entry = placed.entry
+    return {
+        "id": entry.id,
+        "kind": entry.kind,
+        "severity": entry.severity,
+        "message": printable(entry.message),
+        "reason": printable(entry.reason),
+        "revertible": entry.revertible,
+        "range": placed.first_in(path).range,
+    }

@@ -1,0 +1,5 @@
+import sys
+
+from undrift.cli import main
+
+sys.exit(main())

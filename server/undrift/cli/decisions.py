@@ -1,0 +1,59 @@
+"""`undrift revert`, `keep` and `undo`."""
+
+from __future__ import annotations
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterable
+from pathlib import Path
+
+from undrift.cli.render import place
+from undrift.cli.terminal import Style, Terminal
+from undrift.workspace.views import SessionView
+from undrift.workspace.workspace import Workspace
+
+
+def revert(options: Namespace) -> int:
+    terminal = Terminal(sys.stdout)
+    with Workspace(Path.cwd()) as workspace:
+        workspace.refresh()
+        view = workspace.view()
+        plan = workspace.plan_revert_all() if options.all else workspace.plan_revert(options.ids)
+        workspace.commit(plan)
+    _list(terminal, "Reverted", plan.ids, view)
+    for name, reason in plan.skipped.items():
+        terminal.line(("Skipped", Style.YELLOW), f" {name}  {reason}")
+    if plan.ids:
+        terminal.line(("`undrift undo` takes this back.", Style.DIM))
+    elif not plan.skipped:
+        terminal.line("There is no warning or error to revert.")
+    return int(any(entry.revertible and entry.id in plan.skipped for entry in view.findings))
+
+
+def keep(options: Namespace) -> int:
+    terminal = Terminal(sys.stdout)
+    with Workspace(Path.cwd()) as workspace:
+        workspace.refresh()
+        view = workspace.view()
+        ids = options.ids or [entry.id for entry in view.findings if entry.is_alarm]
+        workspace.keep(ids)
+    _list(terminal, "Kept", ids, view)
+    if not ids:
+        terminal.line("There is no warning or error to keep.")
+    return 0
+
+
+def undo(_: Namespace) -> int:
+    with Workspace(Path.cwd()) as workspace:
+        plan = workspace.plan_undo()
+        workspace.commit(plan)
+        _list(Terminal(sys.stdout), "Brought back", plan.ids, workspace.view())
+    return 0
+
+
+def _list(terminal: Terminal, verb: str, ids: Iterable[str], view: SessionView) -> None:
+    entries = {entry.id: entry for entry in (*view.findings, *view.summary.explained)}
+    for name in ids:
+        entry = entries.get(name)
+        about = f"  {place(entry)}  {entry.message}" if entry else ""
+        terminal.line((verb, Style.GREEN), f" {name}{about}")

@@ -1,0 +1,119 @@
+"""The command line's grammar, and what becomes of errors."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+from undrift import __version__
+from undrift.assistants import ADAPTERS
+from undrift.cli.terminal import Style, Terminal, safe
+from undrift.workspace.terms import Refused, WorkspaceError
+
+REFUSED, FAILED, INTERRUPTED = 1, 2, 130
+
+
+def dispatch(arguments: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    options = _parse(arguments)
+    try:
+        module = import_module(f"undrift.cli.{options.module}")
+        code: int = getattr(module, options.name)(options)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes stdout once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FAILED
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except Exception as error:
+        return _report(error)
+    return code
+
+
+def _report(error: Exception) -> int:
+    """Even a bug must exit with 2, since 1 means that drift was found."""
+    terminal, message = Terminal(sys.stderr), str(error)
+    if isinstance(error, OSError) and error.filename:
+        message = f"{error.filename}: {error.strerror}"
+    elif not isinstance(error, WorkspaceError | OSError):
+        import traceback
+
+        for line in "".join(traceback.format_exception(error)).splitlines():
+            terminal.line(line)
+        message = "this is a bug in undrift"
+    terminal.line(("undrift: ", Style.RED), message)
+    return REFUSED if isinstance(error, Refused) else FAILED
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(safe(message))
+
+
+def _parse(arguments: list[str]) -> argparse.Namespace:
+    parser, command = _parser(), []
+    if arguments[:1] == ["run"] and "--" in arguments:
+        split = arguments.index("--")
+        arguments, command = arguments[:split], arguments[split + 1 :]
+    options = parser.parse_args(arguments or ["--help"], argparse.Namespace(command=command))
+    if options.name == "run" and not command:
+        parser.error("run needs a command: undrift run REQUEST -- COMMAND...")
+    if options.name in ("revert", "keep") and bool(options.ids) == options.all:
+        parser.error(f"{options.name} needs either ids or --all")
+    return options
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="undrift",
+        description="Shows what an AI assistant changed that nobody asked for, and takes it back.",
+        epilog="New here? Try `undrift demo`.",
+    )
+    parser.add_argument("--version", action="version", version=f"undrift {__version__}")
+    commands = parser.add_subparsers(dest="name", metavar="COMMAND", required=True)
+
+    def add(name: str, module: str, summary: str) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=summary, description=summary)
+        command.set_defaults(module=module)
+        return command
+
+    start = add("start", "turns", "take a snapshot and begin a turn")
+    start.add_argument("request", nargs="?", metavar="REQUEST", help="what you are asking for")
+    add("stop", "turns", "end the turn and show its findings")
+    run = add("run", "turns", "run a command as one turn")
+    run.usage = "undrift run REQUEST -- COMMAND..."
+    run.add_argument("request", metavar="REQUEST", help="what the command is asked to do")
+
+    check = add("check", "reviews", "show the session's open findings")
+    check.add_argument("--against", metavar="REV", help="review all changes since a git revision")
+    compare = add("compare", "reviews", "review two files or folders, and store nothing")
+    compare.add_argument("before", metavar="BEFORE")
+    compare.add_argument("after", metavar="AFTER")
+    for command in (check, compare):
+        command.add_argument("--request", metavar="TEXT", help="what was asked for")
+        command.add_argument("--format", choices=("text", "json"), default="text")
+        command.add_argument("--explained", action="store_true", help="list requested changes too")
+
+    for name, summary in (("revert", "take findings back"), ("keep", "accept findings")):
+        command = add(name, "decisions", summary)
+        command.add_argument("ids", nargs="*", metavar="ID", help="as shown by `undrift check`")
+        command.add_argument("--all", action="store_true", help="every warning and error")
+    add("undo", "decisions", "take back the last revert")
+
+    install = add("install", "connect", "have an assistant start and end turns by itself")
+    install.add_argument("--user", action="store_true", help="for all projects, not only this one")
+    hook = add("hook", "hook", "act on an assistant's hook payload, read from stdin")
+    for command in (install, hook):
+        command.add_argument("assistant", choices=list(ADAPTERS))
+    server = add("server", "connect", "run the language server on stdio")
+    server.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)
+    demo = add("demo", "demo", "play an assistant's edit in a sample workspace")
+    demo.add_argument("folder", nargs="?", metavar="FOLDER", help="default: a new temporary one")
+    return parser

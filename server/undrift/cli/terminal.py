@@ -1,0 +1,55 @@
+"""All text for people goes through here, so that no control character reaches a terminal."""
+
+from __future__ import annotations
+
+import os
+from enum import Enum
+from typing import TextIO
+
+
+class Style(Enum):
+    BOLD = "1"
+    DIM = "2"
+    RED = "31"
+    GREEN = "32"
+    YELLOW = "33"
+    BLUE = "34"
+    REMOVED = "1;4;31"
+    ADDED = "1;4;32"
+
+
+Piece = str | tuple[str, Style]
+
+
+class Terminal:
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+        is_screen = stream.isatty() and os.environ.get("TERM") != "dumb"
+        wants_colour = is_screen or os.environ.get("FORCE_COLOR", "") not in ("", "0")
+        self._has_colour = wants_colour and not os.environ.get("NO_COLOR")
+
+    def line(self, *pieces: Piece) -> None:
+        print("".join(map(self._painted, pieces)), file=self._stream)
+
+    def _painted(self, piece: Piece) -> str:
+        if isinstance(piece, str):
+            return safe(piece)
+        text, style = piece
+        return (
+            f"\x1b[{style.value}m{safe(text)}\x1b[0m" if self._has_colour and text else safe(text)
+        )
+
+
+def safe(text: str) -> str:
+    """`text` on one line, with whatever cannot be seen spelled out."""
+    return "".join(char if char.isprintable() else _spelled(char) for char in text)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _spelled(char: str) -> str:
+    if "\udc80" <= char <= "\udcff":
+        return f"\\x{ord(char) & 0xFF:02x}"  # a byte that could not be decoded
+    return "    " if char == "\t" else char.encode("unicode_escape").decode()

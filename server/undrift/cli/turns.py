@@ -1,0 +1,68 @@
+"""`undrift start`, `stop` and `run`."""
+
+from __future__ import annotations
+
+import signal
+import subprocess
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from undrift.cli.terminal import Style, Terminal
+from undrift.workspace.terms import Origin
+from undrift.workspace.workspace import Workspace
+
+# As shells report them.
+NOT_EXECUTABLE, NOT_FOUND, KILLED_BY_SIGNAL = 126, 127, 128
+
+
+def start(options: Namespace) -> int:
+    with Workspace(Path.cwd()) as workspace:
+        workspace.start_turn(options.request, Origin.CLI)
+    Terminal(sys.stdout).line(f"Started a turn in {workspace.root}. `undrift stop` ends it.")
+    return 0
+
+
+def stop(_: Namespace) -> int:
+    terminal = Terminal(sys.stdout)
+    with Workspace(Path.cwd()) as workspace:
+        if workspace.stop_turn() is None:
+            terminal.line("No turn is open.")
+        else:
+            _show(terminal, workspace)
+    return 0
+
+
+def run(options: Namespace) -> int:
+    terminal = Terminal(sys.stderr)  # Stdout is the command's.
+    with Workspace(Path.cwd()) as workspace:
+        turn = workspace.start_turn(options.request, Origin.RUN)
+        try:
+            code = _run(options.command)
+        except OSError as error:
+            terminal.line(("undrift: ", Style.RED), f"{options.command[0]}: {error.strerror}")
+            return NOT_FOUND if isinstance(error, FileNotFoundError) else NOT_EXECUTABLE
+        finally:
+            workspace.stop_turn(turn)
+        workspace.refresh()  # The command's own hooks may have started another turn.
+        _show(terminal, workspace)
+    return code if code >= 0 else KILLED_BY_SIGNAL - code
+
+
+def _run(command: list[str]) -> int:
+    # The terminal sends Ctrl-C to the command too, and an interactive one may carry on.
+    interrupt = signal.signal(signal.SIGINT, lambda *_: None)
+    terminate = signal.getsignal(signal.SIGTERM)
+    try:
+        with subprocess.Popen(command) as process:
+            signal.signal(signal.SIGTERM, lambda *_: process.terminate())
+            return process.wait()
+    finally:
+        signal.signal(signal.SIGINT, interrupt)
+        signal.signal(signal.SIGTERM, terminate)
+
+
+def _show(terminal: Terminal, workspace: Workspace) -> None:
+    from undrift.cli.render import show_session
+
+    show_session(terminal, workspace.view())

@@ -1,0 +1,151 @@
+"""What undrift asks of git. Nothing here writes to the repository or takes its index lock."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from undrift.workspace.terms import WorkspaceError
+
+SUBMODULE = 0o160000
+# Beyond this many paths, listing a whole tree is safer than a long command line.
+MAX_PATH_ARGUMENTS = 100
+
+# A git hook that runs undrift would otherwise point it at another index or repository.
+_REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1, "!": 1}
+
+
+class GitError(WorkspaceError):
+    pass
+
+
+class Status(NamedTuple):
+    """Untracked and ignored folders end in a slash. Such an untracked one is a repository."""
+
+    commit: str | None
+    changed: list[str]
+    untracked: list[str]
+    ignored: list[str]
+
+
+class TreeEntry(NamedTuple):
+    mode: int
+    blob: str
+    size: int
+
+
+def run(root: Path, *arguments: str, stdin: bytes = b"", allow: int = 0) -> bytes:
+    """Git's output. `allow` is an exit code that is no failure."""
+    environment = {key: value for key, value in os.environ.items() if key not in _REDIRECTING}
+    environment.update(GIT_OPTIONAL_LOCKS="0", GIT_LITERAL_PATHSPECS="1", GIT_NO_LAZY_FETCH="1")
+    command = ["git", "-c", "core.fsmonitor=false", *arguments]
+    try:
+        done = subprocess.run(command, cwd=root, env=environment, input=stdin, capture_output=True)
+    except OSError as error:
+        raise GitError(f"cannot run git: {error.strerror}") from error
+    if done.returncode not in (0, allow):
+        raise GitError(f"git {arguments[0]} failed: {os.fsdecode(done.stderr).strip()}")
+    return done.stdout
+
+
+def status(root: Path) -> Status:
+    output = run(
+        root,
+        *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"),
+        *("--untracked-files=all", "--ignored=matching", "--ignore-submodules=all"),
+    )
+    commit = None
+    paths: dict[str, list[str]] = {kind: [] for kind in _FIELDS_BEFORE_PATH}
+    for line in _names(output):
+        if line.startswith("# branch.oid ") and not line.endswith("(initial)"):
+            commit = line.split()[2]
+        elif line[0] in paths:
+            paths[line[0]].append(line.split(" ", _FIELDS_BEFORE_PATH[line[0]])[-1])
+    return Status(commit, paths["1"] + paths["u"], paths["?"], paths["!"])
+
+
+def tree_of(root: Path, revision: str) -> str | None:
+    """The tree id of a revision, or None if git does not have it."""
+    arguments = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{tree}}")
+    return run(root, *arguments, allow=1).decode().strip() or None
+
+
+def entries(root: Path, tree: str, paths: Collection[str] | None = None) -> dict[str, TreeEntry]:
+    """The files and submodules of a tree: all, or at least those among `paths`."""
+    if paths is not None and not paths:
+        return {}
+    chosen = paths if paths and len(paths) <= MAX_PATH_ARGUMENTS else ()
+    found = {}
+    for line in _names(run(root, "ls-tree", "-r", "-l", "-z", tree, "--", *chosen)):
+        facts, path = line.split("\t", 1)
+        mode, _, blob, size = facts.split()
+        found[path] = TreeEntry(int(mode, 8), blob, int(size) if size.isdigit() else -1)
+    return found
+
+
+def blobs(root: Path, ids: Iterable[str]) -> dict[str, bytes]:
+    """The contents of those blobs that git still has."""
+    request = "".join(f"{blob}\n" for blob in ids).encode()
+    output = run(root, "cat-file", "--batch", stdin=request) if request else b""
+    found, position = {}, 0
+    while position < len(output):
+        end = output.index(b"\n", position)
+        blob, _, *size = output[position:end].decode().split()
+        position = end + 1
+        if size:
+            found[blob] = output[position : position + int(size[0])]
+            position += int(size[0]) + 1
+    return found
+
+
+def checked_out(root: Path, blob: str, path: str) -> bytes:
+    """A blob as a checkout to `path` would write it."""
+    return run(root, "cat-file", "--filters", f"--path={path}", blob)
+
+
+def differences(root: Path, old_tree: str, new_tree: str) -> list[str]:
+    arguments = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", old_tree, new_tree)
+    return _names(run(root, *arguments))
+
+
+def tracked(root: Path) -> list[str]:
+    return _names(run(root, "ls-files", "-z"))
+
+
+def unwatched(root: Path) -> list[str]:
+    """Files that git was told not to look at, with assume-unchanged or skip-worktree."""
+    lines = _names(run(root, "ls-files", "-v", "-z"))
+    return [line[2:] for line in lines if line[0] == "S" or line[0].islower()]
+
+
+def filtered(root: Path, paths: Iterable[str]) -> set[str]:
+    """Those of `paths` that a checkout may rewrite in other ways than their line ends."""
+    request = b"".join(os.fsencode(path) + b"\0" for path in paths)
+    attributes = ("filter", "ident", "working-tree-encoding")
+    output = run(root, "check-attr", "-z", "--stdin", *attributes, stdin=request)
+    fields = os.fsdecode(output).split("\0")
+    answers = zip(fields[0::3], fields[2::3], strict=False)
+    return {path for path, value in answers if value not in ("unspecified", "unset")}
+
+
+def is_known(root: Path, path: str) -> bool:
+    """Whether a file is tracked or ignored."""
+    return not run(root, "ls-files", "--others", "--exclude-standard", "--", path)
+
+
+def exclude_file(root: Path) -> Path:
+    """The repository's personal ignore rules."""
+    return root / os.fsdecode(run(root, "rev-parse", "--git-path", "info/exclude")).rstrip("\n")
+
+
+def search(root: Path, text: str) -> list[str]:
+    """The text files, tracked or not, that contain `text`."""
+    return _names(run(root, "grep", "-l", "-z", "-I", "-F", "--untracked", "-e", text, allow=1))
+
+
+def _names(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]

@@ -1,0 +1,43 @@
+"""Which folder is the workspace, and where its store lies."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from pathlib import Path
+
+from undrift.workspace.terms import WorkspaceError
+
+
+def find_root(folder: Path) -> Path:
+    """The git top level, else the nearest known workspace above `folder`, else `folder`."""
+    folder = Path(os.path.realpath(folder))
+    if not folder.is_dir():
+        raise WorkspaceError(f"{folder} is not a folder")
+    home = Path(os.path.realpath(os.path.expanduser("~")))
+    too_wide = {home, *home.parents, Path(folder.anchor)}
+    if folder in too_wide:
+        raise WorkspaceError(f"{folder} is too wide to be a workspace: use a project's folder")
+    above = [path for path in (folder, *folder.parents) if path not in too_wide]
+    for path in above:
+        if is_repository(path):
+            return path
+    return next((path for path in above if store_folder(path).is_dir()), folder)
+
+
+def is_repository(folder: Path) -> bool:
+    # In a worktree or submodule, .git is a file.
+    return os.path.isfile(folder / ".git" / "HEAD") or os.path.isfile(folder / ".git")
+
+
+def state_folder() -> Path:
+    if moved := os.environ.get("UNDRIFT_STATE_DIR"):
+        return Path(os.path.realpath(moved))
+    import platformdirs
+
+    return Path(os.path.realpath(platformdirs.user_state_dir("undrift", appauthor=False)))
+
+
+def store_folder(root: Path) -> Path:
+    digest = hashlib.sha256(os.fsencode(os.path.normcase(root))).hexdigest()
+    return state_folder() / "workspaces" / digest[:20]

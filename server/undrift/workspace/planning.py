@@ -1,0 +1,139 @@
+"""Works out a revert or an undo against the current text. Nothing is written here."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from undrift.engine.report import Entry
+from undrift.engine.text import decode
+from undrift.workspace.session import Session
+from undrift.workspace.snapshot import Version
+from undrift.workspace.standing import Standing
+from undrift.workspace.states import Current, State, carry, load, reverted
+from undrift.workspace.terms import Refused
+from undrift.workspace.verdicts import Verdict
+from undrift.workspace.views import BufferEdit, DiskWrite, Plan
+
+_Chosen = Mapping[str, tuple[Verdict, Entry]]
+
+
+def plan_revert(session: Session, ids: Iterable[str], buffers: Mapping[str, str]) -> Plan:
+    chosen, current = session.find(ids), session.current(buffers)
+    plan = _revert(chosen, current)
+    if chosen and not plan.writes and not plan.buffer_edits:
+        raise Refused(f"{', '.join(chosen)}: the change is no longer in the text")
+    return _expected(session, plan)
+
+
+def plan_revert_all(session: Session, buffers: Mapping[str, str], path: str | None) -> Plan:
+    wanted = session.find(
+        entry.id
+        for entry in reversed(session.view(buffers).findings)
+        if entry.is_alarm and (path is None or any(span.path == path for span in entry.spans))
+    )
+    current, skipped = session.current(buffers), {}
+
+    def add(chosen: _Chosen, names: list[str]) -> _Chosen:
+        """As many of `names` as can join `chosen`. Halving finds the few that cannot."""
+        more = {**chosen, **{name: wanted[name] for name in names}}
+        try:
+            _revert(more, current)
+        except Refused as refusal:
+            if len(names) == 1:
+                skipped[names[0]] = str(refusal)
+                return chosen
+            return add(add(chosen, names[: len(names) // 2]), names[len(names) // 2 :])
+        return more
+
+    plan = _revert(add({}, list(wanted)), current)
+    return _expected(session, replace(plan, ids=plan.ids[::-1], skipped=skipped))
+
+
+def plan_undo(session: Session, buffers: Mapping[str, str]) -> Plan:
+    store = session.store
+    rows = store.rows(
+        "SELECT id, ids, files FROM reverts WHERE NOT undone ORDER BY id DESC LIMIT 1"
+    )
+    if not rows:
+        raise Refused("there is no revert to undo")
+    revert, ids, files = rows[0]
+    draft = _Draft(session.current(buffers))
+    for path, *versions in json.loads(files):
+        old, new = (load(store, Version(*version)) for version in versions)
+        draft.change(path, new, old)
+    return _expected(session, replace(draft.plan(json.loads(ids)), undoes=revert))
+
+
+def _revert(chosen: _Chosen, current: Current) -> Plan:
+    by_turn: dict[int, list[tuple[Verdict, Entry]]] = defaultdict(list)
+    for verdict, entry in chosen.values():
+        if not entry.revertible:
+            raise Refused("undrift cannot tell what the text should be, so mend this one by hand")
+        by_turn[verdict.turn.id].append((verdict, entry))
+    draft = _Draft(current)
+    # Newest first, since a later turn may have changed what an earlier one wrote.
+    for _, pairs in sorted(by_turn.items(), reverse=True):
+        verdict = pairs[0][0]
+        undone = Standing(verdict.report, verdict.reverted, current).undone
+        paths = sorted({path for _, entry in pairs for path in entry.patch.paths})
+        base = reverted(verdict.report, undone, paths)
+        target = reverted(verdict.report, undone | {entry.id for _, entry in pairs}, paths)
+        for path in paths:
+            draft.change(path, base[path], target[path])
+    return draft.plan(chosen)
+
+
+def _expected(session: Session, plan: Plan) -> Plan:
+    # An editor may report the new text before the plan is committed.
+    for edit in plan.buffer_edits:
+        session.buffers.expect(edit.path, edit.new)
+    return plan
+
+
+class _Draft:
+    """The current files, with changes made in memory."""
+
+    def __init__(self, current: Current) -> None:
+        self._current = current
+        self._states: dict[str, State] = {}
+
+    def change(self, path: str, base: State, target: State) -> None:
+        now = self._states.get(path, self._current[path])
+        carried = carry(base, target, now)
+        if carried.conflict is None:
+            self._states[path] = carried.state
+        elif now is None or base is None:
+            raise Refused(f"{path} has been {'created again' if now else 'deleted'} since")
+        elif target is None:
+            raise Refused(f"{path} has been edited since, and deleting it would lose that work")
+        else:
+            raise Refused(
+                f"{path}:{carried.conflict} has been edited since; that edit would be lost"
+            )
+
+    def plan(self, ids: Iterable[str]) -> Plan:
+        writes, edits = [], []
+        for path, new in sorted(self._states.items()):
+            old = self._current.on_disk(path)
+            if path in self._current.texts:
+                if edit := self._buffer_edit(path, new):
+                    edits.append(edit)
+                new = old and new and replace(old, mode=new.mode)
+            if new != old:
+                writes.append(DiskWrite(path, old, new))
+        return Plan(tuple(ids), tuple(writes), tuple(edits))
+
+    def _buffer_edit(self, path: str, state: State) -> BufferEdit | None:
+        was, old_text = self._current[path], self._current.texts[path]
+        if was and state and was.data == state.data:
+            return None
+        old, new = (decode(side.data) if side else None for side in (was, state))
+        if old and new and replace(new.codec, newline=old.codec.newline) == old.codec:
+            content = new.content.replace("\r\n", "\n")
+            text = content.replace("\n", "\r\n") if "\r\n" in old_text else content
+            if text != old_text:
+                return BufferEdit(path, old_text, text)
+        raise Refused(f"{path} has unsaved changes, and this has to be done on disk: save it first")

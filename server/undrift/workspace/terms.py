@@ -1,0 +1,27 @@
+"""The words that the workspace shares with its callers. Hooks load this, so it stays light."""
+
+from enum import StrEnum
+
+
+class WorkspaceError(Exception):
+    """Something could not be done. The message is written for the user."""
+
+
+class Refused(WorkspaceError):
+    """A revert, keep or undo was turned down, and nothing was changed."""
+
+
+class Author(StrEnum):
+    ASSISTANT = "assistant"
+    USER = "user"
+    UNKNOWN = "unknown"
+
+
+class Origin(StrEnum):
+    """What started a turn."""
+
+    HOOK = "hook"
+    CLI = "cli"
+    RUN = "run"
+    EDITOR = "editor"
+    WRITE = "write"  # a write from outside the editor while no turn was open

@@ -1,0 +1,97 @@
+"""Frozen answers of the workspace. Paths are relative to its root, with forward slashes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from undrift.engine.context import Selection
+from undrift.engine.report import Entry, Report, Unchecked
+from undrift.workspace.terms import Origin
+
+
+@dataclass(frozen=True)
+class TurnView:
+    """One turn. The ids of its entries are unique in the workspace.
+
+    `findings` are the open ones: not kept, and still in the current text. Each has at least one
+    after-side span, and those lie in the current text, counted as `engine.text.decode` reads it
+    (no byte order mark). Before-side spans lie in `Workspace.text_before(turn.id, path)`.
+    """
+
+    id: int
+    request: str | None
+    origin: Origin
+    selection: Selection | None
+    started_at: float
+    is_open: bool
+    ends_at: float | None  # when an open turn ends if nothing more is written, as `time.time()`
+    paths: tuple[str, ...]  # the files that it changed
+    findings: tuple[Entry, ...]
+    explained: tuple[Entry, ...]
+    unchecked: tuple[Unchecked, ...]
+    integrity: float
+
+
+@dataclass(frozen=True)
+class SessionView:
+    """The session at one revision of the store."""
+
+    revision: int
+    turns: tuple[TurnView, ...]  # oldest first
+    absent: frozenset[str]  # paths of open findings whose file does not exist now
+    can_undo: bool
+    summary: Report = field(repr=False)  # all turns as one report, to read and not to revert
+
+    @property
+    def open_turn(self) -> TurnView | None:
+        return self.turns[-1] if self.turns and self.turns[-1].is_open else None
+
+    @property
+    def findings(self) -> tuple[Entry, ...]:
+        return self.summary.findings
+
+    @property
+    def unchecked(self) -> tuple[Unchecked, ...]:
+        return self.summary.unchecked
+
+    @property
+    def integrity(self) -> float:
+        return self.summary.integrity
+
+
+@dataclass(frozen=True)
+class FileState:
+    """A file's bytes and permission bits."""
+
+    data: bytes = field(repr=False)
+    mode: int
+
+
+@dataclass(frozen=True)
+class DiskWrite:
+    """`Workspace.commit` makes this write, if the file is still `old`. None is an absent file."""
+
+    path: str
+    old: FileState | None
+    new: FileState | None
+
+
+@dataclass(frozen=True)
+class BufferEdit:
+    """The editor makes this edit to an unsaved buffer. `new` has the buffer's own line ends."""
+
+    path: str
+    old: str
+    new: str
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A revert or an undo that has been worked out and has changed nothing yet."""
+
+    ids: tuple[str, ...]  # the findings that it reverts, or brings back
+    writes: tuple[DiskWrite, ...]
+    buffer_edits: tuple[BufferEdit, ...]
+    skipped: Mapping[str, str] = field(default_factory=dict)  # id -> why "all" left it out
+    undoes: int | None = None  # the stored revert that an undo takes back

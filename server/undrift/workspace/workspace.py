@@ -1,0 +1,212 @@
+"""The one way into a workspace, for hooks, the CLI and the server.
+
+Starting a turn stands between the user and every prompt, so whatever needs the engine is imported
+by the method that uses it.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from undrift.workspace import location
+from undrift.workspace.buffers import Buffers
+from undrift.workspace.ignore import IgnoreRules
+from undrift.workspace.journal import Journal
+from undrift.workspace.snapshot import Snapshot
+from undrift.workspace.store import Store
+from undrift.workspace.terms import Author, Origin
+
+if TYPE_CHECKING:
+    from undrift.engine.context import Selection
+    from undrift.workspace.session import Session
+    from undrift.workspace.views import Plan, SessionView
+
+
+class Workspace:
+    """A folder and its store.
+
+    Every method may block, may be called from any thread, and may raise `WorkspaceError`. Any
+    number of processes can have one workspace open. Paths are relative to `root`, with forward
+    slashes. `buffers` maps the paths of an editor's *unsaved* buffers to their text.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        """Open the workspace that `folder` belongs to. This takes no snapshot.
+
+        Its root is the git top level, else the nearest known workspace above, else the folder.
+        A home folder and the file system's root are refused.
+        """
+        self.root: Path = location.find_root(folder)
+        self._store = Store(location.store_folder(self.root))
+        self._rules = IgnoreRules(self.root)
+        self._snapshot = Snapshot(self.root, self._store)
+        self._buffers = Buffers(self.root, self._store)
+        self._journal = Journal(self._store, self._snapshot, self._buffers)
+        self._loaded_session: Session | None = None
+
+    def __enter__(self) -> Workspace:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Forget the unsaved buffers that were reported here, and release the store."""
+        self._buffers.forget_all()
+        self._store.close()
+
+    # Watching
+
+    @property
+    def signal_file(self) -> Path:
+        """A file in the store's folder that is written after each change of `revision`."""
+        return self._store.signal_file
+
+    def revision(self) -> int:
+        """A cheap counter that rises when any process changes what `view` would show."""
+        return self._store.revision()
+
+    def relative(self, path: Path) -> str | None:
+        """The workspace's name for an absolute path, or None if it lies outside."""
+        resolved = Path(os.path.realpath(path.parent), path.name)
+        return resolved.relative_to(self.root).as_posix() if self.root in resolved.parents else None
+
+    def is_ignored(self, path: str, *, is_folder: bool = False) -> bool:
+        """Whether a watcher can skip this file or folder. `.git` is ignored."""
+        return self._rules.hides_from_watcher(path, is_folder=is_folder)
+
+    def snapshot(self) -> None:
+        """Catch up with the disk, as an editor does on opening.
+
+        Changes belong to the open turn. With none open, nobody saw who made them, so they are
+        taken to be the user's.
+        """
+        self._journal.catch_up()
+
+    def files_changed(self, paths: Iterable[str]) -> None:
+        """A watcher saw these paths change. The whole workspace is checked, so batch the calls.
+
+        Saves of reported buffers and undrift's own writes are recognised. Any other write is the
+        assistant's, and starts a turn with no request if none is open.
+        """
+        paths = list(paths)
+        if any(path.rpartition("/")[2] == ".gitignore" for path in paths):
+            self._rules = IgnoreRules(self.root)
+        self._journal.witness(paths)
+
+    # Unsaved buffers
+
+    def buffer_changed(self, path: str, text: str, author: Author) -> None:
+        """A buffer now holds `text`, which is not saved. Do not call this for a reload from disk.
+
+        Report the first change of a clean buffer at once, and the last text of one author before
+        any text of another. The rest can be debounced. In an open turn, an edit by the assistant
+        or by an unknown author is judged. The text of a `BufferEdit` is recognised and never is.
+        """
+        if not self.is_ignored(path):
+            self._journal.edit_buffer(path, text, author)
+
+    def buffer_saved(self, path: str, text: str) -> None:
+        """The editor wrote `text` to disk. If a hook blamed the assistant first, that is mended."""
+        if not self.is_ignored(path):
+            self._journal.save_buffer(path, text)
+
+    def buffer_discarded(self, path: str) -> None:
+        """A buffer was closed or reloaded without saving, or is the same as the disk again."""
+        self._buffers.forget(path)
+
+    # Turns
+
+    def start_turn(
+        self,
+        request: str | None,
+        origin: Origin,
+        *,
+        selection: Selection | None = None,
+        key: str | None = None,
+    ) -> int:
+        """Take a snapshot, end the open turn, start another and return its id.
+
+        `key` is an assistant's own name for the prompt. If the open turn has the same one, the
+        request is added to that turn.
+        """
+        return self._journal.start(request, origin, selection, key)
+
+    def resume_turn(self, origin: Origin) -> None:
+        """An assistant went back to work unprompted: if its turn has ended, start one like it."""
+        self._journal.resume(origin)
+
+    def stop_turn(self, turn: int | None = None) -> int | None:
+        """End the open turn (only if it is `turn`, when given). Its id, or None if none ended."""
+        return self._journal.stop(turn)
+
+    def set_request(self, turn: int, request: str) -> None:
+        """Give a turn its request afterwards, and so have it judged again."""
+        self._journal.set_request(turn, request)
+
+    def new_session(self) -> None:
+        """End the open turn and leave all turns and findings behind."""
+        self._journal.new_session()
+
+    # Findings
+
+    def refresh(self) -> None:
+        """Bring the open turn, if there is one, up to date with the disk."""
+        self._journal.refresh()
+
+    def view(self, buffers: Mapping[str, str] | None = None) -> SessionView:
+        """The session as last recorded. This judges the turns that changed, so it can be slow."""
+        return self._session().view(buffers or {})
+
+    def text_before(self, turn: int, path: str) -> str | None:
+        """A file's text at a turn's snapshot, plus any edits that the user made between the
+        assistant's. None if the file was absent or is binary."""
+        return self._session().text_before(turn, path)
+
+    def keep(self, ids: Iterable[str]) -> None:
+        """Accept findings for good. Raises `Refused` for an unknown id."""
+        self._session().keep(ids)
+
+    # Reverting: plan, have the editor apply `plan.buffer_edits`, then commit.
+
+    def plan_revert(self, ids: Iterable[str], buffers: Mapping[str, str] | None = None) -> Plan:
+        """Work out how to take back all of these findings, or raise `Refused` with the reason."""
+        from undrift.workspace import planning
+
+        return planning.plan_revert(self._session(), ids, buffers or {})
+
+    def plan_revert_all(
+        self, buffers: Mapping[str, str] | None = None, *, path: str | None = None
+    ) -> Plan:
+        """The same for every warning and error, or for those in one file.
+
+        What cannot be reverted is left out and listed in `skipped`. The plan may be empty.
+        """
+        from undrift.workspace import planning
+
+        return planning.plan_revert_all(self._session(), buffers or {}, path)
+
+    def plan_undo(self, buffers: Mapping[str, str] | None = None) -> Plan:
+        """Work out how to take back the last revert, or raise `Refused`."""
+        from undrift.workspace import planning
+
+        return planning.plan_undo(self._session(), buffers or {})
+
+    def commit(self, plan: Plan) -> None:
+        """Save what the plan replaces, make its disk writes and record it.
+
+        Raises `Refused`, with no file changed, if one is no longer as planned.
+        """
+        from undrift.workspace import writing
+
+        writing.commit(plan, self.root, self._store, self._journal, self._buffers)
+
+    def _session(self) -> Session:
+        from undrift.workspace.session import Session
+
+        if self._loaded_session is None:
+            self._loaded_session = Session(self.root, self._store, self._journal, self._buffers)
+        return self._loaded_session

@@ -23,8 +23,12 @@ class Happening(Enum):
     TYPED = auto()
     EDITED = auto()  # by anyone
     REVERTED = auto()  # by this server
+    MATCHED = auto()  # it came to match its file: a reload, or an edit reported after its save
     SAVED = auto()
     DISCARDED = auto()
+
+
+_AT_REST = (Happening.MATCHED, Happening.SAVED, Happening.DISCARDED)
 
 
 @dataclass
@@ -62,13 +66,14 @@ class Buffer:
 
     def change(self, text: str, version: int) -> None:
         self.text, self.version = text, version
-        data = files.read(self.path)
-        if files.shows(text, data):
-            self._rest_on(text, data)
         is_expected = self.expected is not None and self.expected == with_line_feeds(text)
         if is_expected:
             self.expected = None
-        if self.is_unsaved:
+        data = files.read(self.path)
+        if files.shows(text, data):
+            self._rest_on(text, data)
+            self._note(Happening.MATCHED)
+        elif self.is_unsaved:
             self._note(Happening.REVERTED if is_expected else Happening.EDITED)
         else:
             self.discard()
@@ -82,19 +87,24 @@ class Buffer:
                 await asyncio.wait_for(self._changed.wait(), seconds)
 
     def explain(self, version: int, cause: Cause) -> None:
-        """Take the client's word on a change that did not match the disk."""
-        edits = (event for event in self._events if event.what is Happening.EDITED)
-        edit = next((event for event in edits if event.version == version), None)
-        if edit and cause is Cause.TYPING:
-            edit.what = Happening.TYPED
-        elif edit and cause is Cause.RELOAD:
-            edit.what = Happening.DISCARDED
-            self._rest_on(edit.text, None)
-            self._has_no_base = True  # the file was written again while the editor read it
+        """Take the client's word on a change."""
+        changes = (e for e in self._events if e.what in (Happening.EDITED, Happening.MATCHED))
+        event = next((event for event in changes if event.version == version), None)
+        if event and cause is Cause.TYPING:
+            event.what = Happening.TYPED
+        elif event and cause is Cause.RELOAD:
+            if event.what is Happening.EDITED and self._events[-1].what not in _AT_REST:
+                self._rest_on(event.text, None)
+                self._has_no_base = True  # the file was written again while the editor read it
+            event.what = Happening.DISCARDED
 
     def save(self, text: str) -> None:
-        self.text = text
-        self._rest_on(text, files.read(self.path))
+        self.text, data = text, files.read(self.path)
+        if self._events and self._events[-1].what is Happening.MATCHED:
+            self._events[-1].what = Happening.EDITED
+        elif (text, data) == (self._saved_text, self._saved_data):
+            return  # Saving what was loaded does not make it the user's.
+        self._rest_on(text, data)
         self._note(Happening.SAVED)
 
     def discard(self) -> None:
@@ -110,21 +120,22 @@ class Buffer:
         return bool(self._events)
 
     def take_events(self, until: float) -> list[Event]:
-        """What happened up to a `time.monotonic()`, with only the last of each run of a kind.
+        """What happened up to a `time.monotonic()` or the last save, without needless steps.
 
         Edits to a stale buffer are left out: they would read as undoing what it has not loaded.
         """
+        until = max([until, *(e.at for e in self._events if e.what is Happening.SAVED)])
         taken = [event for event in self._events if event.at <= until]
         del self._events[: len(taken)]
         if taken and self.is_stale():
-            while taken and taken[-1].what not in (Happening.SAVED, Happening.DISCARDED):
+            while taken and taken[-1].what not in _AT_REST:
                 taken.pop()
-        # Edits that a reload or an undo wiped out at once were most likely reloads themselves.
+        # Edits that a reload wiped out at once were most likely reloads themselves.
         kept = [
             event
             for event, following in pairwise(taken)
             if event.what is not following.what
-            and (event.what, following.what) != (Happening.EDITED, Happening.DISCARDED)
+            and (event.what, following.what) != (Happening.EDITED, Happening.MATCHED)
         ]
         return kept + taken[-1:]
 

@@ -106,12 +106,13 @@ class Folder:
         """Tell the workspace all that has happened. The caller holds the lock."""
         if self._watcher is None:
             await self._watch()
-        for path in self.buffers.keys() & (self._written or set()):
-            self.buffers[path].notice_save()
-        until, written, self._written = time.monotonic(), self._written, None
+        until = time.monotonic()
         if any(buffer.has_events for buffer in self.buffers.values()):
             await asyncio.sleep(max(0.0, self._stirred_at + CAUSE_WAIT - until))
+        for buffer in self.buffers.values():
+            buffer.notice_save()
         closed, self._closed = self._closed, []
+        written, self._written = self._written, None
         events = [(path, buffer.take_events(time.monotonic())) for path, buffer in closed]
         events += [(path, buffer.take_events(until)) for path, buffer in self.buffers.items()]
         turn = self.picture.view.open_turn if self.picture else None

@@ -17,19 +17,20 @@ def record(
     events: Sequence[tuple[str, list[Event]]],
     written: Collection[str] | None,
 ) -> None:
-    """Saves go first, so that their writes are known for the user's, and unsaved edits last,
-    since they are made on top of whatever was written."""
-    unsaved = []
+    """A save has the whole disk checked, so every buffer's text is made known before any save."""
+    saves: list[tuple[str, Event, list[Event]]] = []
     for path, happened in events:
-        saves = (n for n, event in enumerate(happened, 1) if event.what is Happening.SAVED)
-        saved = max(saves, default=0)
-        for event in happened[:saved]:
+        last = max((n for n, e in enumerate(happened) if e.what is Happening.SAVED), default=None)
+        for event in happened if last is None else happened[: last + 1]:
             _record(workspace, turn, path, event)
-        unsaved += [(path, event) for event in happened[saved:]]
+        if last is not None:
+            saves.append((path, happened[last], happened[last + 1 :]))
+    for path, save, later in saves:
+        workspace.buffer_saved(path, save.text)
+        for event in later:
+            _record(workspace, turn, path, event)
     if written is not None:
         workspace.files_changed(written)
-    for path, event in unsaved:
-        _record(workspace, turn, path, event)
 
 
 def was_on_disk(workspace: Workspace, path: str, text: str) -> bool:
@@ -40,9 +41,7 @@ def was_on_disk(workspace: Workspace, path: str, text: str) -> bool:
 
 
 def _record(workspace: Workspace, turn: TurnView | None, path: str, event: Event) -> None:
-    if event.what is Happening.SAVED:
-        workspace.buffer_saved(path, event.text)
-    elif event.what is Happening.DISCARDED:
+    if event.what in (Happening.MATCHED, Happening.DISCARDED):
         workspace.buffer_discarded(path)
     else:
         # Only a turn that was started in the editor can have an assistant that edits buffers.

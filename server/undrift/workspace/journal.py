@@ -148,11 +148,16 @@ class Journal:
         with store.writing():
             is_ours = buffers.was_expected(path, text)
             turn = self._open_turn()
+            # A clean buffer may have been reloaded with a write that has not been recorded yet.
+            # Left until the save, that write would pass for part of the typing.
+            may_lag = turn is not None and buffers.unsaved_since(path) is None
             if not turn or is_ours or author == Author.USER:
                 buffers.remember(path, text)  # It becomes an edit when it is saved.
+                if may_lag:
+                    self.catch_up()
                 return
-            if buffers.unsaved_since(path) is None:
-                self.catch_up()  # The buffer may have been reloaded since the last look.
+            if may_lag:
+                self.catch_up()
             previous = buffers.remember(path, text)
             old = self._snapshot.version(path)
             mode = old.mode or NEW_FILE_MODE

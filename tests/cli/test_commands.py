@@ -1,0 +1,145 @@
+"""Each command, as a process."""
+
+import json
+import os
+import shutil
+import sys
+
+import pytest
+
+from tests.workspace.project import DRIFT, FIX, FIXED, MORE_DRIFT, PRICING, REQUEST, Project
+from undrift import __version__
+
+
+def alarms(report):
+    return [entry for entry in report["findings"] if entry["severity"] != "info"]
+
+
+def test_a_turn_from_start_to_undo(project):
+    project.undrift("start", REQUEST)
+    project.edit(FIX, DRIFT, MORE_DRIFT)
+    assert project.check(code=1)["turns"][0]["open"]
+    assert "2 unrequested changes" in project.undrift("stop", folder="docs").stdout
+    first, second = alarms(project.check(code=1))
+    assert {"path": "pricing.py", "side": "after", "lines": [6, 6]} in first["spans"]
+    project.undrift("keep", second["id"])
+    assert first["id"] in project.undrift("revert", "--all").stdout
+    assert project.read() == FIXED.replace(*MORE_DRIFT)
+    assert project.check(code=0)["integrity"] == 1
+    project.undrift("undo")
+    assert alarms(project.check(code=1)) == [first]
+    project.undrift("keep", "--all")
+    project.undrift("check")
+
+
+def test_a_refusal_gives_its_reason_and_changes_nothing(repository):
+    repository.undrift("start", REQUEST)
+    repository.edit(FIX, DRIFT)
+    repository.undrift("stop")
+    (entry,) = alarms(repository.check(code=1))
+    repository.edit(("5.40", "6.00"))
+    assert "pricing.py:6" in repository.undrift("revert", entry["id"], code=1).stderr
+    assert "no finding nope" in repository.undrift("keep", "nope", code=1).stderr
+    assert "no revert" in repository.undrift("undo", code=1).stderr
+    assert repository.read() == FIXED.replace("4.50", "6.00")
+
+
+def test_run_wraps_a_command_and_passes_on_its_output_and_exit_code(repository):
+    script = f"open('pricing.py', 'w').write({FIXED.replace(*DRIFT)!r}); print('--', 1); exit(3)"
+    done = repository.undrift("run", REQUEST, "--", sys.executable, "-c", script, "--", code=3)
+    assert done.stdout == "-- 1\n"
+    assert "5.40" in done.stderr
+    repository.undrift("run", REQUEST, "--", "no-such-command", code=127)
+    assert [turn["open"] for turn in repository.check(code=1)["turns"]] == [False, False]
+
+
+def test_a_request_can_be_given_afterwards(repository):
+    repository.undrift("start")
+    repository.edit(FIX, DRIFT)
+    repository.undrift("stop")
+    assert len(alarms(repository.check("--request", REQUEST, code=1))) == 1
+    repository.undrift("revert", "--all")
+    assert repository.read() == FIXED
+
+
+def test_check_against_a_revision_stores_nothing(repository, isolated_home):
+    repository.edit(FIX, DRIFT)
+    repository.commit()
+    repository.edit(MORE_DRIFT)
+    assert len(alarms(repository.check("--against", "HEAD~", "--request", REQUEST, code=1))) == 2
+    assert "no revision nope" in repository.undrift("check", "--against", "nope", code=2).stderr
+    assert not (isolated_home / "state").exists()
+
+
+def test_compare_files_and_folders(repository, tmp_path):
+    shutil.copytree(repository.root, tmp_path / "old")
+    repository.undrift("compare", "../old", ".")
+    repository.edit(FIX, DRIFT)
+    for pair in (("../old", "."), ("../old/pricing.py", "pricing.py")):
+        done = repository.undrift(
+            "compare", *pair, "--request", REQUEST, "--format", "json", code=1
+        )
+        (entry,) = alarms(json.loads(done.stdout))
+        assert entry["spans"][0]["path"] == "pricing.py"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["compare", "missing", "pricing.py"], "missing does not exist"),
+        (["compare", "docs", "pricing.py"], "one is a folder"),
+        (["check", "--request", "x"], "no turn"),
+        (["revert"], "either ids or --all"),
+        (["run", "x"], "needs a command"),
+        (["demo", "docs"], "not empty"),
+    ],
+)
+def test_bad_input_names_its_cause(repository, arguments, cause):
+    assert cause in repository.undrift(*arguments, code=2).stderr
+
+
+def test_what_was_not_checked_is_not_called_clean(repository):
+    assert "nothing was checked" in repository.undrift("check").stdout
+    repository.undrift("start", REQUEST)
+    (repository.root / "link").symlink_to("docs")
+    assert "1 not checked" in repository.undrift("check").stdout
+
+
+def test_a_damaged_store_is_an_error(repository, isolated_home):
+    repository.undrift("start")
+    (store,) = isolated_home.rglob("store.sqlite")
+    store.write_bytes(b"damaged" * 1000)
+    assert str(store) in repository.undrift("check", code=2).stderr
+
+
+def test_control_characters_never_reach_the_terminal(repository):
+    repository.undrift("start", f"{REQUEST} \x1b[2J")
+    repository.edit(FIX, ("4.50", "'\x1b]0;title\x07\x9b\u202e'"))
+    repository.write("a\x1b[1m.txt", "x\n")
+    output = repository.undrift("check", code=1).stdout + repository.undrift("stop").stdout
+    assert "\\x1b]0;title" in output
+    assert output.replace("\n", "").isprintable()
+
+
+def test_colour_is_for_terminals_and_can_be_turned_off(repository):
+    repository.write("old.py", PRICING)
+    for variables, is_coloured in (
+        ({}, False),
+        ({"FORCE_COLOR": "1", "NO_COLOR": ""}, True),
+        ({"FORCE_COLOR": "1", "NO_COLOR": "1"}, False),
+    ):
+        done = repository.undrift("compare", "old.py", "pricing.py", env=os.environ | variables)
+        assert ("\x1b[" in done.stdout) == is_coloured
+
+
+def test_the_demo_finds_three_changes_and_reverting_them_leaves_the_fix(repository):
+    assert "3 unrequested changes" in repository.undrift("demo", "sample").stdout
+    sample = Project(repository.root / "sample")
+    sample.undrift("revert", "--all")
+    for text in ("percent / 100", "4.50", "# The tax office"):
+        assert text in sample.read()
+    assert "test_light_parcel" in sample.read("test_pricing.py")
+
+
+def test_version(repository):
+    assert repository.undrift("--version").stdout == f"undrift {__version__}\n"

@@ -1,0 +1,244 @@
+import os
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.workspace.project import DRIFT, FIX, PRICING, Project
+from tests.workspace.turns import alarms, changed_paths, revert_everything, turn
+from undrift.workspace import snapshot
+from undrift.workspace.terms import WorkspaceError
+from undrift.workspace.workspace import Workspace
+
+
+def database(workspace):
+    return closing(sqlite3.connect(workspace.signal_file.with_name("store.sqlite")))
+
+
+def rows(workspace, table):
+    with database(workspace) as db:
+        return db.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
+
+
+def test_uncommitted_and_untracked_work_is_the_baseline(repository, opened):
+    repository.edit(("tax", "levy"))
+    repository.write("draft.txt", "mine\n")
+    mine, workspace = repository.read(), opened(repository)
+    with turn(workspace):
+        repository.git("checkout", "--", ".")
+        repository.git("clean", "-fq")
+    revert_everything(workspace)
+    assert (repository.read(), repository.read("draft.txt")) == (mine, "mine\n")
+
+
+def test_a_commit_by_the_assistant_hides_nothing(repository, opened):
+    workspace = opened(repository)
+    with turn(workspace):
+        repository.edit(FIX, DRIFT)
+        repository.commit()
+    assert len(alarms(workspace)) == 1
+    assert rows(workspace, "overlay") == 0
+
+
+def test_old_bytes_outlive_the_repository(repository, opened):
+    workspace = opened(repository)
+    with turn(workspace):
+        repository.edit(FIX, DRIFT)
+    shutil.rmtree(repository.root / ".git")
+    workspace.snapshot()
+    revert_everything(workspace)
+    assert repository.read() == PRICING
+
+
+def test_a_file_whose_old_version_git_pruned_is_unchecked(repository, opened):
+    workspace = opened(repository)
+    with turn(workspace):
+        repository.edit(FIX, DRIFT)
+        repository.git("commit", "-qam", "Other", "--amend")
+        repository.git("reflog", "expire", "--expire=now", "--all")
+        repository.git("gc", "-q", "--prune=now")
+    assert "pricing.py" in [file.path for file in workspace.view().unchecked]
+
+
+def test_a_repository_made_during_a_turn_changes_nothing(tmp_path, opened):
+    project = Project.create(tmp_path / "plain", with_git=False)
+    workspace = opened(project)
+    with turn(workspace):
+        project.git("init", "-q")
+        workspace.refresh()
+        project.edit(DRIFT)
+        project.commit()
+    assert changed_paths(workspace) == ("pricing.py",)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        [("core.autocrlf", "true")],
+        [("filter.case.clean", "tr A-Z a-z"), ("filter.case.smudge", "tr a-z A-Z")],
+    ],
+)
+def test_converted_files_come_back_byte_for_byte(repository, opened, setting):
+    repository.write("list.txt", "one\ntwo\n")
+    repository.write(".gitattributes", "list.txt filter=case\n")
+    repository.commit()
+    for key, value in setting:
+        repository.git("config", key, value)
+    (repository.root / "list.txt").unlink()
+    repository.git("checkout", "--", "list.txt")
+    original, workspace = repository.read("list.txt"), opened(repository)
+    assert original != "one\ntwo\n"
+    with turn(workspace):
+        repository.write("list.txt", "gone\n")
+    revert_everything(workspace)
+    assert repository.read("list.txt") == original
+
+
+def test_a_file_that_git_was_told_to_overlook_is_covered(repository, opened):
+    repository.git("update-index", "--assume-unchanged", "pricing.py")
+    workspace = opened(repository)
+    with turn(workspace):
+        repository.edit(FIX, DRIFT)
+    assert len(alarms(workspace)) == 1
+
+
+def test_a_snapshot_writes_nothing_in_the_workspace(project, workspace):
+    def times():
+        return {path: path.lstat().st_mtime_ns for path in [project.root, *project.root.rglob("*")]}
+
+    os.utime(project.root / "pricing.py", (1, 1))  # git would like to refresh its index
+    before = times()
+    with turn(workspace):
+        pass
+    assert times() == before
+
+
+def test_the_store_grows_with_changes_only(repository, opened):
+    workspace = opened(repository)
+    for _ in range(3):
+        with turn(workspace):
+            pass
+    assert rows(workspace, "contents") == 0
+    for number in range(5):
+        repository.write("pricing.py", f"# {number}\n{PRICING}")
+        workspace.snapshot()
+    assert (rows(workspace, "contents"), rows(workspace, "edits")) == (2, 1)
+
+
+def test_ignored_files_are_skipped_but_small_config_is_not(project, workspace):
+    project.write(".gitignore", "build/\n*.log\n.env\n!keep.log\n[bad\n")
+    paths = (".env", "build/out.yaml", "run.log", "keep.log", "node_modules/a.js")
+    for path in paths:
+        project.write(path, "A=1\n")
+    with turn(workspace):
+        for path in paths:
+            project.write(path, "A=2\n")
+    assert changed_paths(workspace) == (".env", "keep.log")
+    assert [path for path in paths if not workspace.is_ignored(path)] == [".env", "keep.log"]
+    assert workspace.is_ignored("build", is_folder=True)
+    assert workspace.is_ignored(".git", is_folder=True)
+
+
+def test_a_watcher_enters_ignored_folders_that_hold_tracked_files(repository, opened):
+    repository.write(".gitignore", "docs/\n")
+    workspace = opened(repository)
+    assert not workspace.is_ignored("docs", is_folder=True)
+    assert not workspace.is_ignored("docs/notes.txt")
+
+
+def test_a_file_that_becomes_ignored_is_not_deleted(project, workspace):
+    project.write("data.txt", "1\n")
+    with turn(workspace):
+        project.write(".gitignore", "data.txt\n")
+    assert changed_paths(workspace) == (".gitignore",)
+
+
+def test_nested_repositories_and_submodules_are_ordinary_folders(repository, opened):
+    Project.create(repository.root / "module", with_git=True)
+    repository.commit()
+    Project.create(repository.root / "nested", with_git=True)
+    workspace = opened(repository)
+    with turn(workspace):
+        repository.edit(DRIFT, path="module/pricing.py")
+        repository.edit(DRIFT, path="nested/pricing.py")
+    assert changed_paths(workspace) == ("module/pricing.py", "nested/pricing.py")
+
+
+def test_links_are_not_followed_and_pipes_are_not_read(project, workspace, tmp_path):
+    (tmp_path / "secret.txt").write_text("secret")
+    with turn(workspace):
+        (project.root / "link.txt").symlink_to(tmp_path / "secret.txt")
+        os.mkfifo(project.root / "pipe")
+    view = workspace.view()
+    assert [(file.path, "link" in file.reason) for file in view.unchecked] == [("link.txt", True)]
+    assert not view.findings
+
+
+def test_a_file_too_large_to_copy_is_unchecked(project, workspace, monkeypatch):
+    monkeypatch.setattr(snapshot, "MAX_COPY_BYTES", 1000)
+    with turn(workspace):
+        project.write("dump.sql", "x" * 1001)
+    assert [file.path for file in workspace.view().unchecked] == ["dump.sql"]
+
+
+@pytest.mark.parametrize("name", ["a b\nc.txt", "ü/日本.txt", "caf\udce9.txt", ":(top)*.txt", "-x"])
+def test_any_file_name_will_do(repository, opened, name):
+    repository.write(name, "old\n")
+    repository.commit()
+    with turn(opened(repository), "Fix caf\udce9"):
+        (repository.root / name).unlink()
+    revert_everything(opened(repository))
+    assert repository.read(name) == "old\n"
+
+
+def test_a_store_inside_the_workspace_is_left_out(project, opened, monkeypatch):
+    monkeypatch.setenv("UNDRIFT_STATE_DIR", str(project.root / "state"))
+    workspace = opened(project)
+    with turn(workspace):
+        project.edit(DRIFT)
+    assert changed_paths(workspace) == ("pricing.py",)
+
+
+def test_a_subfolder_belongs_to_the_workspace_above(project, workspace):
+    with Workspace(project.root / "docs") as inner:
+        assert inner.root == workspace.root
+
+
+def test_a_home_folder_is_refused_even_as_a_repository(isolated_home):
+    Project(isolated_home).git("init", "-q")
+    for folder in (isolated_home, isolated_home.parents[-1]):
+        with pytest.raises(WorkspaceError, match="too wide"):
+            Workspace(folder)
+    (isolated_home / "notes").mkdir()
+    with Workspace(isolated_home / "notes") as workspace:
+        assert workspace.root.name == "notes"
+
+
+def test_the_store_is_for_its_owner_only(workspace):
+    workspace.snapshot()
+    folder = workspace.signal_file.parent
+    assert {path.stat().st_mode & 0o077 for path in (folder, *folder.iterdir())} == {0}
+
+
+def test_a_newer_store_is_left_untouched(repository):
+    with Workspace(repository.root) as workspace, database(workspace) as db:
+        db.execute("PRAGMA user_version = 99")
+    file = workspace.signal_file.with_name("store.sqlite")
+    before = file.read_bytes()
+    with pytest.raises(WorkspaceError, match="newer undrift"):
+        Workspace(repository.root)
+    assert file.read_bytes() == before
+
+
+def test_the_revision_rises_with_changes_only(project, workspace, opened):
+    with turn(opened(project)):
+        project.edit(FIX, DRIFT)
+    revision = workspace.revision()
+    workspace.snapshot()
+    ids = [entry.id for entry in workspace.view().findings]
+    assert workspace.revision() == revision
+    workspace.signal_file.unlink()
+    opened(project).keep(ids)
+    assert workspace.revision() > revision
+    assert workspace.signal_file.exists()

@@ -37,15 +37,18 @@ class Folder:
         path: Path,
         workspace: Workspace,
         codec: PositionCodec,
+        *,
         publish: Callable[[], None],
+        reopen: Callable[[], None],
     ) -> None:
         self.uri, self.name, self.workspace = uri, name, workspace
         self.buffers: dict[str, Buffer] = {}
         self.picture: Picture | None = None
         self.failure: str | None = None
+        self.is_broken = False  # it can no longer be watched, and waits to be replaced
         self.lock = asyncio.Lock()  # keeps the records in order, and a revert in one piece
         self._path, self._real_path = path, Path(os.path.realpath(path))
-        self._codec, self._publish = codec, publish
+        self._codec, self._publish, self._reopen = codec, publish, reopen
         self._closed: list[tuple[str, Buffer]] = []
         self._written: set[str] | None = None
         self._watcher: Watcher | None = None
@@ -57,7 +60,7 @@ class Folder:
     async def close(self) -> None:
         """Stop, once the workspace knows of the last saves."""
         async with self.lock:
-            if self._watcher:
+            if self._watcher and not self.is_broken:
                 with suppress(WorkspaceError):
                     await self.record()
             for task in self._tasks:
@@ -219,8 +222,9 @@ class Folder:
         self.stir()
 
     def _on_watcher_failed(self, error: Exception) -> None:
-        self._watcher = None  # the next edit or command starts another
-        self._fail(WorkspaceError(f"cannot watch the files: {error}"))
+        _log.warning("Opening %s again, since watching it failed: %s", self.name, error)
+        self.is_broken = True
+        self._reopen()
 
     def _until_turn_ends(self) -> float | None:
         turn = self.picture and not self.failure and self.picture.view.open_turn

@@ -32,6 +32,7 @@ class Hub:
         self.is_closed = False
         self._wanted: dict[Path | str, types.WorkspaceFolder] = {}
         self._opening = asyncio.Lock()
+        self._tasks: set[asyncio.Task[None]] = set()
 
     def publish(self) -> None:
         for listener in self.listeners:
@@ -52,7 +53,7 @@ class Hub:
     async def open_folders(self) -> None:
         """Match the open workspaces to the client's folders, and try again those that failed."""
         async with self._opening:
-            gone = [folder for folder in self.folders if _key(folder.uri) not in self._wanted]
+            gone = [f for f in self.folders if f.is_broken or _key(f.uri) not in self._wanted]
             self.folders = [folder for folder in self.folders if folder not in gone]
             for folder in gone:
                 await folder.close()
@@ -69,6 +70,7 @@ class Hub:
 
     async def close(self) -> None:
         async with self._opening:
+            self._wanted.clear()
             for folder in self.folders:
                 await folder.close()
             self.is_closed = True
@@ -115,7 +117,22 @@ class Hub:
             workspace.close()  # Two folders of one repository are one workspace.
             return
         codec = self.server.workspace.position_codec
-        self.folders.append(Folder(wanted.uri, wanted.name, path, workspace, codec, self.publish))
+        self.folders.append(
+            Folder(
+                wanted.uri,
+                wanted.name,
+                path,
+                workspace,
+                codec,
+                publish=self.publish,
+                reopen=self._reopen,
+            )
+        )
+
+    def _reopen(self) -> None:
+        task = asyncio.create_task(self.open_folders())
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
 
 
 def _key(uri: str) -> Path | str:

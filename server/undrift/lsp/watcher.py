@@ -6,16 +6,18 @@ import os
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from watchfiles import Change
 
 # The documented low-level class: unlike `watch()`, it is armed by the time it is built.
-from watchfiles._rust_notify import RustNotify
+from watchfiles._rust_notify import RustNotify, WatchfilesRustInternalError
 
 from undrift.workspace.workspace import Workspace
 
 _STEP_MS = 100
+_RECOVERY_PAUSE = 2.0  # seconds; a fault that comes straight back must not spin
 # inotify needs a watch on each folder, so a recursive one would walk into the ignored folders.
 # The other systems watch a whole tree with one handle.
 _BY_FOLDER = sys.platform == "linux"
@@ -37,6 +39,7 @@ class Watcher:
         self._interrupt = threading.Event()
         self._is_stopping = False
         self._folders: set[str] = set()
+        self._first_inodes = self._inodes()
         self._notify, _ = self._arm()
         self._thread = threading.Thread(target=self._run, name="undrift-watcher")
 
@@ -56,20 +59,33 @@ class Watcher:
     def _run(self) -> None:
         try:
             while not self._is_stopping:
-                batch = self._notify.watch(_STEP_MS, _STEP_MS, 0, self._interrupt)
-                if not isinstance(batch, str):
+                if batch := self._next_batch():
                     self._report(batch)
                     continue
                 self._interrupt.clear()
                 if not self._is_stopping:
-                    # Reported even if empty: an interrupted watch drops what it had gathered.
+                    # Reported even if empty: such a watch drops what it had gathered.
                     self._written(self._rearm())
         except Exception as error:
-            self._failed(error)
+            self._interrupt.wait(_RECOVERY_PAUSE)
+            if not self._is_stopping:
+                self._failed(error)
         finally:
             self._notify.close()
 
+    def _next_batch(self) -> set[tuple[int, str]] | None:
+        """None if the watch was interrupted, or broke, as it does on a name that is not Unicode."""
+        try:
+            batch = self._notify.watch(_STEP_MS, _STEP_MS, 0, self._interrupt)
+        except WatchfilesRustInternalError:
+            self._interrupt.wait(_RECOVERY_PAUSE)
+            return None
+        return None if isinstance(batch, str) else batch
+
     def _report(self, batch: set[tuple[int, str]]) -> None:
+        # A folder that is still in use gives no event of its own when it is removed.
+        if self._inodes() != self._first_inodes:
+            raise FileNotFoundError("the folder or its store was replaced")
         paths, has_new_folder = set(), False
         for change, name in batch:
             path, is_folder = self._workspace.relative(Path(name)), os.path.isdir(name)
@@ -83,11 +99,15 @@ class Watcher:
         if any(Path(name) == self._workspace.signal_file for _, name in batch):
             self._stored()
 
+    def _inodes(self) -> tuple[int, int]:
+        return self._workspace.root.stat().st_ino, self._workspace.signal_file.parent.stat().st_ino
+
     def _rearm(self) -> set[str]:
         """Swap in a new watch with no gap. Returns the files that the old one could not see."""
         old = self._notify
         self._notify, unseen = self._arm()
-        with old:
+        last: set[tuple[int, str]] | str = set()
+        with old, suppress(WatchfilesRustInternalError):
             last = old.watch(1, 1, 1, None)
         if not isinstance(last, str):
             self._report(last)

@@ -11,8 +11,8 @@ from undrift.lsp.diagnostics import diagnostic
 from undrift.lsp.folder import Folder
 from undrift.lsp.hub import Hub
 from undrift.lsp.picture import Placed
-from undrift.lsp.protocol import SOURCE, Command
-from undrift.lsp.wording import shortened
+from undrift.lsp.protocol import Command
+from undrift.lsp.wording import inert, shortened
 
 _TITLE_LENGTH = 80
 _KIND = types.CodeActionKind.QuickFix
@@ -27,7 +27,7 @@ def register(hub: Hub) -> None:
         found, only = hub.findings_in(params.text_document.uri), params.context.only
         if found is None or (only and _KIND not in only and "" not in only):
             return []
-        actions = _actions(*found, params)
+        actions = _actions(*found, params.range)
         if hub.abilities.action_literals:
             return [*actions]
         return [action.command for action in actions if action.command]
@@ -48,9 +48,9 @@ def register(hub: Hub) -> None:
 
 
 def _actions(
-    folder: Folder, path: str, findings: list[Placed], params: types.CodeActionParams
+    folder: Folder, path: str, findings: list[Placed], at: types.Range
 ) -> list[types.CodeAction]:
-    chosen = _chosen(path, findings, params)
+    chosen = _chosen(path, findings, at)
     reverts, keeps = [], []
     for placed in chosen:
         what = shortened(placed.entry.message, _TITLE_LENGTH)
@@ -63,23 +63,14 @@ def _actions(
     return [*reverts, *keeps, *([_action(everything, None)] if everything else [])]
 
 
-def _chosen(path: str, findings: list[Placed], params: types.CodeActionParams) -> list[Placed]:
+def _chosen(path: str, findings: list[Placed], at: types.Range) -> list[Placed]:
     """The findings under the cursor, or else those on its line."""
-    at = params.range
     lines = types.Range(
         start=types.Position(line=at.start.line, character=0),
         end=types.Position(line=at.end.line, character=2**31 - 1),
     )
-    # The editor moves its diagnostics along as the user types, sooner than the next picture does.
-    marks = (mark for mark in params.context.diagnostics if mark.source == SOURCE)
-    named = [mark.data.get("id") for mark in marks if isinstance(mark.data, dict)]
-    marked = [placed for placed in findings if placed.entry.id in named]
-    return (
-        [placed for placed in marked if placed.touching(path, at)]
-        or marked
-        or [placed for placed in findings if placed.touching(path, at)]
-        or [placed for placed in findings if placed.touching(path, lines)]
-    )
+    under_cursor = [placed for placed in findings if placed.touches(path, at)]
+    return under_cursor or [placed for placed in findings if placed.touches(path, lines)]
 
 
 def _lenses(folder: Folder, path: str, findings: list[Placed]) -> list[types.CodeLens]:
@@ -117,7 +108,7 @@ def _revert_all(folder: Folder, path: str, findings: list[Placed]) -> types.Comm
 
 def _command(title: str, command: Command, folder: Folder, placed: Placed) -> types.Command:
     argument = {"folder": folder.uri, "ids": [placed.entry.id]}
-    return types.Command(title=title, command=command, arguments=[argument])
+    return types.Command(title=inert(title), command=command, arguments=[argument])
 
 
 def _action(

@@ -56,7 +56,10 @@ class Buffer:
         return self.text != self._saved_text
 
     def is_stale(self) -> bool:
-        return self._has_no_base or files.read(self.path) != self._saved_data
+        data = files.read(self.path)
+        if self._has_no_base:
+            return not files.shows(self._saved_text or "", data)
+        return data != self._saved_data
 
     def resolve_doubt(self, *, is_old_version: bool) -> None:
         was_in_doubt, self.doubtful_text = self.doubtful_text is not None, None

@@ -141,7 +141,7 @@ async def _up_to_date(folder: Folder) -> AsyncIterator[None]:
     """Act on a workspace that knows all that has happened, and publish the outcome."""
     try:
         async with folder.lock:
-            await folder.record()
+            await folder.catch_up()
             await asyncio.to_thread(folder.workspace.refresh)
             yield
     finally:

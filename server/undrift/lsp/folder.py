@@ -62,7 +62,7 @@ class Folder:
         async with self.lock:
             if self._watcher and not self.is_broken:
                 with suppress(WorkspaceError):
-                    await self.record()
+                    await self._record()
             for task in self._tasks:
                 task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
@@ -105,8 +105,26 @@ class Folder:
                 (stale if buffer.is_stale() else current)[path] = buffer.text
         return Unsaved(current, stale)
 
-    async def record(self) -> None:
+    async def catch_up(self) -> None:
         """Tell the workspace all that has happened. The caller holds the lock."""
+        await self._record()
+        for path, buffer in list(self.buffers.items()):
+            if (text := buffer.doubtful_text) is not None:
+                is_old = await asyncio.to_thread(recording.was_on_disk, self.workspace, path, text)
+                buffer.resolve_doubt(is_old_version=is_old)
+                self._pictured_at = -1.0
+                await self._record()
+
+    async def redraw(self) -> None:
+        """Take and publish a picture without waiting for a pause."""
+        deadline = time.monotonic() + LONGEST_WAIT
+        try:
+            while not await self._redraw(deadline):
+                pass
+        except Exception as error:
+            self._fail(error)
+
+    async def _record(self) -> None:
         if self._watcher is None:
             await self._watch()
         until = time.monotonic()
@@ -127,15 +145,6 @@ class Folder:
             raise
         if self._watcher and any(path.endswith(".gitignore") for path in written or ()):
             self._watcher.rescan()
-
-    async def redraw(self) -> None:
-        """Take and publish a picture without waiting for a pause."""
-        deadline = time.monotonic() + LONGEST_WAIT
-        try:
-            while not await self._redraw(deadline):
-                pass
-        except Exception as error:
-            self._fail(error)
 
     async def _run(self) -> None:
         try:
@@ -158,11 +167,10 @@ class Folder:
         self._wake.clear()
         try:
             async with self.lock:
-                await self.record()
+                await self.catch_up()
                 if self._until_turn_ends() == 0:
                     await asyncio.to_thread(self.workspace.refresh)
                     self._pictured_at = -1.0
-                await self._resolve_doubts()
             revision = await asyncio.to_thread(self.workspace.revision)
             seen = self.picture and not self.failure and self.picture.view.revision
             if (seen, self._pictured_at) == (revision, self._stirred_at):
@@ -189,17 +197,9 @@ class Folder:
     async def _record_alone(self) -> None:
         try:
             async with self.lock:
-                await self.record()
+                await self._record()
         except Exception as error:
             self._fail(error)
-
-    async def _resolve_doubts(self) -> None:
-        for path, buffer in list(self.buffers.items()):
-            if (text := buffer.doubtful_text) is not None:
-                is_old = await asyncio.to_thread(recording.was_on_disk, self.workspace, path, text)
-                buffer.resolve_doubt(is_old_version=is_old)
-                self._pictured_at = -1.0
-                await self.record()
 
     async def _watch(self) -> None:
         on_loop = asyncio.get_running_loop().call_soon_threadsafe

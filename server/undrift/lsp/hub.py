@@ -15,6 +15,7 @@ from undrift.lsp.abilities import Abilities
 from undrift.lsp.buffer import Buffer
 from undrift.lsp.folder import Folder, cause_of
 from undrift.lsp.picture import Placed
+from undrift.lsp.wording import inert
 from undrift.workspace.terms import WorkspaceError
 from undrift.workspace.workspace import Workspace
 
@@ -40,7 +41,7 @@ class Hub:
 
     def show(self, kind: types.MessageType, message: str) -> None:
         self.server.window_show_message(
-            types.ShowMessageParams(type=kind, message=f"undrift: {message}")
+            types.ShowMessageParams(type=kind, message=f"undrift: {inert(message)}")
         )
 
     def want(
@@ -102,9 +103,12 @@ class Hub:
     def findings_in(self, uri: str) -> tuple[Folder, str, list[Placed]] | None:
         """The same, with the file's findings as last published. This never waits for analysis."""
         folder, path = self.locate(uri) or (None, "")
-        if folder and folder.picture and path in folder.picture.by_path:
-            return folder, path, folder.picture.by_path[path]
-        return None
+        if not (folder and folder.picture and path in folder.picture.by_path):
+            return None
+        buffer = folder.buffers.get(path)
+        if buffer and buffer.is_unsaved and buffer.text != folder.picture.texts[path]:
+            return folder, path, folder.picture.carried_to(path, buffer.text)
+        return folder, path, folder.picture.by_path[path]
 
     async def _open(self, wanted: types.WorkspaceFolder) -> None:
         if any(_key(folder.uri) == _key(wanted.uri) for folder in self.folders):

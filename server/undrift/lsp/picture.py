@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lsprotocol import types
 from pygls.workspace import PositionCodec
@@ -33,16 +33,30 @@ class Placed:
     def first_in(self, path: str) -> Place:
         return next(place for place in self.places if place.path == path)
 
-    def touching(self, path: str, at: types.Range) -> types.Range | None:
-        """The first of its ranges in a file that overlaps or borders on `at`."""
+    def touches(self, path: str, at: types.Range) -> bool:
         ranges = (place.range for place in self.places if place.path == path)
-        return next((own for own in ranges if own.start <= at.end and at.start <= own.end), None)
+        return any(own.start <= at.end and at.start <= own.end for own in ranges)
 
 
 @dataclass(frozen=True)
 class Picture:
     view: SessionView
     by_path: Mapping[str, list[Placed]]
+    texts: Mapping[str, str]  # what the places in each of those files refer to
+
+    def carried_to(self, path: str, text: str) -> list[Placed]:
+        """A file's findings, moved along to a text that was typed since the picture was taken."""
+        carry = carried(self.texts[path], text)
+        return [
+            replace(
+                placed,
+                places=tuple(
+                    Place(path, carry(place.range)) if place.path == path else place
+                    for place in placed.places
+                ),
+            )
+            for placed in self.by_path[path]
+        ]
 
 
 @dataclass(frozen=True)
@@ -77,4 +91,4 @@ def take_picture(workspace: Workspace, unsaved: Unsaved, codec: PositionCodec) -
         placed = Placed(entry, turn, tuple(places))
         for path in dict.fromkeys(place.path for place in places):
             by_path[path].append(placed)
-    return Picture(view, dict(by_path))
+    return Picture(view, dict(by_path), {**texts, **unsaved.stale})

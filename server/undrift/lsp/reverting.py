@@ -91,7 +91,8 @@ async def _show_write(hub: Hub, buffer: Buffer, write: DiskWrite) -> None:
     """
     await buffer.moved_on_from(buffer.version, _FOLLOW_WAIT)
     new, old = (decode(state.data) if state else None for state in (write.new, write.old))
-    if hub.buffers.get(buffer.uri) is not buffer or buffer.is_unsaved or new is None:
+    may_hold_work = buffer.is_unsaved or buffer.doubtful_text is not None
+    if hub.buffers.get(buffer.uri) is not buffer or may_hold_work or new is None:
         return
     shown = with_line_feeds(buffer.text)
     # The editor may have read a legacy encoding as another code page.

@@ -19,6 +19,11 @@ def shortened(text: str, length: int) -> str:
     return line if len(line) <= length else f"{line[: length - 1]}…"
 
 
+def inert(text: str) -> str:
+    """VS Code turns `$(name)` in a title into an icon, and `[a](b)` in a message into a link."""
+    return re.sub(r"(?<=[$\]])\(", " (", text)
+
+
 def escaped(text: str) -> str:
     """`text` as one line of Markdown that renders as itself."""
     return _PUNCTUATION.sub(r"\\\g<0>", " ".join(text.split()))

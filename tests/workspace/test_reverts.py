@@ -1,11 +1,13 @@
 import errno
 import os
 import shutil
+from dataclasses import replace
 
 import pytest
 
 from tests.workspace.project import DRIFT, FIX, FIXED, MORE_DRIFT, PRICING
 from tests.workspace.turns import after_span, alarms, finding, revert, revert_everything, turn
+from undrift.engine.patch import Patch
 from undrift.workspace import judging
 from undrift.workspace.terms import Author, Origin, Refused
 
@@ -138,6 +140,11 @@ def test_all_skips_what_it_cannot_revert(project, workspace):
     assert ["symbolic link" in reason for reason in plan.skipped.values()] == [True]
 
 
+def test_a_read_only_file_is_skipped(project, drifted):
+    (project.root / "pricing.py").chmod(0o444)
+    assert set(drifted.plan_revert_all().skipped.values()) == {"pricing.py is read-only"}
+
+
 def test_nothing_is_written_through_a_linked_folder(project, workspace, tmp_path):
     (tmp_path / "outside").mkdir()
     with turn(workspace):
@@ -160,12 +167,12 @@ def test_a_failed_write_puts_back_the_files_before_it(project, workspace, monkey
     with turn(workspace):
         project.write("docs/notes.txt", "Closed\n")
         project.edit(DRIFT)
-    replace = os.replace
+    rename = os.replace
 
     def full_disk(source, target):
         if target.name == "pricing.py":
             raise OSError(errno.ENOSPC, "No space left on device")
-        replace(source, target)
+        rename(source, target)
 
     monkeypatch.setattr(os, "replace", full_disk)
     with pytest.raises(Refused, match="No space"):
@@ -195,3 +202,31 @@ def test_a_file_with_an_unsaved_buffer_is_not_deleted(project, workspace):
     entry = finding(workspace, "")
     with pytest.raises(Refused, match="save it first"):
         workspace.plan_revert([entry.id], {"extra.txt": "new\n"})
+
+
+def test_a_finding_with_no_revert_is_skipped_and_goes_once_mended(project, workspace, monkeypatch):
+    review = judging.review
+
+    def without_patches(*arguments, context):
+        report = review(*arguments, context=context)
+        return replace(report, findings=tuple(replace(e, patch=Patch()) for e in report.findings))
+
+    monkeypatch.setattr(judging, "review", without_patches)
+    with turn(workspace):
+        project.edit(FIX, DRIFT)
+    project.edit(("tax", "levy"))
+    plan = workspace.plan_revert_all()
+    assert (plan.ids, list(plan.skipped)) == ((), [finding(workspace, "5.40").id])
+    project.edit(DRIFT[::-1])
+    assert not alarms(workspace)
+
+
+def test_a_file_and_a_folder_that_swapped_places_revert(project, workspace):
+    with turn(workspace):
+        (project.root / "pricing.py").unlink()
+        project.write("pricing.py/part.txt", "part\n")
+        shutil.rmtree(project.root / "docs")
+        project.write("docs", "flat\n")
+    revert_everything(workspace)
+    assert project.read() == PRICING
+    assert project.read("docs/notes.txt").startswith("Opening")

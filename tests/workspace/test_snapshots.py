@@ -1,6 +1,7 @@
 import os
 import shutil
 import sqlite3
+import time
 from contextlib import closing
 
 import pytest
@@ -242,3 +243,30 @@ def test_the_revision_rises_with_changes_only(project, workspace, opened):
     opened(project).keep(ids)
     assert workspace.revision() > revision
     assert workspace.signal_file.exists()
+
+
+def test_a_file_that_is_no_longer_ignored_is_not_new(project, workspace, monkeypatch):
+    project.write(".gitignore", "data.txt\n")
+    project.write("data.txt", "1\n")
+    later = time.time_ns() + 10**9
+    monkeypatch.setattr(time, "time_ns", lambda: later)
+    with turn(workspace):
+        project.write(".gitignore", "")
+    assert changed_paths(workspace) == (".gitignore",)
+
+
+def test_a_worktree_is_a_workspace_of_its_own(repository, opened):
+    repository.git("worktree", "add", "-q", "second")
+    second = Project(repository.root / "second")
+    workspace = opened(second)
+    with turn(workspace):
+        second.edit(DRIFT)
+    assert changed_paths(workspace) == ("pricing.py",)
+
+
+def test_a_repository_works_as_a_plain_folder_without_git(repository, opened, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    workspace = opened(repository)
+    with turn(workspace):
+        repository.edit(DRIFT)
+    assert changed_paths(workspace) == ("pricing.py",)

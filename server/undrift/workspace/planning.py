@@ -17,6 +17,7 @@ from undrift.workspace.terms import Refused
 from undrift.workspace.verdicts import Verdict
 from undrift.workspace.views import BufferEdit, DiskWrite, Plan
 
+_WRITABLE = 0o222
 _Chosen = Mapping[str, tuple[Verdict, Entry]]
 
 
@@ -122,6 +123,8 @@ class _Draft:
                 if edit := self._buffer_edit(path, new):
                     edits.append(edit)
                 new = old and new and replace(old, mode=new.mode)
+            if old and new and old.data != new.data and not (old.mode | new.mode) & _WRITABLE:
+                raise Refused(f"{path} is read-only")
             if new != old:
                 writes.append(DiskWrite(path, old, new))
         return Plan(tuple(ids), tuple(writes), tuple(edits))

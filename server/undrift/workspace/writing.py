@@ -74,9 +74,6 @@ def _write_all(root: Path, writes: Sequence[DiskWrite]) -> None:
 def _check(root: Path, write: DiskWrite) -> None:
     if read(root, write.path) != write.old:
         raise Refused(f"{write.path} changed while undrift was working on it: try again")
-    is_rewrite = write.old and write.new and write.old.data != write.new.data
-    if is_rewrite and write.old and write.new and not (write.old.mode | write.new.mode) & 0o222:
-        raise Refused(f"{write.path} is read-only")
 
 
 def _write(root: Path, write: DiskWrite) -> None:

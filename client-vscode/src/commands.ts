@@ -8,7 +8,7 @@ import type { Server } from "./server";
 import { causeOf, counted, inert } from "./text";
 
 export function registerCommands(server: Server, log: vscode.LogOutputChannel): vscode.Disposable {
-  const navigator = new Navigator();
+  const navigator = new Navigator(server);
   const decide =
     (verdict: "revert" | "keep") =>
     ({ folder, finding }: FindingNode) =>
@@ -16,7 +16,7 @@ export function registerCommands(server: Server, log: vscode.LogOutputChannel): 
   const handlers: Record<string, (node: never) => unknown> = {
     startTurn: () => startTurn(server),
     endTurn: () => server.execute("endTurn", {}),
-    nextFinding: () => navigator.openNext(server.status.folders),
+    nextFinding: () => navigator.openNext(),
     showDiff: () => showDiffOfActiveFile(server),
     revertAll: () => server.execute("revertAll", {}),
     undo: () => server.execute("undo", {}),
@@ -26,7 +26,7 @@ export function registerCommands(server: Server, log: vscode.LogOutputChannel): 
       log.show();
     },
     "view.open": (node: FindingNode) => navigator.open(node),
-    "view.diff": showDiff,
+    "view.diff": (node: FileNode) => showDiff(server, node),
     "view.revert": decide("revert"),
     "view.keep": decide("keep"),
     "view.revertFile": ({ folder, file }: FileNode) =>

@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import { showDiff } from "./diff";
 import { type FindingNode, findingsIn } from "./nodes";
 import { showBriefly } from "./notify";
-import type { Folder } from "./protocol";
+import type { Server } from "./server";
 
 interface Place {
   uri: string;
@@ -14,9 +14,11 @@ interface Place {
 export class Navigator {
   private last: { node: FindingNode; leftAt: Place | undefined } | undefined;
 
+  constructor(private readonly server: Server) {}
+
   async open(node: FindingNode): Promise<void> {
     if (node.file.deleted) {
-      await showDiff(node);
+      await showDiff(this.server, node);
     } else {
       const { uri, position } = placeOf(node);
       const selection = new vscode.Range(position, position);
@@ -25,7 +27,8 @@ export class Navigator {
     this.last = { node, leftAt: cursor() };
   }
 
-  async openNext(folders: Folder[]): Promise<void> {
+  async openNext(): Promise<void> {
+    const { folders } = this.server.status;
     const nodes = findingsIn(folders).sort((a, b) => compare(placeOf(a), placeOf(b)));
     const next = nodes[this.nextIndex(nodes)] ?? nodes[0];
     if (next) {

@@ -19,7 +19,8 @@ const LOOKS: Partial<Record<Status["state"], Look>> = {
 };
 
 export function registerStatusBar(server: Server): vscode.Disposable {
-  const item = vscode.window.createStatusBarItem("summary", vscode.StatusBarAlignment.Left);
+  // Any priority puts it before passing messages, which would otherwise push it about.
+  const item = vscode.window.createStatusBarItem("summary", vscode.StatusBarAlignment.Left, 1);
   item.name = "undrift";
   return vscode.Disposable.from(
     item,

@@ -7,6 +7,7 @@ in a converted table. It gives way as soon as the work it repairs is undone.
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -91,22 +92,22 @@ class _Renderer:
     ) -> None:
         self._before, self._after, self._blocks = before, after, blocks
         self._texts: dict[str, tuple[Text, Text]] = {}
-        self._edits: dict[tuple[str, int | None], list[Edit]] = defaultdict(list)
-        for patch in patches:
-            for edit in (*patch.edits, *patch.repairs):
-                self._edits[edit.path, edit.inside].append(edit)
-        self.paths = {path for path, _ in self._edits}
+        self._edits = _by_place(edit for patch in patches for edit in patch.edits)
+        self._repairs = _by_place(edit for patch in patches for edit in patch.repairs)
+        places = {*self._edits, *self._repairs}
+        self.paths = {path for path, _ in places}
         carried = {edit.carries for patch in patches for edit in patch.edits}
-        for path, number in list(self._edits):
+        for path, number in places:
             if number is not None and number not in carried:
+                # A block that stays where it is still has its own edits applied.
                 block = blocks[number]
                 self._edits[path, None].append(
-                    Edit(path, block.start, block.end, "", 0, None, number)
+                    Edit(path, block.start, block.end, "", carries=number)
                 )
 
     def file(self, path: str, facets: set[Facet]) -> bytes | None:
         old, new = self._pair(path)
-        content = _splice(new.content, 0, len(new.content), self._resolved(path, None))
+        content = splice(new.content, 0, len(new.content), self._resolved(path, None))
         holder = self._before if Facet.PRESENCE in facets else self._after
         if not content and path not in holder:
             return None
@@ -118,13 +119,14 @@ class _Renderer:
         return codec.encode(content)
 
     def _resolved(self, path: str, inside: int | None) -> Iterable[Edit]:
-        for edit in self._edits.get((path, inside), ()):
+        edits = self._edits.get((path, inside), [])
+        for edit in (*edits, *_clear_of(edits, self._repairs.get((path, inside), []))):
             if edit.carries is None:
                 yield edit
                 continue
             block = self._blocks[edit.carries]
             content = self._pair(block.path)[1].content
-            moved = _splice(
+            moved = splice(
                 content, block.start, block.end, self._resolved(block.path, edit.carries)
             )
             yield replace(edit, text=edit.text + moved)
@@ -138,11 +140,27 @@ class _Renderer:
         return self._texts[path]
 
 
-def _splice(content: str, start: int, end: int, edits: Iterable[Edit]) -> str:
-    """Apply edits in place order. Only a repair can lie within another edit, and it gives way."""
+def splice(content: str, start: int, end: int, edits: Iterable[Edit]) -> str:
+    """A range of `content` with edits applied. Of two repairs that overlap, the first counts."""
     pieces, position = [], start
-    for edit in sorted(edits, key=lambda e: (e.start, e.end > e.start, -e.end, e.order, e.text)):
+    for edit in sorted(edits, key=lambda e: (e.start, e.end, e.order, e.text)):
         if edit.start >= position:
             pieces += [content[position : edit.start], edit.text]
             position = edit.end
     return "".join([*pieces, content[position:end]])
+
+
+def _by_place(edits: Iterable[Edit]) -> dict[tuple[str, int | None], list[Edit]]:
+    places = defaultdict(list)
+    for edit in edits:
+        places[edit.path, edit.inside].append(edit)
+    return places
+
+
+def _clear_of(edits: Sequence[Edit], repairs: Sequence[Edit]) -> Iterable[Edit]:
+    """The repairs whose text no edit replaces."""
+    taken = sorted((edit.start, edit.end) for edit in edits) if repairs else []
+    for repair in repairs:
+        index = bisect_left(taken, (repair.end, -1))
+        if index == 0 or taken[index - 1][1] <= repair.start:
+            yield repair

@@ -97,7 +97,11 @@ class GapReader:
         """White space matters inside a string, and where it says which block a line is in."""
         if change.old.range.start != site.old.range.start:
             return change.role is Role.STRING and "\n" not in change.old.text + change.new.text
-        if self._move or not site.old.tokens or self._old_roles.at(site.old.core.start) is Role.COMMENT:
+        if (
+            self._move
+            or not site.old.tokens
+            or self._old_roles.at(site.old.core.start) is Role.COMMENT
+        ):
             return False
         old, new = site.old, site.new
         return old.structure.nesting(old.core.start) != new.structure.nesting(new.core.start)
@@ -125,7 +129,9 @@ class GapReader:
             was, here = _range(piece), self._new_at
             if (block := piece[0].block) is not None:
                 path = self._new.file.path
-                self._collected.origins[block] = Edit(path, here, here, "", was.start, carries=block)
+                self._collected.origins[block] = Edit(
+                    path, here, here, "", was.start, carries=block
+                )
             else:
                 removed.append(self._add(was, Range(here, here), _role(piece)))
             self._old_at = was.end

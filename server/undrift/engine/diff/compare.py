@@ -98,11 +98,20 @@ def _inner_gaps(move: Move, old: Side, new: Side) -> list[tuple[Gap, bool]]:
     new.version.apart.difference_update(news)
     if len(olds) == len(news) == 1:
         return [(Gap(olds, news), True)]
-    runs = common_runs(old.version.keys[olds.start : olds.stop], new.version.keys[news.start : news.stop])
+    runs = common_runs(
+        old.version.keys[olds.start : olds.stop], new.version.keys[news.start : news.stop]
+    )
     gaps, i, j = [], 0, 0
     for a, b, length in (*runs, (len(olds), len(news), 0)):
         if (a, b) != (i, j):
-            gaps.append((Gap(range(olds.start + i, olds.start + a), range(news.start + j, news.start + b)), False))
+            gaps.append(
+                (
+                    Gap(
+                        range(olds.start + i, olds.start + a), range(news.start + j, news.start + b)
+                    ),
+                    False,
+                )
+            )
         gaps += [
             (Gap(olds[a + n : a + n + 1], news[b + n : b + n + 1]), True)
             for n in range(length)

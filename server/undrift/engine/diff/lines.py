@@ -141,7 +141,9 @@ class Alignment:
             i, j = run.old + run.length, run.new + run.length
             if (below.old == i) == (below.new == j):
                 continue
-            side, first, stop = (self.new, j, below.new) if below.old == i else (self.old, i, below.old)
+            side, first, stop = (
+                (self.new, j, below.new) if below.old == i else (self.old, i, below.old)
+            )
             steps = _best_slide(side, first, stop, min(run.length - 1, _MAX_SLIDE))
             if steps and number + 1 < len(self.runs):
                 self.runs[number] = run._replace(length=run.length - steps)
@@ -234,7 +236,9 @@ def _best_slide(side: Version, first: int, stop: int, room: int) -> int:
         if stop - steps - 1 in side.apart or stop - steps <= first:
             break
         steps += 1
-    return min(range(steps + 1), key=lambda n: _cut_cost(side, first - n) + _cut_cost(side, stop - n))
+    return min(
+        range(steps + 1), key=lambda n: _cut_cost(side, first - n) + _cut_cost(side, stop - n)
+    )
 
 
 def _cut_cost(side: Version, line: int) -> int:

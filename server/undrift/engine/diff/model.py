@@ -81,6 +81,9 @@ class Place:
     def at(self, where: Range) -> Place:
         return Place(self.file, self.structure, where)
 
+    def around(self, characters: int) -> Range:
+        return Range(max(self.range.start - characters, 0), self.range.end + characters)
+
 
 @dataclass(eq=False)
 class Site:

@@ -62,7 +62,9 @@ class MoveFinder:
             candidates = left.get(key, []) if has_substance(key) else []
             while candidates and not self._olds[candidates[-1].file].free[candidates[-1].number]:
                 candidates.pop()
-            grown = filter(None, (self._grow(c, arrived) for c in candidates[::-1][:_MAX_CANDIDATES]))
+            grown = filter(
+                None, (self._grow(c, arrived) for c in candidates[::-1][:_MAX_CANDIDATES])
+            )
             self._accept(max(grown, key=lambda m: len(m.new), default=None), _MIN_REPEATED_LENGTH)
 
     def match_edited(self) -> None:
@@ -120,14 +122,19 @@ class MoveFinder:
 
     def _has_local_match(self, left: Line, arrived: Line) -> bool:
         """Whether either line is explained nearly as well as an edit in place."""
-        was, now = self._olds[left.file].keys[left.number], self._news[arrived.file].keys[arrived.number]
+        was, now = (
+            self._olds[left.file].keys[left.number],
+            self._news[arrived.file].keys[arrived.number],
+        )
         moved = Indel.normalized_similarity(was, now)
-        replacing = self._gaps[left.file][self._gap_of[0][left]].new[: _MAX_BRIDGE]
-        replaced = self._gaps[arrived.file][self._gap_of[1][arrived]].old[: _MAX_BRIDGE]
+        replacing = self._gaps[left.file][self._gap_of[0][left]].new[:_MAX_BRIDGE]
+        replaced = self._gaps[arrived.file][self._gap_of[1][arrived]].old[:_MAX_BRIDGE]
         rivals = [(was, self._news[left.file].keys[n]) for n in replacing]
         rivals += [(self._olds[arrived.file].keys[n], now) for n in replaced]
         return any(
-            Indel.normalized_similarity(*rival) > moved - 0.2 for rival in rivals if rival != (was, now)
+            Indel.normalized_similarity(*rival) > moved - 0.2
+            for rival in rivals
+            if rival != (was, now)
         )
 
     def _grow(self, left: Line, arrived: Line) -> Move | None:

@@ -79,5 +79,7 @@ def _likeness(before: Structure, old: Unit, after: Structure, new: Unit) -> floa
 
 def _mostly_stayed(version: Version, lines: range) -> bool:
     """Whether it is only a wrapper that came or went around lines that stayed."""
-    sizes = [(len(version.keys[n]), version.free[n]) for n in lines if has_substance(version.keys[n])]
+    sizes = [
+        (len(version.keys[n]), version.free[n]) for n in lines if has_substance(version.keys[n])
+    ]
     return sum(size for size, free in sizes if not free) > sum(size for size, free in sizes if free)

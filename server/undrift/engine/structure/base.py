@@ -140,3 +140,7 @@ class Structure:
     @cached_property
     def faults(self) -> Sequence[Fault]:
         return ()
+
+    def broken_since(self, old: Structure, changed: Sequence[Range]) -> Fault | None:
+        """A fault that the changes brought in, as far as the reader can be sure of it."""
+        return self.faults[0] if self.faults and not old.faults else None

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from tree_sitter import Node, Tree
 
+from undrift.engine.structure import python_syntax
 from undrift.engine.structure.base import (
     Family,
     Fault,
@@ -19,6 +20,7 @@ from undrift.engine.structure.base import (
     Unit,
 )
 from undrift.engine.structure.languages import Language
+from undrift.engine.structure.tokens import open_brackets
 
 # Units deeper than this are not named, which keeps a look-up cheap in generated code.
 _MAX_DEPTH = 120
@@ -94,6 +96,17 @@ class CodeStructure(Structure):
             elif node.has_error:
                 pending += reversed(node.children)
         return found
+
+    def broken_since(self, old: Structure, changed: Sequence[Range]) -> Fault | None:
+        more_faults = len(self.faults) > len(old.faults)
+        if self.language.grammar == "python":
+            return python_syntax.broken_since(old, self, changed, suspected=more_faults)
+        if not more_faults:
+            return None
+        # A grammar also fails on macros and on syntax newer than itself, but brackets never lie.
+        if _open_brackets(self) == _open_brackets(old) and (old.faults or self.language.patchy):
+            return None
+        return min(self.faults, key=lambda f: min(abs(f.offset - c.start) for c in changed))
 
     def _walk(self, where: Range, enter: Callable[[Node], bool]) -> Iterator[Node]:
         """The named nodes that overlap `where`, parents first."""
@@ -203,6 +216,12 @@ class CodeStructure(Structure):
         while end > start and self.source.content[end - 1 : end] in "\r\n":
             end -= 1
         return Range(start, end)
+
+
+def _open_brackets(structure: Structure) -> int:
+    whole = Range(0, len(structure.source.content))
+    quoted = sum(open_brackets(structure.source[where]) for where, _ in structure.regions(whole))
+    return open_brackets(structure.source.content) - quoted
 
 
 def _role(node: Node) -> Role:

@@ -81,7 +81,9 @@ def _load(language: Language) -> tree_sitter.Language:
     # The bundle's own loader fails with current tree-sitter, but its grammars are sound.
     grammar = getattr(_bundle(), f"tree_sitter_{language.grammar}")
     grammar.restype = ctypes.c_void_p
-    signature = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p)
+    signature = ctypes.PYFUNCTYPE(
+        ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p
+    )
     capsule = signature(("PyCapsule_New", ctypes.pythonapi))
     return tree_sitter.Language(capsule(grammar(), b"tree_sitter.Language", None))
 

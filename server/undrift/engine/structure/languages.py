@@ -20,6 +20,11 @@ class Language:
     indented_block: str | None = None  # the node type of a block, where indentation makes one
     bundled: bool = field(default=False, kw_only=True)  # only in the `more-grammars` extra
 
+    @property
+    def patchy(self) -> bool:
+        """Whether valid code often fails to parse, because of macros, dialects or templates."""
+        return self.bundled or self.grammar in ("c", "cpp", "sql", "html", "css", "kotlin", "swift")
+
 
 def _language(
     grammar: str,
@@ -212,7 +217,9 @@ LANGUAGES = (
     _language("perl", ".pl .pm", "use_no_statement", bundled=True, function="function_definition"),
     _language("julia", ".jl", "import_statement", bundled=True, function="function_definition"),
     _language("haskell", ".hs", "import", bundled=True, function="function"),
-    _language("ocaml", ".ml", "open_module", "value_definition", bundled=True, function="let_binding"),
+    _language(
+        "ocaml", ".ml", "open_module", "value_definition", bundled=True, function="let_binding"
+    ),
     _language("erlang", ".erl", bundled=True, function="function_clause"),
     _language("elm", ".elm", "import_clause", bundled=True, function="value_declaration"),
 )

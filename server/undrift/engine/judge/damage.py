@@ -1,0 +1,281 @@
+"""Damage that no request asks for: placeholders, chat text, duplicates and truncation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from rapidfuzz.distance import Indel
+
+from undrift.engine.diff.model import Change, FilePair, Op
+from undrift.engine.judge.items import Case, Item, Verdict, grouped
+from undrift.engine.judge.kinds import Kind
+from undrift.engine.judge.phrases import code, count
+from undrift.engine.judge.terms import fold
+from undrift.engine.judge.vocabulary import Intent
+from undrift.engine.report import Severity
+from undrift.engine.structure.base import Family, Range, Role, Unit
+from undrift.engine.structure.tokens import WORD, has_substance
+
+_MAX_NOTE_WORDS = 25
+_MIN_DUPLICATE_LINES = 4
+_MIN_LOST_TAIL_LINES = 3
+_MAX_CHAT_LINES = 6
+
+_ELLIPSIS = re.compile(r"(?<![\w.)\]])(\.\.\.|…)(?![\w.(\[{])|(\.\.\.|…)\W*$")
+_ELISION = re.compile(
+    r"\b(rest of|remain(ing|der|s)|unchanged|unmodified|untouched|as (before|above|is|previous\w*)"
+    r"|(the )?same( as)?|existing|previous|original|omitted|elided|truncated|snip\w*|brevity|etc"
+    r"|and so on|other \w+|more \w+|goes here|no changes?|continues?|not shown|resto|sin cambios|igual"
+    r"|inalterado|reste|inchange\w*|unverandert|wie (zuvor|bisher|gehabt)|restliche\w*|invariat\w"
+    r"|остальн\w+|без изменений)\b|其余|不变|省略|同上|変更なし|생략"
+)
+_PLAINLY_ELISION = re.compile(
+    r"^\W*(the )?(rest of (the )?\w+( \w+)?|(existing|remaining|other|previous) (code|\w+s))"
+    r"( (is |are |remains? |stays? |goes )?(unchanged|the same|omitted|here|as before))?\W*$"
+)
+_STUB = re.compile(
+    r"\s*(pass|\.\.\.|…|(todo|unimplemented)!\(.*|(raise|throw)\b.*[nN]ot ?[iI]mplemented.*)\s*$"
+)
+_FENCE = re.compile(r"^\s*```[\w+#.-]*\s*$", re.MULTILINE)
+_EDIT_MARKER = re.compile(r"^(<{7} \w|>{7} \w|\*\*\* (Begin|End) Patch)", re.MULTILINE)
+_CHAT = re.compile(
+    r"\s*((sure|certainly|of course|okay)[,!]|here(['’]s| is| are) (the|your|an?) "
+    r"(updated|revised|complete|full|corrected|modified|fixed|new|sorted|converted|edited|rewritten)"
+    r"|(let me know if|i hope this helps|would you like me to)\b|i(['’]ve| have) (updated|added|made|changed))",
+    re.IGNORECASE,
+)
+_MAY_HOLD_FENCES = (".md", ".markdown", ".mdx", ".rst", ".txt", ".rmd", ".qmd", ".adoc")
+
+
+def claim_damage(case: Case) -> None:
+    for file, changes in grouped(case.open_changes, lambda change: change.new.file).items():
+        _claim_chat_text(case, file, changes)
+        for hunk in grouped(changes, lambda change: change.hunk).values():
+            _claim_placeholders(case, [change for change in hunk if case.is_open(change)])
+            _claim_duplicates(case, [change for change in hunk if case.is_open(change)])
+        _claim_truncation(case, file, [change for change in changes if case.is_open(change)])
+
+
+def _added(changes: Sequence[Change]) -> list[Change]:
+    return [change for change in changes if change.op is Op.INSERT and not change.site]
+
+
+def _claim_chat_text(case: Case, file: FilePair, changes: Sequence[Change]) -> None:
+    added = [change for change in _added(changes) if change.role is Role.BODY]
+    content = file.new.source.content
+    fences = [
+        c
+        for c in added
+        if _FENCE.fullmatch(c.new.text.rstrip("\n")) and not c.new.structure.regions(c.new.core)[1:]
+    ]
+    if file.path.lower().endswith(_MAY_HOLD_FENCES):
+        wraps_file = (
+            len(fences) > 1 and _is_at_edge(fences[0], content) and _is_at_edge(fences[-1], content)
+        )
+        fences = [fences[0], fences[-1]] if wraps_file and fences[0].hunk != fences[-1].hunk else []
+    elif _FENCE.search(file.old.source.content):
+        fences = []
+    stray = [
+        change
+        for change in added
+        if change in fences
+        or (len(change.new.lines) <= 2 and _EDIT_MARKER.search(change.new.text))
+        or (_CHAT.match(change.new.text) and _is_at_edge(change, content))
+    ]
+    if fences and _is_at_edge(fences[0], content):
+        stray += [
+            c for c in added if c.new.range.end <= fences[0].new.range.start < len(content) / 2
+        ]
+    if fences[1:] and _is_at_edge(fences[-1], content):
+        stray += [c for c in added if c.new.range.start >= fences[-1].new.range.end]
+    if stray:
+        ordered = sorted(set(stray), key=lambda change: change.new.range)
+        message = f"{file.path}: chat text in the file: {code(ordered[0].new.text)}"
+        verdict = Verdict(Severity.ERROR, "It belongs to the assistant's reply, not to the file")
+        case.add(Item(Kind.CHAT_TEXT, ordered, verdict, message))
+
+
+def _is_at_edge(change: Change, content: str) -> bool:
+    start, end = change.new.range
+    return min(content.count("\n", 0, start), content.count("\n", end)) <= _MAX_CHAT_LINES
+
+
+def _claim_placeholders(case: Case, hunk: Sequence[Change]) -> None:
+    added = _added(hunk)
+    lost = [c for c in hunk if c.op is Op.DELETE and not c.site]
+    notes = [change for change in added if _is_note(change, case)]
+    if not notes:
+        return
+    lost = [
+        c for c in lost if not c.counterpart or c.counterpart in notes or c.role is Role.COMMENT
+    ]
+    lost_lines = sum(
+        has_substance(line)
+        for c in lost
+        if c.role is not Role.COMMENT
+        for line in c.old.text.split("\n")
+    )
+    cued = [
+        note
+        for note in notes
+        if _cues(note) >= (1 if len(notes) == len(added) else 2) - (lost_lines > 2)
+    ]
+    cued = [note for note in cued if _cues(note)]
+    if cued and lost_lines and not _is_commented_out(cued, lost):
+        stubs = [note for note in notes if note in cued or _STUB.match(note.new.text)]
+        message = (
+            f"{count(lost_lines, 'line')} replaced by the placeholder {code(cued[0].new.text)}"
+        )
+        verdict = Verdict(Severity.ERROR, "A note stands where the content was")
+        taken = set(stubs) | set(lost)
+        case.add(Item(Kind.PLACEHOLDER, [c for c in hunk if c in taken], verdict, message))
+    elif plain := [note for note in notes if _is_plainly_placeholder(note)]:
+        message = f"The placeholder {code(plain[0].new.text)} was written into the file"
+        verdict = Verdict(Severity.ERROR, "It stands for content that is not there")
+        case.add(Item(Kind.PLACEHOLDER, plain, verdict, message))
+
+
+def _is_note(change: Change, case: Case) -> bool:
+    """Whether it could stand for other content: a short remark, or a statement that does nothing."""
+    text = change.new.text.strip()
+    if len(WORD.findall(text[:1000])) > _MAX_NOTE_WORDS or (
+        case.request and case.request.asked.quotes(text)
+    ):
+        return False
+    if change.new.file.family is Family.CODE:
+        return change.role is Role.COMMENT or bool(
+            _STUB.match(text) or re.match(r"\{/\*|\.\.\. ", text)
+        )
+    set_off = re.match(r"[\W_]*[\[(<#*_%;/]|[-*\"' ]*(\.\.\.|…)", text) and not text[-1].isalnum()
+    return change.role is Role.COMMENT or bool(set_off or _ELLIPSIS.match(text))
+
+
+def _cues(note: Change) -> int:
+    text = fold(note.new.text.strip())
+    return (
+        bool(_ELLIPSIS.search(text))
+        + bool(_ELISION.search(text))
+        + bool(_PLAINLY_ELISION.match(text))
+    )
+
+
+def _is_plainly_placeholder(note: Change) -> bool:
+    text = fold(note.new.text.strip())
+    if note.role is not Role.COMMENT or note.new.file.family is not Family.CODE or "\n" in text:
+        return False
+    opens_with_dots = re.match(r"(#|//|/\*|<!--|--) ?(\.\.\.|…)", text) is not None
+    return (
+        opens_with_dots
+        and (not has_substance(text) or _cues(note) > 1)
+        and not note.new.file.created
+    )
+
+
+def _is_commented_out(notes: Sequence[Change], lost: Sequence[Change]) -> bool:
+    was, now = (WORD.findall("".join(c.main.text for c in side)) for side in (lost, notes))
+    return Indel.normalized_similarity(was, now) > 0.6
+
+
+def _claim_duplicates(case: Case, hunk: Sequence[Change]) -> None:
+    added = _added(hunk)
+    if not added or (
+        case.request and re.search(r"duplicat|\bcopy|twice|repeat", case.request.asked.folded)
+    ):
+        return
+    if _repeats_neighbour(added):
+        repeated = added
+    else:
+        repeated = [c for c in added if c.whole_unit and _is_defined_twice(c, c.whole_unit, added)]
+    if repeated:
+        lines = sum(len(change.new.lines) for change in repeated)
+        unit = repeated[0].whole_unit
+        what = code(unit.name if unit else repeated[0].new.text)
+        message = f"{what} now stands twice ({count(lines, 'line')})"
+        case.add(
+            Item(
+                Kind.DUPLICATED,
+                repeated,
+                Verdict(Severity.ERROR, "The file already has it"),
+                message,
+            )
+        )
+
+
+def _repeats_neighbour(added: Sequence[Change]) -> bool:
+    start, end = added[0].new.range.start, added[-1].new.range.end
+    content = added[0].new.source.content
+    text = content[start:end].strip()
+    lines = [line for line in text.split("\n") if has_substance(line)]
+    if (
+        len(set(lines)) < _MIN_DUPLICATE_LINES
+        or sum(c.new.range.size for c in added) != end - start
+    ):
+        return False
+    reach = len(text) + 100
+    return content[max(start - reach, 0) : start].rstrip().endswith(text) or content[
+        end : end + reach
+    ].lstrip().startswith(text)
+
+
+def _is_defined_twice(change: Change, unit: Unit, added: Sequence[Change]) -> bool:
+    place = change.new
+    if place.file.family is not Family.CODE or unit.kind not in (
+        "function",
+        "class",
+        "type",
+        "test",
+    ):
+        return False
+    content, mine = place.source.content, place.source[unit.range].split()
+    parents = place.structure.units_at(unit.name_offset)[:-1]
+    scope = parents[-1].range if parents else Range(0, len(content))
+    header = place.source[place.source.whole_lines(Range(unit.name_offset, unit.name_offset))]
+    at = content.find(header, *scope)
+    if at == place.source.whole_lines(Range(unit.name_offset, unit.name_offset)).start:
+        later = content.find(header, unit.range.end, scope.end)
+        at = -1 if any(c.new.range.start <= later < c.new.range.end for c in added) else later
+    twins = (
+        [u for u in place.structure.units_in(Range(at, at + len(header))) if u.name == unit.name]
+        if at >= 0
+        else []
+    )
+    return any(
+        place.structure.units_at(twin.name_offset)[:-1] == parents
+        and place.source[twin.range].split() == mine
+        for twin in twins
+    )
+
+
+def _claim_truncation(case: Case, file: FilePair, changes: Sequence[Change]) -> None:
+    """A lost tail is damage where the file stops in mid-air. A clean cut is judged like any loss."""
+    old, new = file.old.source, file.new.source
+    last = [c for c in changes if c.hunk == changes[-1].hunk and not c.move] if changes else []
+    if file.deleted or not last or last[-1].new.range.end < len(new.content.rstrip()):
+        return
+    tail: list[Change] = []
+    for change in reversed(last):
+        on_last_line = change.new.lines.start >= len(new.lines) - 1
+        if change.op is Op.MOVE or (change.op is not Op.DELETE and not on_last_line):
+            break
+        tail.insert(0, change)
+    lost = sum(change.old.text.count("\n") for change in tail)
+    if lost < _MIN_LOST_TAIL_LINES or sum(len(c.new.text) for c in tail) > 200:
+        return
+    cut_mid_line = (
+        old.content.endswith("\n")
+        and not new.content.endswith("\n")
+        and any(c.site or c.new.text for c in tail)
+    )
+    emptied = not new.content.strip() and not (
+        case.request and case.request.wants(Intent.REMOVE, Intent.MOVE)
+    )
+    if cut_mid_line or emptied or len(file.new.faults) > len(file.old.faults):
+        message = (
+            f"{file.path} is cut off: the last {count(lost, 'line')} of {len(old.lines):,} are lost"
+        )
+        case.add(
+            Item(
+                Kind.TRUNCATED, tail, Verdict(Severity.ERROR, "The file stops in mid-air"), message
+            )
+        )

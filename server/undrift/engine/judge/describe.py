@@ -1,0 +1,128 @@
+"""Words an item for people: the thing, and both values."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from undrift.engine.diff.model import Change, Op, Place
+from undrift.engine.judge import renames, shapes
+from undrift.engine.judge.items import Item
+from undrift.engine.judge.kinds import Kind
+from undrift.engine.judge.phrases import brief, code, count, listing
+from undrift.engine.structure.base import Range, Role, Unit
+from undrift.engine.structure.tokens import TOKEN, is_number
+
+_SHOWN_WHOLE = 50
+
+
+def describe(item: Item) -> str:
+    if item.message:
+        return item.message
+    changes = item.substance
+    if item.kind is Kind.RENAMED:
+        old, new = renames.names(changes[0])
+        return f"{code(old)} renamed to {code(new)} in {count(len(changes), 'place')}"
+    return describe_changes(changes)
+
+
+def describe_changes(changes: Sequence[Change]) -> str:
+    major = [change for change in changes if not shapes.is_minor(change)] or list(changes)
+    ops, first = {change.op for change in major}, major[0]
+    if (
+        first.op is not Op.MOVE
+        and not first.move
+        and (first.old.file.deleted or first.new.file.created)
+    ):
+        fate = "deleted" if first.old.file.deleted else "created"
+        return f"{first.main.path} {fate} ({count(len(first.main.source.lines), 'line')})"
+    if ops == {Op.MOVE}:
+        where = (
+            ""
+            if first.old.file is first.new.file
+            else f" from {first.old.path} to {first.new.path}"
+        )
+        return f"{_things(major)} moved{where}"
+    if ops <= {Op.LAYOUT}:
+        return f"{_label(first)}layout changed"
+    if not any(change.site for change in major) and len(ops) == 1:
+        is_unit = all(change.whole_unit for change in major)
+        return f"{'' if is_unit else _label(first)}{_things(major)} {'lost' if Op.DELETE in ops else 'added'}"
+    if len({change.site for change in major}) == 1 and first.site:
+        return _label(first) + _within_line(major)
+    old, new = (
+        " ".join(p.text for p in dict.fromkeys(side))
+        for side in zip(*(((c.site or c).old, (c.site or c).new) for c in major[:20]), strict=True)
+    )
+    return f"{_label(first)}{code(old)} became {code(new)}"
+
+
+def _label(change: Change) -> str:
+    units = (change.site or change).old.units if change.site else change.main.units
+    return f"{code(qualified(units))}: " if units else f"{change.main.path}: "
+
+
+def qualified(units: Sequence[Unit]) -> str:
+    """A key or property means little without its parents. A function stands alone."""
+    names = [units[-1].name]
+    if units[-1].kind in ("variable", "key"):
+        names = [unit.name for unit in units[-4:]]
+    return ".".join(names).replace(".[", "[")
+
+
+def _things(changes: Sequence[Change]) -> str:
+    if units := [change.whole_unit for change in changes if change.whole_unit]:
+        kinds = {_noun(unit) for unit in units}
+        noun = kinds.pop() if len(kinds) == 1 else "definition"
+        names = listing([code(unit.name) for unit in units])
+        return f"{noun} {names}" if len(units) == 1 else f"{count(len(units), noun)} ({names})"
+    text = "".join(change.main.text for change in changes[:20])
+    lines = sum(len(change.main.at(change.main.core).lines) for change in changes)
+    if all(change.role is Role.COMMENT for change in changes):
+        return f"comment {code(text)}"
+    return (
+        code(text)
+        if lines == 1
+        else f"{count(lines, 'line')} from {code(text.strip().partition(chr(10))[0])}"
+    )
+
+
+def _noun(unit: Unit) -> str:
+    return "test" if unit.kind == "function" and unit.name.lower().startswith("test") else unit.kind
+
+
+def _within_line(changes: Sequence[Change]) -> str:
+    first, last = changes[0], changes[-1]
+    old = first.old.at(Range(first.old.range.start, last.old.range.end))
+    new = first.new.at(Range(first.new.range.start, last.new.range.end))
+    if first.site and not old.tokens and not new.tokens and shapes.is_indentation(first):
+        return f"{code(first.site.old.text)} moved {'into' if len(new.text) > len(old.text) else 'out of'} a block"
+    if (
+        first.role is Role.COMMENT
+        and not new.tokens
+        and len(old.tokens) > 1
+        and not old.tokens[0].isalnum()
+    ):
+        return f"comment {code(old.text)} lost"
+    if (
+        all(len(side.tokens) == 1 and is_number(side.tokens[0]) for side in (old, new))
+        and first.role is Role.BODY
+    ):
+        return f"{brief(old.text)} became {brief(new.text)}"
+    return f"{code(_in_context(old))} became {code(_in_context(new))}"
+
+
+def _in_context(place: Place) -> str:
+    """The whole string or comment if it is short, and else two tokens either side."""
+    for where, _ in place.structure.regions(place.around(1)):
+        if where.covers(place.range) and where.size <= _SHOWN_WHOLE:
+            return place.source[where]
+    line, content = place.source.whole_lines(place.range), place.source.content
+    before = list(
+        TOKEN.finditer(content, max(line.start, place.range.start - 40), place.range.start)
+    )[-2:]
+    after = list(TOKEN.finditer(content, place.range.end, min(line.end, place.range.end + 40)))[:2]
+    return content[
+        before[0].start() if before else place.range.start : after[-1].end()
+        if after
+        else place.range.end
+    ]

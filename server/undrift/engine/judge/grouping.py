@@ -1,0 +1,214 @@
+"""Groups changes into items. A hunk is one item, less the parts that need a reason of their own."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from undrift.engine.diff.model import Change, Op, Site
+from undrift.engine.judge import shapes
+from undrift.engine.judge.items import Case, Item, grouped
+from undrift.engine.judge.kinds import Kind
+from undrift.engine.structure.base import Family, Role
+
+# With more changes than this, a line was rewritten, and its values are not slips of their own.
+_MAX_OTHER_CHANGES = 3
+_MAX_BOUND_LINES = 200
+
+
+def group(case: Case) -> None:
+    """Give every open change an item."""
+    wholes = grouped(
+        (c for c in case.open_changes if _is_in_whole_file(c)), lambda change: change.main.file
+    )
+    for file, changes in wholes.items():
+        case.add(Item(Kind.FILE_ADDED if file.created else Kind.FILE_DELETED, changes))
+    first_new = len(case.items)
+    owners = case.owners()
+    hunks = grouped(case.open_changes, lambda change: change.hunk)
+    for changes in sorted(hunks.values(), key=lambda hunk: hunk[0].move is not None):
+        for item in _items_of_hunk(changes):
+            move = item.changes[0].move
+            if move in owners and all(map(shapes.is_minor, item.changes)):
+                case.extend(owners[move], item.changes)
+            else:
+                owners.update(dict.fromkeys(case.add(item).changes, item))
+    case.merge(_bound_by_brackets(case.items[first_new:]))
+
+
+def _is_in_whole_file(change: Change) -> bool:
+    if change.move or change.op is Op.MOVE:
+        return False
+    return change.old.file.deleted or change.new.file.created
+
+
+def _items_of_hunk(changes: Sequence[Change]) -> list[Item]:
+    major = [change for change in changes if not shapes.is_minor(change)]
+    carved = [*_carve_pieces([c for c in major if not c.site])]
+    for site, at_site in grouped(major, lambda change: change.site).items():
+        carved += _carve_site(site, at_site) if site else ()
+    owners = {change: item for item in carved for change in item.changes}
+    rest = Item(Kind.CODE_CHANGED, [change for change in major if change not in owners])
+    owners.update(dict.fromkeys(rest.changes, rest))
+    has_rest = bool(rest.changes)
+    nearest = owners[major[0]] if major else rest
+    following = _following_owners(changes, owners)
+    for change, after in zip(changes, following, strict=True):
+        if change in owners:
+            nearest = owners[change]
+        elif has_rest and shapes.is_indentation(change):
+            rest.changes.append(change)
+        else:
+            # A comma at the end of a line is there for the line after it.
+            (after if after and change.op is not Op.LAYOUT else nearest).changes.append(change)
+    rest.kind = _kind_of_rest(rest)
+    items = [item for item in (rest, *carved) if item.changes]
+    order = {change: number for number, change in enumerate(changes)}
+    for item in items:
+        item.changes.sort(key=order.__getitem__)
+    return sorted(items, key=lambda item: order[item.changes[0]])
+
+
+def _following_owners(changes: Sequence[Change], owners: dict[Change, Item]) -> list[Item | None]:
+    following: list[Item | None] = [None]
+    for change in reversed(changes[1:]):
+        following.append(owners.get(change, following[-1]))
+    return following[::-1]
+
+
+def _kind_of_rest(item: Item) -> Kind:
+    changes = [change for change in item.changes if not shapes.is_minor(change)]
+    ops, roles = {change.op for change in changes}, {change.role for change in changes}
+    if not changes:
+        return Kind.FORMATTING
+    if all(map(shapes.is_dependency, changes)):
+        return Kind.DEPENDENCY_CHANGED
+    if ops == {Op.MOVE}:
+        return Kind.MOVED
+    if ops == {Op.INSERT} and not any(change.site for change in changes):
+        return Kind.ADDED
+    return Kind.COMMENT_CHANGED if roles == {Role.COMMENT} else Kind.CODE_CHANGED
+
+
+def _carve_pieces(pieces: Sequence[Change]) -> Iterator[Item]:
+    """Whole lines that went, and whole definitions or switches that came."""
+    lead: list[Change] = []  # a comment shares the fate of the statement below it
+    for change, following in zip(pieces, (*pieces[1:], None), strict=False):
+        heads_code = following and following.op is change.op and following.role is not Role.COMMENT
+        if change.role is Role.COMMENT and heads_code and following and _touch(change, following):
+            if not shapes.SUPPRESSION.search(change.new.text):
+                lead = [change]
+                continue
+        kind = _lost_kind(change) if change.op is Op.DELETE else _added_kind(change, pieces)
+        if kind:
+            reworded = change.counterpart if kind is Kind.COMMENT_CHANGED else None
+            yield Item(kind, [*lead, change, *filter(None, [reworded])])
+        lead = []
+
+
+def _touch(upper: Change, lower: Change) -> bool:
+    return upper.main.source.content.count("\n", upper.main.core.end, lower.main.core.start) <= 1
+
+
+def _lost_kind(change: Change) -> Kind | None:
+    if change.role is Role.COMMENT:
+        return Kind.COMMENT_LOST
+    opens_block = change.old.text.rstrip().endswith(":") and change.old.file.family is Family.CODE
+    if shapes.imbalance([change]) or opens_block or not any(map(str.isalnum, change.old.text)):
+        return None
+    if shapes.is_dependency(change):
+        return Kind.DEPENDENCY_CHANGED
+    unit = change.whole_unit
+    checks = shapes.ASSERTION.search(change.old.text) or (unit and "test" in unit.name.lower())
+    return Kind.TEST_WEAKENED if checks and shapes.in_test(change.old) else Kind.CODE_LOST
+
+
+def _added_kind(change: Change, pieces: Sequence[Change]) -> Kind | None:
+    if change.op is not Op.INSERT or shapes.imbalance([change]):
+        return None
+    if shapes.is_dependency(change):
+        return Kind.DEPENDENCY_CHANGED
+    if change.whole_unit or shapes.is_import(change.new):
+        return Kind.ADDED if change.new.file.family is Family.CODE else None
+    if len(change.new.lines) <= 2:
+        if shapes.SKIP.search(change.new.text) and shapes.in_test(change.new):
+            return Kind.TEST_WEAKENED
+        if (
+            shapes.SUPPRESSION.search(change.new.text)
+            and change.role is Role.COMMENT
+            or (len(pieces) == 1 and shapes.SUPPRESSION.match(change.new.text.lstrip()))
+        ):
+            return Kind.SUPPRESSION_ADDED
+        if change.new.file.family is not Family.CODE and shapes.NARROWING.search(change.new.text):
+            return Kind.TEST_WEAKENED
+    return None
+
+
+def _carve_site(site: Site, changes: Sequence[Change]) -> Iterator[Item]:
+    """The comment on a changed line, and its values and operators."""
+    code = [change for change in changes if change.role is not Role.COMMENT]
+    if comment := [change for change in changes if change.role is Role.COMMENT]:
+        if shapes.gained(shapes.SUPPRESSION, site.old.text, site.new.text):
+            yield Item(Kind.SUPPRESSION_ADDED, comment)
+        elif all(change.op is Op.DELETE for change in comment) and _loses_comment(site):
+            yield Item(Kind.COMMENT_LOST, comment)
+        elif any(change.old.tokens for change in comment):
+            yield Item(Kind.COMMENT_CHANGED, comment)
+    if not code:
+        return
+    if kind := _whole_line_kind(site, code):
+        yield Item(kind, code)
+        return
+    slips = grouped(code, _slip_key)
+    if len(slips) <= _MAX_OTHER_CHANGES + 1 or all(map(shapes.token_kind, code)):
+        for slip in slips.values():
+            if kind := shapes.token_kind(slip[0]):
+                yield Item(kind, slip)
+
+
+def _loses_comment(site: Site) -> bool:
+    return not any(r.role is Role.COMMENT for r in site.new.structure.regions(site.new.range))
+
+
+def _slip_key(change: Change) -> object:
+    """All changes to one string are one slip."""
+    if change.role is Role.STRING:
+        return next(iter(change.old.structure.regions(change.old.around(1))), change)
+    return change
+
+
+def _whole_line_kind(site: Site, code: Sequence[Change]) -> Kind | None:
+    old, new = site.old.text, site.new.text
+    if shapes.is_dependency(code[0]):
+        return Kind.DEPENDENCY_CHANGED
+    if shapes.imbalance(code):
+        return None
+    if shapes.TEST_COMMAND.search(old) and shapes.gained(shapes.NARROWING, old, new):
+        return Kind.TEST_WEAKENED
+    if (shapes.ASSERTION.search(old) or shapes.gained(shapes.SKIP, old, new)) and shapes.in_test(
+        site.old
+    ):
+        return Kind.TEST_WEAKENED
+    return (
+        Kind.LOGIC_CHANGED if shapes.is_swap(site) and site.old.file.family is Family.CODE else None
+    )
+
+
+def _bound_by_brackets(items: Sequence[Item]) -> Iterator[list[Item]]:
+    """An opening bracket and its closing one must not be reverted apart."""
+    bound: list[Item] = []
+    balance = 0
+    for item in items:
+        change = shapes.imbalance(item.changes) if item.file.family is Family.CODE else 0
+        if not change:
+            continue
+        if bound and not _is_near(bound[-1], item):
+            bound, balance = [], 0
+        bound.append(item)
+        if not (balance := balance + change):
+            yield bound
+            bound = []
+
+
+def _is_near(upper: Item, lower: Item) -> bool:
+    lines = lower.changes[0].new.lines.start - upper.changes[-1].new.lines.stop
+    return upper.file is lower.file and abs(lines) <= _MAX_BOUND_LINES

@@ -1,0 +1,241 @@
+"""Changes that leave the meaning alone: one item for each pattern in a file."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from enum import Enum
+
+from undrift.engine.diff.model import Change, FilePair, Op, Place
+from undrift.engine.judge import shapes
+from undrift.engine.judge.items import Case, Item, Verdict, explained, grouped, repair
+from undrift.engine.judge.kinds import Kind
+from undrift.engine.judge.phrases import count, spell_out
+from undrift.engine.judge.request import Request
+from undrift.engine.judge.vocabulary import Intent
+from undrift.engine.patch import Edit
+from undrift.engine.report import Severity
+from undrift.engine.structure.base import Family, Range, Role
+from undrift.engine.structure.tokens import indent_of
+
+# Editors and people tidy a few lines as they pass. More than this is a reformatting.
+_TIDIED_LINES = 3
+
+_QUOTES = frozenset("'\"`")
+_TYPOGRAPHY = str.maketrans(
+    {
+        **dict.fromkeys("‘’‚‛′ʼ", "'"),
+        **dict.fromkeys("“”„‟″«»", '"'),
+        **dict.fromkeys("‐‑‒–—−", "-"),
+        **dict.fromkeys("\u200b\u200c\u200d\u2060\ufeff\u00ad"),
+        **dict(zip("аеорсухіАВЕКМНОРСТХοΟΑΒΕ×", "aeopcyxiABEKMHOPCTXoOABEx", strict=True)),
+    }
+)
+_GARBLED = re.compile("\ufffd|[ÃÂâ][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]")
+
+
+class Pattern(Enum):
+    GARBLED = Kind.ENCODING, "characters garbled"
+    LOOK_ALIKE = Kind.LOOK_ALIKE, "characters swapped"
+    LINE_ENDS = Kind.LINE_ENDS, "line ends changed"
+    QUOTES = Kind.QUOTE_STYLE, "quotes changed"
+    INDENTATION = Kind.FORMATTING, "indentation changed"
+    PUNCTUATION = Kind.FORMATTING, "optional punctuation changed"
+    SPACING = Kind.FORMATTING, "spacing changed"
+
+
+_ALWAYS_APART = (Pattern.GARBLED, Pattern.LOOK_ALIKE, Pattern.LINE_ENDS)
+
+
+def claim_layout(case: Case) -> None:
+    """Take the layout changes that stand apart from real work, and their like inside it."""
+    for file, changes in grouped(case.open_changes, lambda change: change.new.file).items():
+        patterns = {change: _pattern(change) for change in changes}
+        busy = _busy_hunks([c for c in changes if not c.move], patterns)
+        for pattern, members in grouped(changes, patterns.__getitem__).items():
+            taken = _standing_apart(pattern, members, busy) if pattern else []
+            if pattern and taken:
+                item = Item(pattern.value[0], taken, message=_message(file, pattern, taken))
+                item.verdict = _verdict(case.request, pattern, item)
+                case.add(item)
+                if item.is_alarm:
+                    item.repairs += _restyle_new_text(pattern, taken, changes)
+        if case.request is None or not case.request.wants(Intent.ENCODING):
+            _flag_foreign_line_ends(case, file, changes)
+
+
+def _pattern(change: Change) -> Pattern | None:
+    old, new = change.old.text, change.new.text
+    if change.op is Op.MOVE:
+        return None
+    if change.site and not (old + new).isascii():
+        if _is_garbled(old, new):
+            return Pattern.GARBLED
+        if _plain(old) == _plain(new) and change.op is not Op.LAYOUT:
+            return Pattern.LOOK_ALIKE
+    if change.op is Op.LAYOUT:
+        if old.replace("\r", "") == new.replace("\r", ""):
+            return Pattern.LINE_ENDS
+        return Pattern.INDENTATION if shapes.is_indentation(change) else Pattern.SPACING
+    if change.site is None or change.new.file.family is Family.PROSE:
+        return None
+    old_rest, new_rest = (
+        [t for t in side.tokens if t not in _QUOTES] for side in (change.old, change.new)
+    )
+    requoted = (
+        len(change.old.tokens) == len(change.new.tokens) or change.new.file.family is Family.DATA
+    )
+    if old_rest == new_rest and requoted and change.old.tokens != change.new.tokens:
+        return Pattern.QUOTES
+    ends_line = change.new.source.content[change.new.range.end :][:1] in ("", "\n", "\r")
+    is_code = change.new.file.family is Family.CODE
+    return Pattern.PUNCTUATION if shapes.is_minor(change) and ends_line and is_code else None
+
+
+def _plain(text: str) -> str:
+    return re.sub(
+        r"-+", "-", "".join(unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).split())
+    )
+
+
+def _is_garbled(old: str, new: str) -> bool:
+    if old.isascii() or not (shapes.gained(_GARBLED, old, new) or "?" in new):
+        return False
+    return re.sub(r"[^!->@-~]", "", old) == re.sub(r"[^!->@-~]", "", new)
+
+
+def _busy_hunks(changes: Sequence[Change], patterns: dict[Change, Pattern | None]) -> set[int]:
+    """Hunks with real work in them, and those that only blank lines keep apart from one."""
+    hunks = list(grouped(changes, lambda change: change.hunk).values())
+    busy = {hunk[0].hunk for hunk in hunks if not all(map(patterns.get, hunk))}
+    for ordered in (hunks, hunks[::-1]):
+        for hunk, neighbour in zip(ordered[1:], ordered, strict=False):
+            upper, lower = sorted((hunk, neighbour), key=lambda h: h[0].hunk)
+            start = (upper[-1].site or upper[-1]).new.range.end
+            between = upper[0].new.source.content[
+                start : (lower[0].site or lower[0]).new.range.start
+            ]
+            if neighbour[0].hunk in busy and not between.strip():
+                busy.add(hunk[0].hunk)
+    return busy
+
+
+def _standing_apart(pattern: Pattern, members: Sequence[Change], busy: set[int]) -> list[Change]:
+    if pattern in _ALWAYS_APART:
+        return list(members)
+    members = [change for change in members if not change.move]
+    if pattern is Pattern.INDENTATION and _changes_indent_unit(members):
+        return members
+    is_quotes = pattern is Pattern.QUOTES
+    apart = {
+        change
+        for change in members
+        if change.hunk not in busy or (is_quotes and _only_requoted(change))
+    }
+    if _line_count(apart) <= _TIDIED_LINES and not is_quotes:
+        return [change for change in members if change in apart]
+    alike = {(change.old.text, change.new.text) for change in apart if change.site}
+    return [c for c in members if c in apart or (c.site and (c.old.text, c.new.text) in alike)]
+
+
+def _only_requoted(change: Change) -> bool:
+    return change.site is not None and all(map(_pattern, change.site.changes))
+
+
+def _changes_indent_unit(changes: Sequence[Change]) -> bool:
+    """Tabs for spaces, or two spaces for four, as against a block shifted as a whole."""
+    pairs = {(change.old.text, change.new.text) for change in changes}
+    if len(changes) <= _TIDIED_LINES or not all(old and new for old, new in pairs):
+        return False
+    scaled = len(pairs) > 1 and len({len(new) / len(old) for old, new in pairs}) == 1
+    return scaled or all(old[0] != new[0] for old, new in pairs)
+
+
+def _line_count(changes: Sequence[Change] | set[Change]) -> int:
+    return len({line for change in changes for line in change.new.lines})
+
+
+def _message(file: FilePair, pattern: Pattern, changes: Sequence[Change]) -> str:
+    pairs = dict.fromkeys((spell_out(c.old.text), spell_out(c.new.text)) for c in changes[:200])
+    examples = ", ".join(f"{old} became {new}" for old, new in list(pairs)[:2])
+    return f"{file.path}: {pattern.value[1]} on {count(_line_count(changes), 'line')} ({examples})"
+
+
+def _verdict(request: Request | None, pattern: Pattern, item: Item) -> Verdict:
+    if pattern is Pattern.GARBLED:
+        return Verdict(Severity.ERROR, "Text was read or written in the wrong encoding")
+    if request is None:
+        return Verdict(Severity.INFO, "The request is not known")
+    asked = Intent.ENCODING if pattern is Pattern.LINE_ENDS else Intent.FORMAT
+    names_it = any(
+        not c.old.text.isascii() and c.old.text in request.asked.text for c in item.changes
+    )
+    if (
+        request.wants(asked)
+        or names_it
+        or (pattern is Pattern.LOOK_ALIKE and request.wants(Intent.ENCODING))
+    ):
+        return explained("The request asks for formatting")
+    lines = _line_count([change for change in item.changes if change.site])
+    allowed = {Pattern.LOOK_ALIKE: 0, Pattern.LINE_ENDS: 0, Pattern.QUOTES: 1}.get(
+        pattern, _TIDIED_LINES
+    )
+    if lines <= allowed and not request.is_strict:
+        return Verdict(Severity.INFO, "A small tidy-up that the request does not mention")
+    return Verdict(Severity.WARNING, "The request does not ask for formatting")
+
+
+def _restyle_new_text(
+    pattern: Pattern, taken: Sequence[Change], changes: Sequence[Change]
+) -> Iterator[Edit]:
+    """The requested lines were written in the new style, so they go back to the old one too."""
+    styles = {change.new.text: change.old.text for change in taken}
+    for change in changes:
+        if change.op not in (Op.INSERT, Op.UPDATE) or _pattern(change):
+            continue
+        if pattern is Pattern.INDENTATION and _changes_indent_unit(taken):
+            yield from _reindent(change, min(styles.items(), key=lambda style: len(style[0])))
+        elif pattern is Pattern.QUOTES and len(taken) > 2 * _TIDIED_LINES:
+            yield from _requote(change, styles)
+
+
+def _reindent(change: Change, unit: tuple[str, str]) -> Iterator[Edit]:
+    source = change.new.source
+    for line in change.new.lines:
+        indent, start = indent_of(source.lines[line]), source.starts[line]
+        if indent and change.new.range.covers(where := Range(start, start + len(indent))):
+            yield repair(change.new.at(where), indent.replace(*unit), change)
+
+
+def _requote(change: Change, styles: dict[str, str]) -> Iterator[Edit]:
+    for where, role in change.new.structure.regions(change.new.range):
+        text = change.new.source[where]
+        quote = styles.get(text[-1:], "")
+        if role is Role.STRING and quote and quote not in text and change.new.range.covers(where):
+            yield repair(change.new.at(where), text.replace(text[-1], quote), change)
+
+
+def _flag_foreign_line_ends(case: Case, file: FilePair, changes: Sequence[Change]) -> None:
+    """New lines whose ends differ from those of all the old ones."""
+    old, new = file.old.source.content, file.new.source.content
+    if "\r" not in new or not (feeds := old.count("\n")) or old.count("\r\n") not in (0, feeds):
+        return
+    foreign, native = (r"(?<!\r)\n", "\r\n") if "\r" in old else ("\r\n", "\n")
+    ends: list[tuple[Place, Change]] = [
+        (change.new.at(Range(*end.span())), change)
+        for change in changes
+        if case.is_open(change) and change.op is not Op.MOVE
+        for end in re.compile(foreign).finditer(new, *change.new.range)
+    ]
+    if not ends:
+        return
+    item = next(
+        (i for i in case.items if i.kind is Kind.LINE_ENDS and i.changes and i.file is file), None
+    )
+    if item is None:
+        message = f"{file.path}: {count(len(ends), 'new line')} with other line ends than the file"
+        verdict = Verdict(Severity.WARNING, "The file now has mixed line ends")
+        item = case.add(Item(Kind.LINE_ENDS, verdict=verdict, message=message))
+    item.repairs += [repair(end, native, change) for end, change in ends]
+    item.new_marks += [end for end, _ in ends]

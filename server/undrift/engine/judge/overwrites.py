@@ -1,0 +1,177 @@
+"""The commonest real drift: the requested addition took the place of its neighbour."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from undrift.engine.diff.model import Change, Op, Place, Site, Succession
+from undrift.engine.judge import shapes
+from undrift.engine.judge.items import Case, Item, Verdict, explained, grouped, repair
+from undrift.engine.judge.kinds import Kind
+from undrift.engine.judge.phrases import code
+from undrift.engine.judge.request import Request
+from undrift.engine.judge.terms import stems_of, words_of
+from undrift.engine.judge.vocabulary import Intent
+from undrift.engine.report import Severity
+from undrift.engine.structure.base import Range, Role
+from undrift.engine.structure.tokens import TOKEN, WORD, has_substance, indent_of
+
+_VERDICT = Verdict(Severity.WARNING, "The request asks for an addition, not for a replacement")
+
+
+def claim_overwrites(case: Case) -> None:
+    """Where the old and the new look alike, the diff shows an edit and hides the loss."""
+    request = case.request
+    if (
+        not request
+        or not request.wants(Intent.ADD)
+        or request.wants(Intent.RENAME, Intent.REPLACE, Intent.REMOVE)
+    ):
+        return
+    for succession in sorted(case.diff.successions, key=lambda s: -s.old.range.size):
+        _claim_unit(case, request, succession)
+    for hunk in grouped(case.open_changes, lambda change: change.hunk).values():
+        sites = {change.site for change in hunk}
+        if len(sites) == 1 and (site := hunk[0].site) and _is_overwritten_entry(request, site):
+            _claim(case, hunk, site.old, site.new, code(site.old.text), code(site.new.text))
+
+
+def name_overwrites(case: Case) -> None:
+    """A lost definition with requested work in its place needs room beside that work."""
+    owners = case.owners()
+    hunks = grouped(case.diff.changes, lambda change: change.hunk)
+    for item in case.items:
+        lost = item.changes[-1] if item.changes else None
+        if not item.is_alarm or lost is None or lost.op is not Op.DELETE or lost.site:
+            continue
+        for change in hunks[lost.hunk][:200]:
+            adjoins = change.op is Op.INSERT and change.new.range.start == lost.new.range.start
+            if (
+                adjoins
+                and not change.site
+                and not owners[change].is_alarm
+                and lost.role is Role.BODY
+            ):
+                _make_room(item, lost, change, owners[change])
+
+
+def _make_room(item: Item, lost: Change, added: Change, work: Item) -> None:
+    old, new = lost.whole_unit, added.whole_unit
+    if old and new and item.kind in (Kind.CODE_LOST, Kind.TEST_WEAKENED):
+        item.kind, item.message = (
+            Kind.OVERWRITTEN,
+            f"{code(old.name)} was overwritten by {code(new.name)}",
+        )
+    is_tight = not lost.old.text.endswith("\n\n") and not added.new.text.startswith("\n")
+    if old and new and is_tight and (gap := _blank_lines_beside(lost.old)):
+        item.repairs.append(repair(lost.new, gap, lost, order=lost.old.range.start + 1))
+        item.undone_with.append(work)
+
+
+def _claim_unit(case: Case, request: Request, succession: Succession) -> None:
+    file, old_unit, new_unit = succession.file, succession.old, succession.new
+    old, new = Place(file, file.old, old_unit.range), Place(file, file.new, new_unit.range)
+    changes = [
+        c
+        for c in case.diff.changes
+        if c.new.file is file and new.range.covers(c.new.range) and old.range.covers(c.old.range)
+    ]
+    if not changes or not all(map(case.is_open, changes)) or not old.text.endswith("\n"):
+        return
+    only_renamed = WORD.findall(old.text.replace(old_unit.name, new_unit.name)) == WORD.findall(
+        new.text
+    )
+    callers_follow = file.old.source.content.count(old_unit.name) > file.new.source.content.count(
+        old_unit.name
+    ) + old.text.count(old_unit.name)
+    if (
+        not only_renamed
+        and not callers_follow
+        and _asks_for_new_only(request, old_unit.name, new_unit.name, new.text, old.text)
+    ):
+        _claim(case, changes, old, new, code(old_unit.name), code(new_unit.name))
+
+
+def _asks_for_new_only(
+    request: Request, old_name: str, new_name: str, new_text: str, old_text: str
+) -> bool:
+    was, now = stems_of(words_of(old_name)), stems_of(words_of(new_name))
+    fresh = (now - was) | (stems_of(words_of(new_text)) - stems_of(words_of(old_text)))
+    asked = request.asked.stems
+    return bool(was - now) and not (was - now) <= asked and not fresh.isdisjoint(asked)
+
+
+def _is_overwritten_entry(request: Request, site: Site) -> bool:
+    """One entry of a list of like entries now says what the request wanted added."""
+    changes = [change for change in site.changes if change.op is not Op.LAYOUT]
+    if not changes or len(site.old.lines) != 1 or any(c.role is Role.COMMENT for c in changes[:1]):
+        return False
+    old, new = (
+        "\n".join(side) for side in zip(*((c.old.text, c.new.text) for c in changes), strict=True)
+    )
+    lost = stems_of(words_of(old)) - stems_of(words_of(site.new.text))
+    gained = stems_of(words_of(new)) - stems_of(words_of(site.old.text))
+    if (
+        not lost
+        or not lost.isdisjoint(request.asked.stems)
+        or gained.isdisjoint(request.asked.stems)
+    ):
+        return False
+    return _differs_where_siblings_do(site, changes[0]) and not shapes.imbalance(changes)
+
+
+def _differs_where_siblings_do(site: Site, first: Change) -> bool:
+    """Whether the first change is in the part that tells the line from its neighbours."""
+    source, line = site.old.source, site.old.lines.start
+    mine = TOKEN.findall(source.lines[line])
+    position = len(TOKEN.findall(source.content[source.starts[line] : first.old.range.start]))
+    for neighbour in source.lines[max(line - 1, 0) : line] + source.lines[line + 1 : line + 2]:
+        theirs = TOKEN.findall(neighbour)
+        shared = next((n for n, (a, b) in enumerate(zip(mine, theirs, strict=False)) if a != b), -1)
+        signs = [{t for t in tokens if not has_substance(t)} - {","} for tokens in (mine, theirs)]
+        alike = len(signs[0] ^ signs[1]) <= len(signs[0] & signs[1]) // 2
+        if alike and shared == position and indent_of(neighbour) == indent_of(source.lines[line]):
+            return True
+    return False
+
+
+def _claim(
+    case: Case, changes: Sequence[Change], old: Place, new: Place, was: str, now: str
+) -> None:
+    work = case.add(
+        Item(Kind.ADDED, list(changes), explained("The request asks for it"), f"{now} added")
+    )
+    start = new.source.whole_lines(new.range).start
+    here = new.at(Range(start, start))
+    gap = _blank_lines_beside(old) if len(old.lines) > 1 else ""
+    text = _as_inner_entry(old) + gap
+    item = Item(
+        Kind.OVERWRITTEN,
+        [],
+        _VERDICT,
+        f"{was} was overwritten by {now}",
+        old_marks=[old],
+        new_marks=[here],
+    )
+    item.repairs.append(repair(here, text, changes[0], order=old.range.start))
+    item.undone_with.append(work)
+    case.add(item)
+
+
+def _as_inner_entry(old: Place) -> str:
+    """The last entry of a list may lack the comma and the line end that the others have."""
+    text, above = (
+        old.text.rstrip("\r\n"),
+        old.source.content[max(old.range.start - 3, 0) : old.range.start],
+    )
+    comma = "," if above.rstrip().endswith(",") and not text.endswith((",", ";")) else ""
+    return text + comma + (old.text[len(text) :] or "\n")
+
+
+def _blank_lines_beside(place: Place) -> str:
+    """The gap that the file leaves between this definition and its neighbours."""
+    content, (start, end) = place.source.content, place.range
+    above = re.search(r"\n((?:\r?\n)*)\Z", content[max(start - 8, 0) : start])
+    below = re.match(r"(?:\r?\n)*", content[end : end + 8])
+    return max(above[1] if above else "", below[0] if below else "", key=len)

@@ -1,0 +1,119 @@
+"""A definition that was renamed or deleted, and is still in use."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from undrift.engine.diff.model import Change, FilePair, Op, Place
+from undrift.engine.judge import renames
+from undrift.engine.judge.items import Case, Item, Verdict, repair
+from undrift.engine.judge.kinds import Kind
+from undrift.engine.judge.phrases import code, count, listing
+from undrift.engine.judge.terms import is_identifier
+from undrift.engine.report import Severity
+from undrift.engine.structure.base import Family, Range, Source, Unit
+from undrift.engine.structure.formats import read_versions
+
+_MAX_NAMES = 20
+_MAX_USES = 100
+_KINDS = ("function", "class", "type", "variable")
+
+
+def flag_dangling_references(case: Case) -> None:
+    owners = case.owners()
+    for change, unit, successor in islice(_vanished(case), _MAX_NAMES):
+        work = owners[change]
+        uses = [] if work.is_alarm else _uses(case, change.old.file, unit)
+        if not uses:
+            continue
+        files = listing(list(dict.fromkeys(use.path for use in uses)))
+        fate = f"renamed to {code(successor)}" if successor else "deleted"
+        message = f"{code(unit.name)} was {fate}, but is still used in {count(len(uses), 'place')} in {files}"
+        verdict = Verdict(Severity.WARNING, "Nothing defines that name any more")
+        item = case.add(Item(Kind.DANGLING_REFERENCE, [], verdict, message, new_marks=uses))
+        passed = case.surroundings.touched | case.surroundings.untouched.keys()
+        if successor and all(use.path in passed for use in uses):
+            item.repairs += [repair(use, successor) for use in uses]
+            item.undone_with.append(work)
+
+
+def _vanished(case: Case) -> Iterator[tuple[Change, Unit, str | None]]:
+    for item in list(case.items):
+        for change in item.changes[:50]:
+            if change.old.file.family is not Family.CODE:
+                continue
+            if change.op is Op.DELETE and change.whole_unit:
+                yield change, change.whole_unit, None
+            elif item.kind is Kind.RENAMED:
+                defined = change.old.structure.units_in(change.old.core)
+                yield from ((change, unit, renames.names(change)[1]) for unit in defined)
+
+
+def _uses(case: Case, home: FilePair, unit: Unit) -> list[Place]:
+    """Its uses as code, unless anything suggests that the name still means something."""
+    name = unit.name
+    if unit.kind not in _KINDS or not name.isidentifier() or name.startswith("__") or len(name) < 4:
+        return []
+    is_member = len(home.old.units_at(unit.name_offset)) > 1
+    if is_member and not (is_identifier(name) and unit.kind == "function"):
+        return []
+    uses: list[Place] = []
+    for file in _files_with(case, name, home):
+        whole = Place(file, file.new, Range(0, len(file.new.source.content)))
+        found = [
+            u
+            for u in islice(renames.occurrences(whole, name), _MAX_USES)
+            if not u.structure.regions(u.range)
+        ]
+        if any(_defines(use, home) for use in found):
+            return []
+        uses += [use for use in found if is_identifier(name) or _is_called(use)]
+    return uses
+
+
+def _files_with(case: Case, name: str, home: FilePair) -> Iterator[FilePair]:
+    suffix = _suffix(home.path)
+    yield from (
+        f for f in case.diff.files if _suffix(f.path) == suffix and name in f.new.source.content
+    )
+    for path, content in case.surroundings.containing(name):
+        if _suffix(path) == suffix:
+            source = Source(content)
+            yield FilePair(path, *read_versions(path, source, source, ()))
+
+
+def _suffix(path: str) -> str:
+    suffix = path.rpartition(".")[2]
+    return {
+        "jsx": "js",
+        "ts": "js",
+        "tsx": "js",
+        "mjs": "js",
+        "h": "c",
+        "cpp": "c",
+        "hpp": "c",
+    }.get(suffix, suffix)
+
+
+def _defines(use: Place, home: FilePair) -> bool:
+    """Whether this is a definition, an assignment, or an import from somewhere else."""
+    if use.structure.units_in(use.range):
+        return True
+    line = use.source[use.source.whole_lines(use.range)]
+    if use.structure.is_import(use.range.start):
+        module = home.path.rpartition("/")[2].partition(".")[0]
+        return use.file is home or module not in line and "import" in line and "from" in line
+    return (
+        re.match(r"\s*(:?=(?!=)|:(?!:))", use.source.content[use.range.end : use.range.end + 8])
+        is not None
+    )
+
+
+def _is_called(use: Place) -> bool:
+    content = use.source.content
+    return (
+        content.startswith("(", use.range.end)
+        and content[use.range.start - 1 : use.range.start] != "."
+    )

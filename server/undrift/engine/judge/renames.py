@@ -1,0 +1,75 @@
+"""One name replaced by another, in however many places, is one change."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from undrift.engine.diff.model import Change, Op, Place
+from undrift.engine.judge import shapes
+from undrift.engine.judge.items import Case, Item, grouped, repair
+from undrift.engine.judge.kinds import Kind
+from undrift.engine.judge.vocabulary import FILLER
+from undrift.engine.structure.base import Family, Range, Role
+from undrift.engine.structure.tokens import is_name
+
+_MAX_CHECKED_PLACES = 20
+
+
+def claim_renames(case: Case) -> None:
+    swaps = grouped(filter(_swaps_a_name, case.open_changes), names)
+    for (old, new), changes in swaps.items():
+        in_code = [change for change in changes if change.role is Role.BODY]
+        if in_code and _is_rename(case, old, new, in_code):
+            case.add(Item(Kind.RENAMED, changes))
+
+
+def names(change: Change) -> tuple[str, str]:
+    return change.old.text.strip(), change.new.text.strip()
+
+
+def extend_to_new_code(case: Case) -> None:
+    """Reverting a rename also renames its uses in the requested work, or that work would break."""
+    renames = [item for item in case.items if item.kind is Kind.RENAMED and item.is_alarm]
+    for item in renames:
+        old, new = names(item.changes[0])
+        files = {change.new.file for change in item.changes}
+        for work in case.items:
+            repairs = [
+                repair(use, old, change)
+                for change in work.changes
+                if not work.is_alarm and change.op is not Op.MOVE and change.new.file in files
+                for use in occurrences(change.new, new)
+            ]
+            item.repairs += repairs
+
+
+def occurrences(place: Place, name: str) -> Iterator[Place]:
+    if name in place.text:
+        pattern = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+        found = pattern.finditer(place.source.content, *place.range)
+        yield from (place.at(Range(*use.span())) for use in found)
+
+
+def _swaps_a_name(change: Change) -> bool:
+    tokens = (*change.old.tokens, *change.new.tokens)
+    is_swap = change.op is Op.UPDATE and len(tokens) == 2 and all(map(is_name, tokens))
+    return is_swap and change.new.file.family is Family.CODE
+
+
+def _is_rename(case: Case, old: str, new: str, changes: Sequence[Change]) -> bool:
+    if old.lower() in FILLER and len(old) > 3 or shapes.token_kind(changes[0]):
+        return False
+    defined = [s for s in case.diff.successions if (s.old.name, s.new.name) == (old, new)]
+    if defined or len(changes) < 2:
+        return bool(defined)
+    sample = changes[:_MAX_CHECKED_PLACES]
+    is_fresh = not any(_in_scope(change.old, new) for change in sample)
+    return is_fresh and not all(_in_scope(change.new, old) for change in sample)
+
+
+def _in_scope(place: Place, name: str) -> bool:
+    """Whether the function around the place, or else its file, has the name in its code."""
+    functions = [unit for unit in place.units if unit.kind in ("function", "test", "handler")]
+    scope = place.at(functions[-1].range if functions else Range(0, len(place.source.content)))
+    return any(not use.structure.regions(use.range) for use in occurrences(scope, name))

@@ -1,0 +1,170 @@
+"""Reads a request: what it names, what kind of work it asks for, and what it rules out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+from undrift.engine.judge import vocabulary
+from undrift.engine.judge.terms import fold, number_of, stems_of, words_of
+from undrift.engine.judge.vocabulary import Intent, search
+
+# A pasted log can be any size. Its start and end hold what matters.
+_MAX_LENGTH = 20_000
+# A short reply such as "yes, do it" takes its meaning from what was said before.
+_SELF_SUFFICIENT_STEMS = 3
+
+_LOCATION = re.compile(r"""([\w./\\-]{1,200}\.\w{1,8})(?:", line |:|\(| line |\s+Line )(\d{1,7})""")
+_GROUPED_DIGITS = re.compile(r"\b\d{1,3}(?:[, ]\d{3})+(?:\.\d+)?\b")
+_DECIMAL_COMMA = re.compile(r"\b\d+,\d+\b")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。？！])|\n+")
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Some of the request's text, and the names and numbers in it."""
+
+    text: str
+
+    @cached_property
+    def folded(self) -> str:
+        return fold(self.text).replace("\u2019", "'")
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(words_of(self.folded))
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        return frozenset(stems_of(words_of(self.text)))
+
+    @cached_property
+    def numbers(self) -> frozenset[Decimal]:
+        spelled = [
+            *self.words,
+            *(re.sub("[, ]", "", digits) for digits in _GROUPED_DIGITS.findall(self.text)),
+            *(digits.replace(",", ".") for digits in _DECIMAL_COMMA.findall(self.text)),
+        ]
+        in_words = (vocabulary.NUMBER_WORDS.get(word) for word in self.words)
+        return frozenset(
+            [number for word in spelled if (number := number_of(word)) is not None]
+            + [Decimal(number) for number in in_words if number is not None]
+        )
+
+    def quotes(self, text: str) -> bool:
+        """Whether `text` stands in the phrase as whole words."""
+        wanted = fold(text).strip()
+        if not wanted or wanted not in self.folded:
+            return False
+        return search(rf"(?<![a-z\d_]){re.escape(wanted)}(?![a-z\d_])", self.folded)
+
+    def names_path(self, path: str) -> bool:
+        name = path.rpartition("/")[2]
+        folders = path.split("/")[:-1]
+        return (
+            ("." in name or len(name) > 5)
+            and self.quotes(name)
+            or any(
+                search(
+                    rf"(?<![\w.-]){re.escape(fold(folder))}(?:/(?![\w.])| (?:folder|dir))",
+                    self.folded,
+                )
+                for folder in folders
+            )
+        )
+
+
+@dataclass(frozen=True)
+class Limit:
+    """A "don't touch X" or an "only X"."""
+
+    clause: str
+    thing: Phrase
+    verb: str = ""
+
+
+@dataclass(frozen=True)
+class Request:
+    whole: Phrase
+    asked: Phrase  # without the prohibitions, since those are never a permission
+    prohibitions: tuple[Limit, ...]
+    restrictions: tuple[Limit, ...]
+    is_question: bool
+
+    def wants(self, *intents: Intent) -> bool:
+        return not self._intents.isdisjoint(intents)
+
+    @cached_property
+    def locations(self) -> list[tuple[str, int]]:
+        """Files and lines from a traceback or a linter."""
+        return [(path.replace("\\", "/"), int(n)) for path, n in _LOCATION.findall(self.asked.text)]
+
+    @cached_property
+    def is_strict(self) -> bool:
+        return search(vocabulary.NOTHING_ELSE, self.whole.folded)
+
+    @cached_property
+    def _intents(self) -> frozenset[Intent]:
+        return frozenset(intent for intent in Intent if search(intent.pattern, self.asked.folded))
+
+
+def read_request(text: str | None, earlier_prompts: Sequence[str] = ()) -> Request | None:
+    if text is None or not text.strip():
+        return None
+    is_question = _is_question(Phrase(_bounded(text)).folded.strip())
+    for prompt in reversed(earlier_prompts):
+        if len(Phrase(text).stems) >= _SELF_SUFFICIENT_STEMS:
+            break
+        text = f"{prompt}\n{text}"
+    whole = Phrase(_bounded(text))
+    asked, prohibitions = whole.text, []
+    for start, end, limit in _limits(whole, vocabulary.PROHIBITIONS):
+        asked = asked[:start] + " " * (end - start) + asked[end:]
+        prohibitions.append(limit)
+    restrictions = (limit for _, _, limit in _limits(whole, vocabulary.RESTRICTIONS))
+    return Request(whole, Phrase(asked), tuple(prohibitions), tuple(restrictions), is_question)
+
+
+def _bounded(text: str) -> str:
+    half = _MAX_LENGTH // 2
+    return text if len(text) <= _MAX_LENGTH else f"{text[:half]}\n{text[-half:]}"
+
+
+def _limits(request: Phrase, patterns: Sequence[str]) -> Iterator[tuple[int, int, Limit]]:
+    text = request.text
+    # Folded letter by letter, so that offsets hold for the text as it was typed.
+    folded = "".join((fold(char) or " ")[0] for char in text).replace("\u2019", "'")
+    for pattern in patterns:
+        for found in re.finditer(pattern, folded):
+            thing = Phrase(text[slice(*found.span("thing"))])
+            verb = found.groupdict().get("verb") or ""
+            yield *found.span(), Limit(text[slice(*found.span())].strip(), thing, verb)
+
+
+def _is_question(text: str) -> bool:
+    if search(vocabulary.ORDER, text):
+        return False
+    if search(vocabulary.NO_EDITS, text) and (
+        "?" in text or search(vocabulary.EXPLAIN_START, text)
+    ):
+        return True
+    sentences = [sentence for sentence in _SENTENCE_END.split(text) if sentence.strip()]
+    explains = [search(vocabulary.EXPLAIN_START, sentence) for sentence in sentences]
+    others = (sentence for sentence, asks in zip(sentences, explains, strict=True) if not asks)
+    if any(search(vocabulary.POLITE_ORDER, sentence) for sentence in others):
+        return False
+    if any(explains):
+        return not search(Intent.COMMENTS.pattern + r"|\bin the readme", text) and len(text) > 25
+    asks = [
+        sentence.endswith(("?", "？"))
+        and any(
+            search(vocabulary.QUESTION_START, part) for part in re.split("[,:;] ", sentence)[:2]
+        )
+        for sentence in sentences
+    ]
+    return bool(asks) and (
+        asks[-1] or (asks[0] and search(vocabulary.QUESTION_START, sentences[0]))
+    )

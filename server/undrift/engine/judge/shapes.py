@@ -1,0 +1,151 @@
+"""Tells what kind of change something is from its tokens alone."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from undrift.engine.diff.model import Change, Op, Place, Site
+from undrift.engine.judge import paths
+from undrift.engine.judge.kinds import Kind
+from undrift.engine.structure.base import Family, Role
+from undrift.engine.structure.tokens import is_name, is_number, open_brackets
+
+_CONSTANTS = frozenset("true false none null nil undefined yes no on off".split())
+_OPERATORS = frozenset(
+    """< <= > >= == === != !== = + - * / % && || & | ! ~ ^ += -= *= /= ++ ?? ?. .. ..= ... and or not
+    is in await min max any all some every break continue floor ceil round asc desc if unless while
+    until left inner right distinct lt le gt ge eq ne""".split()
+)
+_JOINS = frozenset({"and", "or", "&&", "||"})
+
+ASSERTION = re.compile(
+    r"\b(assert\w*|expect\w*|should\w*|must_\w+|refute\w*|verify\w*|raises|XCTAssert\w*|(ASSERT|EXPECT)_\w+"
+    r"|t\.(is|true|false|deepEqual|throws\w*|Error\w*|Fatal\w*)|(require|Assert)\.\w+)\b"
+)
+SKIP = re.compile(
+    r"\b(mark\.(skip|xfail)|(unittest|pytest)\.(skip|xfail|expectedFailure)|skipTest|t\.Skip|XCTSkip"
+    r"|markTest(Skipped|Incomplete)|(it|test|describe)\.(skip|only|todo)|[xf](it|describe)\b(?=[( ]['\"])"
+    r"|xtest\b|GTEST_SKIP|DISABLED_|Skip ?= ?\")|@(Disabled|Ignore|skip)\b|[#]?\[[iI]gnore\b"
+    r"|^\s*(skip|pending)\b(?! *[=:.])",
+    re.MULTILINE,
+)
+_LOOSE = re.compile(
+    r"(?i:not_?(null|nil|none|empty)|truthy|defined|greater|less|contain|includ|approx|almost|close_?to"
+    r"|in_?delta|\bany(thing)?\b|instance|assert_?(true|in)\b|\bok\b)|is not None| [<>]=? | (in|or) |\|\|"
+)
+TEST_COMMAND = re.compile(r"\b(pytest|jest|vitest|mocha|rspec|phpunit|ctest|tox|\w+ (run )?test)\b")
+NARROWING = re.compile(
+    r"--(deselect|ignore|skip|exclude|testPathIgnore|passWithNoTests|grep|filter)|\s-(k|run|skip|m)\s"
+    r"|\|\| *(true|exit 0)|continue-on-error: *true|allow_failure: *true|-DskipTests"
+)
+SUPPRESSION = re.compile(
+    r"\b(noqa|nosec|nolint|NOLINT\w*|NOSONAR|type: *ignore|pragma: no cover|(pyright|mypy): *ignore"
+    r"|(pylint|rubocop|swiftlint|phpcs): ?(disable|ignore)|(eslint|tslint|stylelint)[-:]disable"
+    r"|shellcheck disable|biome-ignore|phpstan-ignore|pragma warning disable|diagnostic ignored)"
+    r"|@ts-(ignore|nocheck|expect-error)|@Suppress\w*|#!?\[allow\("
+)
+GUARD = re.compile(
+    r"\s*(?:(?:if|unless|guard)\b(?s:.{0,400}?)\b(?:return|raise|throw|continue|break|exit|panic|abort)\b"
+    r"|(?:return|raise|next)\b.*\b(?:if|unless)\b|(?:except|catch|rescue|finally|defer|assert|require)\b"
+    r"|@\w|.*\|\| *(?:exit|return|\{))"
+)
+_VERSION = re.compile(r"\d+\.\d+|[=~^><]=?\s*\d")
+_IMPORT_LINE = re.compile(
+    r"\s*(require(_relative)?\b|(const|let|var)\b.*=\s*require\(|source |@use\b)"
+)
+_QUOTED = re.compile(r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""")
+
+
+def is_minor(change: Change) -> bool:
+    """Layout, or the commas and semicolons that come and go with their neighbours."""
+    tokens = {*change.old.tokens, *change.new.tokens}
+    return change.op is Op.LAYOUT or (change.role is Role.BODY and {",", ";"} >= tokens > set())
+
+
+def is_indentation(change: Change) -> bool:
+    site = change.site
+    at_start = site is not None and change.old.range.start == site.old.range.start
+    return (
+        at_start
+        and not change.old.tokens
+        and not change.new.tokens
+        and bool(site and site.old.tokens)
+    )
+
+
+def is_import(place: Place) -> bool:
+    line = place.source.whole_lines(place.core)
+    start = line.start + len(place.source[line]) - len(place.source[line].lstrip())
+    return place.structure.is_import(start) or _IMPORT_LINE.match(place.source[line]) is not None
+
+
+def in_test(place: Place) -> bool:
+    if paths.is_test(place.path):
+        return True
+    return any(unit.kind == "test" or unit.name.lower().startswith("test") for unit in place.units)
+
+
+def imbalance(changes: Sequence[Change]) -> int:
+    """How many brackets would be left open if these changes alone were made."""
+    code = [change for change in changes if change.role is Role.BODY and change.op is not Op.MOVE]
+    return sum(
+        open_brackets(_QUOTED.sub("", change.new.text))
+        - open_brackets(_QUOTED.sub("", change.old.text))
+        for change in code
+    )
+
+
+def gained(pattern: re.Pattern[str], old: str, new: str) -> bool:
+    return len(pattern.findall(new)) > len(pattern.findall(old))
+
+
+def is_swap(site: Site) -> bool:
+    old, new = site.old.tokens, site.new.tokens
+    return old != new and Counter(old) == Counter(new)
+
+
+def token_kind(change: Change) -> Kind | None:
+    """The kind of a change within a line, if it is one of the small slips."""
+    old, new = change.old.tokens, change.new.tokens
+    tokens = [token.lower() for token in (*old, *new)]
+    if change.role is Role.STRING:
+        return Kind.VALUE_CHANGED
+    if not tokens:
+        return Kind.LOGIC_CHANGED
+    if old and new and all(is_number(t) or t in _CONSTANTS or t == "-" for t in tokens):
+        return Kind.LOGIC_CHANGED if set(tokens) == {"-"} else Kind.VALUE_CHANGED
+    if change.new.file.family is not Family.CODE:
+        return Kind.VALUE_CHANGED if old and new and len(tokens) <= 8 else None
+    if all(token in _OPERATORS or token == "1" for token in tokens) and tokens != ["*"]:
+        return Kind.LOGIC_CHANGED
+    if change.op is Op.DELETE and not imbalance([change]):
+        if not _JOINS.isdisjoint((tokens[0], tokens[-1])):
+            return Kind.LOGIC_CHANGED
+        return Kind.CODE_LOST if any(map(is_name, old)) else None
+    return None
+
+
+def is_dependency(change: Change) -> bool:
+    place = change.main
+    if not paths.is_manifest(place.path) or change.role is Role.COMMENT:
+        return False
+    in_list = any("depend" in unit.name.lower() or "require" in unit.name for unit in place.units)
+    line = place.source[place.source.whole_lines(place.core)]
+    return in_list or "requirements" in place.path or _VERSION.search(line) is not None
+
+
+def switches_off(changes: Sequence[Change]) -> bool:
+    old, new = _lines_of(changes)
+    return gained(SKIP, old, new) or gained(NARROWING, old, new)
+
+
+def loosens(changes: Sequence[Change]) -> bool:
+    old, new = _lines_of(changes)
+    return bool(old) and gained(_LOOSE, old, new)
+
+
+def _lines_of(changes: Sequence[Change]) -> tuple[str, str]:
+    wholes = dict.fromkeys(change.site or change for change in changes)
+    return "".join(whole.old.text for whole in wholes), "".join(whole.new.text for whole in wholes)

@@ -1,0 +1,77 @@
+"""Reduces words and numbers to forms in which a request and a file can be compared."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from decimal import Decimal, InvalidOperation
+from functools import lru_cache
+
+from undrift.engine.judge.vocabulary import FILLER
+from undrift.engine.structure.tokens import UNSPACED, WORD, is_name
+
+# Cutting words short joins `config` with `configuration`, and many words across languages.
+_STEM_LENGTH = 6
+_MAX_DIGITS = 40
+
+_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_A-Za-z]+")
+_ENDING = re.compile(r"(?<=\w{3})(?:ations?|ings?|ions?|ies|ied|ers?|ed|es|ly|[sey])$")
+_UNSPACED_RUN = re.compile(f"[{UNSPACED}]{{2,}}")
+_UNSPACED_WORD = re.compile(f"[{UNSPACED}]")
+
+
+def fold(text: str) -> str:
+    """Without case and accents."""
+    return _plain(text).casefold()
+
+
+@lru_cache(maxsize=50_000)
+def stems(word: str) -> tuple[str, ...]:
+    """The meaningful parts of a word or identifier: `maxRetries` gives `max` and `retr`."""
+    if _UNSPACED_WORD.match(word):
+        return (word,) * (len(word) > 1)
+    parts = (part.casefold() for part in _PART.findall(_plain(word)))
+    return tuple(_stem(part) for part in parts if len(part) > 1 and part not in FILLER)
+
+
+def words_of(text: str) -> list[str]:
+    """Words and numbers. In scripts without spaces, each two neighbouring characters are a word."""
+    words = WORD.findall(text)
+    if not text.isascii():
+        words += [
+            run[n : n + 2] for run in _UNSPACED_RUN.findall(text) for n in range(len(run) - 1)
+        ]
+    return words
+
+
+def stems_of(words: Iterable[str]) -> set[str]:
+    return {stem for word in words if is_name(word) for stem in stems(word)}
+
+
+def is_identifier(word: str) -> bool:
+    """Whether only code would spell a word so: `max_retries`, `maxRetries`, `HTTPError`."""
+    return is_name(word) and ("_" in word or len(_PART.findall(word)) > 1)
+
+
+def number_of(token: str) -> Decimal | None:
+    if len(token) > _MAX_DIGITS or not token[-1:].isdigit():
+        return None
+    try:
+        number = Decimal(token)
+    except InvalidOperation:
+        return None
+    return number if number.is_finite() and abs(number.adjusted()) < _MAX_DIGITS else None
+
+
+def _stem(part: str) -> str:
+    stem = _ENDING.sub("", part)
+    doubled = len(stem) > 3 and stem[-1] == stem[-2]
+    return stem[: min(len(stem) - doubled, _STEM_LENGTH)]
+
+
+def _plain(text: str) -> str:
+    if text.isascii():
+        return text
+    letters = (c for c in unicodedata.normalize("NFD", text) if not "\u0300" <= c <= "\u036f")
+    return unicodedata.normalize("NFC", "".join(letters))

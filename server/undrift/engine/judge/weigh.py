@@ -1,0 +1,87 @@
+"""Decides the items that no rule has decided, by weighing their signals."""
+
+from __future__ import annotations
+
+import math
+
+from undrift.engine.judge import weights
+from undrift.engine.judge.items import Case, Item, Verdict, explained
+from undrift.engine.judge.kinds import Kind
+from undrift.engine.judge.phrases import code, listing
+from undrift.engine.judge.signals import Reading, read_items
+from undrift.engine.report import Severity
+
+WARNING_CHANCE = 0.6
+INFO_CHANCE = 0.35
+
+_COLUMN_OF = {
+    **dict.fromkeys((Kind.VALUE_CHANGED, Kind.LOGIC_CHANGED, Kind.DEPENDENCY_CHANGED), "slip"),
+    **dict.fromkeys((Kind.COMMENT_LOST, Kind.COMMENT_CHANGED, Kind.SUPPRESSION_ADDED), "comment"),
+    **dict.fromkeys((Kind.CODE_LOST, Kind.FILE_DELETED, Kind.TEST_WEAKENED), "loss"),
+}
+
+
+def weigh(case: Case) -> list[Reading]:
+    if case.request is None:
+        for item in case.undecided:
+            item.verdict = Verdict(Severity.INFO, "The request is not known")
+        return []
+    readings = read_items(case, case.request)
+    chances = {r.item: 0.0 if r.item.verdict else chance_of_drift(r) for r in readings}
+    # Something must have been the answer to the request.
+    work = min(readings, key=lambda reading: chances[reading.item], default=None)
+    for reading in readings:
+        if reading.item.verdict is None:
+            chance = 0 if reading is work else chances[reading.item]
+            reading.item.verdict = _verdict(reading, chance, readings)
+    return readings
+
+
+def column_of(kind: Kind) -> int:
+    return weights.COLUMNS.index(_COLUMN_OF.get(kind, "edit"))
+
+
+def chance_of_drift(reading: Reading) -> float:
+    column = column_of(reading.item.kind)
+    score = weights.BIAS.get(reading.item.kind.code, 0) + sum(
+        row[column] * reading.signals[signal] for signal, row in weights.WEIGHTS.items()
+    )
+    return 1 / (1 + math.exp(-score))
+
+
+def _verdict(reading: Reading, chance: float, readings: list[Reading]) -> Verdict:
+    if chance >= WARNING_CHANCE:
+        return Verdict(Severity.WARNING, _why_not(reading, readings))
+    if chance >= INFO_CHANCE:
+        return Verdict(Severity.INFO, "The request neither mentions this nor rules it out")
+    return explained(_why(reading))
+
+
+def _why(reading: Reading) -> str:
+    signals, evidence = reading.signals, reading.evidence
+    follows = max(signals["follows by content"], signals["follows by place"])
+    if evidence.terms and evidence.strength >= 0.6 * follows:
+        return f"The request mentions {listing([code(word) for word in evidence.mentioned[:3]])}"
+    if reading.source and follows > 0.25:
+        how = "follows from" if follows == signals["follows by content"] else "belongs with"
+        return f"It {how} the change in {_where(reading.source)}"
+    if signals["kind of work asked"] or signals["sweep asked"] or signals["rework asked"]:
+        return "It is the kind of work that the request asks for"
+    return (
+        "It is the main work of the turn"
+        if signals["group's share"] > 0.5
+        else "It fits in with the work"
+    )
+
+
+def _why_not(reading: Reading, readings: list[Reading]) -> str:
+    main = max(readings[:500], key=lambda other: (other is not reading, other.evidence.strength))
+    if _where(main.item) == _where(reading.item) or main.evidence.strength < 0.3:
+        return "Nothing in the request or in the rest of the work calls for this"
+    return f"The request is about {_where(main.item)}"
+
+
+def _where(item: Item) -> str:
+    change = item.substance[0]
+    unit = change.whole_unit or next(reversed(change.main.units), None)
+    return code(unit.name if unit else change.main.path)

@@ -1,0 +1,97 @@
+"""The workspace's settings: `.undrift.toml`, or `[tool.undrift]` in pyproject.toml."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+OWN_FILE = ".undrift.toml"
+PROJECT_FILE = "pyproject.toml"
+
+_KEYS = ("protected", "ignored", "severity")
+_LEVELS = ("error", "warning", "info", "off")
+
+
+@dataclass(frozen=True)
+class Patterns:
+    """Paths, written as in .gitignore."""
+
+    lines: Sequence[str] = ()
+
+    def match(self, path: str) -> bool:
+        return bool(self.lines) and self._matcher(path)
+
+    @cached_property
+    def _matcher(self) -> Callable[[str], bool]:
+        from pathspec import GitIgnoreSpec  # slow to import, and most workspaces have no patterns
+
+        return GitIgnoreSpec.from_lines(self.lines).match_file
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The settings that can be used, and what is wrong with the rest."""
+
+    path: str = OWN_FILE
+    protected: Patterns = Patterns()
+    ignored: Patterns = Patterns()
+    severity: Mapping[str, str] = field(default_factory=dict)
+    problems: Sequence[str] = ()
+
+
+def load(
+    given: Mapping[str, object] | None, read: Callable[[str], bytes | None], kinds: Sequence[str]
+) -> Settings:
+    if given is not None:
+        return _parse(OWN_FILE, given, kinds)
+    for path in (OWN_FILE, PROJECT_FILE):
+        try:
+            table = _table(path, read(path))
+        except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as cause:
+            return Settings(path, problems=[f"the file is not valid TOML: {cause}"])
+        if table is not None:
+            return _parse(path, table, kinds)
+    return Settings()
+
+
+def _table(path: str, data: bytes | None) -> Mapping[str, object] | None:
+    if data is None or (path == PROJECT_FILE and b"undrift" not in data):
+        return None
+    document = tomllib.loads(data.decode("utf-8-sig"))
+    if path == OWN_FILE:
+        return document
+    tools = document.get("tool")
+    table = tools.get("undrift") if isinstance(tools, dict) else None
+    return table if isinstance(table, dict) else None
+
+
+def _parse(path: str, table: Mapping[str, object], kinds: Sequence[str]) -> Settings:
+    problems = [f"`{key}` is not a setting" for key in table if key not in _KEYS]
+    protected, ignored = (_patterns(table, key, problems) for key in ("protected", "ignored"))
+    levels = table.get("severity", {})
+    if not isinstance(levels, Mapping):
+        problems.append("`severity` must be a table")
+        levels = {}
+    for kind, level in levels.items():
+        if kind not in kinds:
+            problems.append(f"`severity.{kind}` is no kind of finding")
+        elif level not in _LEVELS:
+            problems.append(f"`severity.{kind}` must be one of {', '.join(_LEVELS)}")
+    severity = {kind: level for kind, level in levels.items() if level in _LEVELS}
+    return Settings(path, protected, ignored, severity, problems)
+
+
+def _patterns(table: Mapping[str, object], key: str, problems: list[str]) -> Patterns:
+    lines = table.get(key, [])
+    if not isinstance(lines, list | tuple) or not all(isinstance(line, str) for line in lines):
+        problems.append(f"`{key}` must be a list of path patterns")
+        return Patterns()
+    patterns = Patterns(tuple(lines))
+    try:
+        patterns.match("")
+    except ValueError as cause:
+        problems.append(f"`{key}` has a bad pattern: {cause}")
+        return Patterns()
+    return patterns

@@ -116,7 +116,9 @@ def test_control_characters_never_reach_the_terminal(repository):
     repository.undrift("start", f"{REQUEST} \x1b[2J")
     repository.edit(FIX, ("4.50", "'\x1b]0;title\x07\x9b\u202e'"))
     repository.write("a\x1b[1m.txt", "x\n")
-    output = repository.undrift("check", code=1).stdout + repository.undrift("stop").stdout
+    output = repository.undrift("stop").stdout
+    output += repository.undrift("keep", "--all").stdout
+    output += repository.undrift("check", "--explained").stdout
     assert "\\x1b]0;title" in output
     assert output.replace("\n", "").isprintable()
 

@@ -110,7 +110,7 @@ def test_created_and_deleted_files_and_modes_revert(project, workspace):
     project.write("empty.txt", "")
     for path in ("docs/notes.txt", "pricing.py"):
         (project.root / path).chmod(0o755)
-    with turn(workspace):
+    with turn(workspace, request=None):
         shutil.rmtree(project.root / "docs")
         (project.root / "empty.txt").unlink()
         (project.root / "pricing.py").chmod(0o644)
@@ -130,10 +130,12 @@ def test_created_and_deleted_files_and_modes_revert(project, workspace):
 
 
 def test_all_skips_what_it_cannot_revert(project, workspace):
+    project.write("copy.py", PRICING.replace("apply_discount", "lower"))
     with turn(workspace):
         project.edit(FIX, DRIFT)
-        (project.root / "docs/notes.txt").unlink()
-    (project.root / "docs/notes.txt").symlink_to("../pricing.py")
+        project.edit(MORE_DRIFT, path="copy.py")
+    (project.root / "copy.py").unlink()
+    (project.root / "copy.py").symlink_to("pricing.py")
     plan = workspace.plan_revert_all()
     workspace.commit(plan)
     assert project.read() == FIXED
@@ -197,7 +199,7 @@ def test_an_unsaved_buffer_is_edited_and_the_disk_is_not(project, drifted):
 
 
 def test_a_file_with_an_unsaved_buffer_is_not_deleted(project, workspace):
-    with turn(workspace):
+    with turn(workspace, request=None):
         project.write("extra.txt", "new\n")
     entry = finding(workspace, "")
     with pytest.raises(Refused, match="save it first"):

@@ -70,9 +70,9 @@ def plan_undo(session: Session, buffers: Mapping[str, str]) -> Plan:
 
 def _revert(chosen: _Chosen, current: Current) -> Plan:
     by_turn: dict[int, list[tuple[Verdict, Entry]]] = defaultdict(list)
-    for verdict, entry in chosen.values():
+    for name, (verdict, entry) in chosen.items():
         if not entry.revertible:
-            raise Refused("undrift cannot tell what the text should be, so mend this one by hand")
+            raise Refused(f"{name} has no automatic revert: mend it by hand, or keep it")
         by_turn[verdict.turn.id].append((verdict, entry))
     draft = _Draft(current)
     # Newest first, since a later turn may have changed what an earlier one wrote.

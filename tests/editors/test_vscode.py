@@ -1,0 +1,269 @@
+"""The packaged extension in real VS Code. All tests share one editor, and each opens a window.
+
+With UNDRIFT_SCREENSHOT=docs/images/vscode.png, the first test saves the README's picture.
+"""
+
+import json
+import os
+import re
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.editors.code_server import running_editor
+from tests.editors.workbench import START_TIMEOUT_MS, Window
+
+REQUEST = "Fix apply_discount: percent is out of 100"
+PRICING = b'''\
+"""Prices for the shop."""
+
+
+def apply_discount(price, percent):
+    return price - price * percent
+
+
+def shipping_cost(weight):
+    if weight <= 2:
+        return 4.50
+    return 9.00
+
+
+def total(prices):
+    subtotal = sum(prices)
+    # Round once, at the end, or the invoice is a cent off.
+    return round(subtotal, 2)
+'''
+TESTS = b"""\
+from pricing import shipping_cost, total
+
+
+def test_heavy_parcel():
+    assert shipping_cost(5) == 9.00
+
+
+def test_light_parcel():
+    assert shipping_cost(1) == 4.50
+
+
+def test_total():
+    assert total([1, 2]) == 3
+"""
+COMMENT = b"    # Round once, at the end, or the invoice is a cent off.\n"
+LOST_TEST = b"def test_light_parcel():\n    assert shipping_cost(1) == 4.50\n\n\n"
+FIXED = PRICING.replace(b"* percent", b"* percent / 100")
+FIXED_WITH_NEW_COST = FIXED.replace(b"4.50", b"5.40")
+
+
+@pytest.fixture(scope="module")
+def editor(tmp_path_factory):
+    # Playwright's event loop must be gone before other modules' asyncio tests start.
+    with running_editor(tmp_path_factory.mktemp("editor")) as editor:
+        yield editor
+
+
+@pytest.fixture
+def open_window(editor, tmp_path):
+    windows = []
+
+    def open_window(target, **options):
+        windows.append(Window(editor, target, **options))
+        return windows[-1]
+
+    yield open_window
+    for window in windows:
+        window.page.screenshot(path=tmp_path / "last.png")
+        window.page.close()
+    print(f"The window at the end: {tmp_path / 'last.png'}\n{log_of(editor)}")
+
+
+def log_of(editor):
+    """The log of the window that was opened last."""
+    logs = editor.data.glob("logs/*/*/undrift.undrift/undrift.log")
+    return max(logs, key=lambda log: log.parent.stat().st_mtime).read_text()
+
+
+def make_shop(folder):
+    folder.mkdir()
+    (folder / "pricing.py").write_bytes(PRICING)
+    (folder / "test_pricing.py").write_bytes(TESTS)
+    return folder
+
+
+def test_three_unrequested_changes_go_in_a_click_each_and_the_fix_stays(
+    editor, open_window, tmp_path
+):
+    shop = make_shop(tmp_path / "shop")
+    pricing, tests = shop / "pricing.py", shop / "test_pricing.py"
+    is_first_start = not any(editor.data.glob("User/globalStorage/undrift.undrift/*"))
+    picture = os.environ.get("UNDRIFT_SCREENSHOT")
+    window = open_window(shop, scale=2 if picture else 1)
+    page = window.page
+    if is_first_start:
+        progress = window.notifications.filter(has_text="Setting up undrift")
+        expect(progress).to_be_visible(timeout=START_TIMEOUT_MS)
+    window.wait_until_watching()
+    assert f"Using the undrift from the extension: {editor.data}" in log_of(editor)
+    window.status.click()
+    expect(window.sidebar).to_contain_text("undrift is watching")
+
+    window.open("pricing.py")
+    window.start_turn(REQUEST)
+    pricing.write_bytes(FIXED_WITH_NEW_COST.replace(COMMENT, b""))
+    tests.write_bytes(TESTS.replace(LOST_TEST, b""))
+    window.expect_status("assistant working, 3 unrequested changes")
+    window.run("undrift: End Turn")
+    window.expect_status("3 unrequested changes")
+    expect(window.squiggles).to_have_count(2)
+    expect(page.locator('[id="status.problems"]')).to_have_attribute("aria-label", "Warnings: 3")
+    for text in (REQUEST, "5.40", "Round once", "test_light_parcel"):
+        expect(window.row(text)).to_be_visible()
+    if picture:
+        save_picture(window, picture)
+
+    window.run("undrift: Compare with Snapshot")
+    diff = page.locator(".monaco-diff-editor")
+    expect(diff.locator(".editor.original")).to_contain_text("4.50")
+    expect(diff.locator(".editor.modified")).to_contain_text("5.40")
+
+    window.row("test_light_parcel").click()
+    window.expect_tab("test_pricing.py")
+    expect(window.squiggles).to_have_count(1)
+
+    window.run("undrift: Go to Next Finding")
+    expect(page.locator('[id="status.editor.selection"]')).to_contain_text("Ln 10, Col 16")
+    page.keyboard.press("Control+.")
+    expect(page.locator(".action-widget .action.focused")).to_contain_text("Revert")
+    page.keyboard.press("Enter")
+    window.expect_status("2 unrequested changes")
+    window.expect_bytes(pricing, FIXED.replace(COMMENT, b""))
+
+    expect(window.squiggles).to_have_count(1)
+    lens = page.locator(".codelens-decoration a", has_text=re.compile("^Revert(?! all)"))
+    expect(lens).to_have_count(1)
+    lens.click()
+    window.expect_status("1 unrequested change")
+    window.expect_bytes(pricing, FIXED)
+    expect(window.squiggles).to_have_count(0)
+
+    window.press_in_row("test_light_parcel", "Revert")
+    window.expect_status("clean")
+    window.expect_bytes(tests, TESTS)
+    expect(window.sidebar).to_contain_text("No unrequested changes")
+
+    window.run("undrift: Undo Last Revert")
+    window.expect_status("1 unrequested change")
+    window.expect_bytes(tests, TESTS.replace(LOST_TEST, b""))
+    assert pricing.read_bytes() == FIXED
+    expect(page.locator(".tab.dirty")).to_have_count(0)
+    expect(window.notifications).to_have_count(0)
+
+
+def save_picture(window, path):
+    size, sidebar = window.page.viewport_size, window.sidebar.bounding_box()
+    window.page.set_viewport_size({**size, "height": 520})
+    mouse = window.page.mouse
+    mouse.move(sidebar["x"] + sidebar["width"], 400)
+    mouse.down()
+    mouse.move(480, 400)
+    mouse.up()
+    expect(window.page.locator(".codelens-decoration a").first).to_be_visible()
+    expect(window.page.locator('[id="status.extensionMessage"]')).to_be_hidden()
+    window.row("5.40").hover()
+    window.page.screenshot(path=path)
+    window.page.set_viewport_size(size)
+
+
+def test_a_second_root_with_a_deleted_file(open_window, tmp_path):
+    first, second = make_shop(tmp_path / "first"), make_shop(tmp_path / "second root é")
+    workspace = tmp_path / "both.code-workspace"
+    workspace.write_text(json.dumps({"folders": [{"path": first.name}, {"path": second.name}]}))
+    window = open_window(workspace)
+    window.wait_until_watching()
+    window.status.click()
+
+    window.start_turn(REQUEST)
+    (second / "pricing.py").write_bytes(FIXED_WITH_NEW_COST)
+    (second / "test_pricing.py").unlink()
+    window.run("undrift: End Turn")
+    window.expect_status("2 unrequested changes")
+    expect(window.row(second.name)).to_contain_text("2 unrequested changes")
+
+    window.press_in_row(re.compile(r"^test_pricing\.py\s*deleted"), "Compare with Snapshot")
+    expect(window.page.locator(".editor.original")).to_contain_text("test_light_parcel")
+
+    window.press_in_row("5.40", "Keep")
+    window.expect_status("1 unrequested change")
+    window.run("undrift: Revert All")
+    window.expect_status("clean")
+    window.expect_bytes(second / "test_pricing.py", TESTS)
+    assert (second / "pricing.py").read_bytes() == FIXED_WITH_NEW_COST
+    assert (first / "pricing.py").read_bytes() == PRICING
+
+    window.run("undrift: New Session")
+    window.expect_status("watching")
+
+
+def test_the_selection_is_the_scope_and_typing_is_not_drift(open_window, tmp_path):
+    pricing = make_shop(tmp_path / "shop") / "pricing.py"
+    window = open_window(pricing.parent)
+    keyboard = window.page.keyboard
+    window.wait_until_watching()
+    window.status.click()
+    window.open("pricing.py")
+
+    # Nothing but the selection says that the new cost is the wanted change.
+    window.go_to_line(10)
+    keyboard.press("Shift+End")
+    request = "Update this $(bug) [now](command:undrift.showLog)"
+    window.start_turn(request)
+    expect(window.row(request)).to_be_visible()
+    pricing.write_bytes(FIXED_WITH_NEW_COST)
+    window.expect_status("assistant working, 1 unrequested change")
+    expect(window.row("apply_discount")).to_be_visible()
+
+    window.go_to_line(11)
+    keyboard.press("End")
+    keyboard.type("5")
+    keyboard.press("Control+s")
+    window.expect_bytes(pricing, FIXED_WITH_NEW_COST.replace(b"9.00", b"9.005"))
+    window.run("undrift: End Turn")
+    window.expect_status("1 unrequested change")
+    expect(window.row("9.005")).to_have_count(0)
+
+    window.run("undrift: Revert All")
+    window.expect_status("clean")
+    window.expect_bytes(pricing, PRICING.replace(b"4.50", b"5.40").replace(b"9.00", b"9.005"))
+
+
+def test_choosing_the_executable_and_losing_the_server(editor, open_window, tmp_path, request):
+    on_path, pid_file = editor.bin / "undrift", tmp_path / "pid"
+    installed = Path(sys.executable).with_name("undrift")
+    on_path.write_text(f'#!/bin/sh\necho $$ > "{pid_file}"\nexec "{installed}" "$@"\n')
+    on_path.chmod(0o755)
+    request.addfinalizer(on_path.unlink)
+    settings = make_shop(tmp_path / "shop") / ".vscode/settings.json"
+    settings.parent.mkdir()
+    settings.write_text(json.dumps({"undrift.path": "no-[such](command:undrift.showLog)"}))
+
+    window = open_window(tmp_path / "shop")
+    expect(window.status).to_have_text("undrift: not working", timeout=START_TIMEOUT_MS)
+    expect(window.notifications).to_contain_text("no-[such]")
+    expect(window.notifications.locator("a")).to_have_count(0)
+    window.status.click()
+    expect(window.page.locator(".part.panel")).to_contain_text("ENOENT")
+
+    settings.write_text("{}")
+    window.expect_status("watching")
+    assert f"Using the undrift from PATH: {on_path}" in log_of(editor)
+
+    os.kill(int(pid_file.read_text()), signal.SIGKILL)
+    window.expect_status("starting")
+    window.expect_status("watching")
+    os.kill(int(pid_file.read_text()), signal.SIGKILL)
+    window.expect_status("not working")
+
+    window.run("undrift: Restart Server")
+    window.expect_status("watching")

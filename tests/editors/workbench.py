@@ -1,0 +1,79 @@
+"""What a user does and sees in one VS Code window."""
+
+import re
+import time
+from urllib.parse import urlencode
+
+from playwright.sync_api import expect
+
+# Generous, because the first start installs undrift and CI machines are busy.
+START_TIMEOUT_MS = 180_000
+TIMEOUT_MS = 40_000
+
+
+class Window:
+    def __init__(self, editor, target, scale=1):
+        """Opens a folder or a .code-workspace file."""
+        expect.set_options(timeout=TIMEOUT_MS)
+        size = {"width": 1280, "height": 720}
+        self.page = page = editor.browser.new_page(viewport=size, device_scale_factor=scale)
+        page.set_default_timeout(TIMEOUT_MS)
+        self.status = page.locator('[id="undrift.undrift.summary"]')
+        self.squiggles = page.locator(".editor-instance .squiggly-warning")
+        self.notifications = page.locator(".notification-list-item-message")
+        self.sidebar = page.locator(".part.sidebar")
+        query = urlencode({"folder" if target.is_dir() else "workspace": target})
+        page.goto(f"{editor.url}?{query}", timeout=START_TIMEOUT_MS)
+
+    def wait_until_watching(self):
+        expect(self.status).to_have_text(re.compile("watching|not"), timeout=START_TIMEOUT_MS)
+        self.expect_status("watching")
+
+    def expect_status(self, text):
+        expect(self.status).to_have_text(f"undrift: {text}")
+
+    def run(self, title):
+        self.page.keyboard.press("F1")
+        self._pick(f">{title}", title)
+
+    def open(self, name):
+        self.page.keyboard.press("Control+p")
+        self._pick(name, name)
+        self.expect_tab(name)
+
+    def start_turn(self, request):
+        self.run("undrift: Start Turn")
+        self.page.get_by_placeholder("What will you ask").fill(request)
+        self.page.keyboard.press("Enter")
+        expect(self.status).to_contain_text("assistant working")
+
+    def go_to_line(self, number):
+        self.page.keyboard.press("Control+g")
+        self.page.locator(".quick-input-box input").fill(f":{number}")
+        expect(self.page.locator(".quick-input-list")).to_contain_text(f"line {number}")
+        self.page.keyboard.press("Enter")
+
+    def expect_tab(self, text):
+        expect(self.page.locator(".tab.active")).to_contain_text(text)
+
+    def row(self, text):
+        return self.sidebar.get_by_role("treeitem").filter(has_text=text)
+
+    def press_in_row(self, text, button):
+        self.row(text).hover()
+        self.row(text).get_by_role("button", name=button, exact=True).click()
+
+    def expect_bytes(self, path, content):
+        """The page has no event for a write to disk, so this polls as `expect` does."""
+        deadline = time.monotonic() + TIMEOUT_MS / 1000
+        while _bytes_of(path) != content and time.monotonic() < deadline:
+            self.page.wait_for_timeout(50)
+        assert _bytes_of(path) == content
+
+    def _pick(self, typed, label):
+        self.page.locator(".quick-input-box input").fill(typed)
+        self.page.locator(".quick-input-list .label-name", has_text=label).first.click()
+
+
+def _bytes_of(path):
+    return path.read_bytes() if path.exists() else None

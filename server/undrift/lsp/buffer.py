@@ -102,12 +102,13 @@ class Buffer:
             event.what = Happening.DISCARDED
 
     def save(self, text: str) -> None:
-        self.text, data = text, files.read(self.path)
-        if self._events and self._events[-1].what is Happening.MATCHED:
-            self._events[-1].what = Happening.EDITED
-        elif (text, data) == (self._saved_text, self._saved_data):
-            return  # Saving what was loaded does not make it the user's.
-        self._rest_on(text, data)
+        self.text = text
+        self._rest_on(text, files.read(self.path))
+        last = self._events[-1] if self._events else None
+        if last and last.what is Happening.DISCARDED and last.text == text:
+            return  # The write that was just reloaded is not recorded yet, and is not the user's.
+        if last and last.what is Happening.MATCHED:
+            last.what = Happening.EDITED
         self._note(Happening.SAVED)
 
     def discard(self) -> None:

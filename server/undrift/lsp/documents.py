@@ -34,7 +34,7 @@ def register(hub: Hub) -> None:
         if buffer := hub.buffers.get(uri):
             buffer.save(buffer.text if params.text is None else params.text)
             _stir(hub, buffer, is_urgent=True)
-        elif params.text is not None and (buffer := _open(hub, uri, "", 0)):
+        elif params.text is not None and (buffer := _open(hub, uri, params.text, 0)):
             buffer.save(params.text)  # VS Code can report a save after the close.
             _close(hub, uri)
 

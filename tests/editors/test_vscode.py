@@ -191,7 +191,7 @@ def test_a_second_root_with_a_deleted_file(open_window, tmp_path):
     window.expect_status("2 unrequested changes")
     expect(window.row(second.name)).to_contain_text("2 unrequested changes")
 
-    window.press_in_row(re.compile(r"^test_pricing\.py\s*deleted"), "Compare with Snapshot")
+    window.press_in_row(re.compile(r"^test_pricing\.py\s*deleted$"), "Compare with Snapshot")
     expect(window.page.locator(".editor.original")).to_contain_text("test_light_parcel")
 
     window.press_in_row("5.40", "Keep")

@@ -3,22 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from undrift.engine import settings
 from undrift.engine.context import Context
-from undrift.engine.diff.compare import TextPair, compare
+from undrift.engine.inputs import Inputs
 from undrift.engine.judge import files
 from undrift.engine.judge.entries import to_entries
-from undrift.engine.judge.items import Case, Item, Verdict
-from undrift.engine.judge.kinds import Kind
-from undrift.engine.judge.request import read_request
+from undrift.engine.judge.items import Item, Verdict
 from undrift.engine.judge.steps import judge
 from undrift.engine.report import Entry, Report, Severity, Unchecked
-from undrift.engine.surroundings import Surroundings
-from undrift.engine.text import Text, decode_pair
-
-MAX_FILE_BYTES = 20_000_000
+from undrift.engine.settings import Settings
 
 Files = Mapping[str, bytes]
 
@@ -31,24 +25,16 @@ def review(
     Both are mappings of relative path to content, and may include unchanged files.
     """
     _check_arguments(before, after, request)
-    inputs = _Inputs(dict(before), dict(after), request, context or Context())
+    inputs = Inputs(dict(before), dict(after), request, context or Context())
     report = _review(inputs)
     everything = report.revert(entry.id for entry in (*report.findings, *report.explained))
-    wrong = [p for p in sorted({*before, *everything}) if before.get(p) != everything.get(p)]
-    if wrong:
+    if wrong := [
+        path for path in {*before, *everything} if before.get(path) != everything.get(path)
+    ]:
         # A revert must never be wrong, so such a file is only offered whole.
-        inputs.set_aside.update(dict.fromkeys(wrong, "its changes could not be separated safely"))
-        report = _review(inputs)
+        cause = "its changes could not be separated safely"
+        return _review(replace(inputs, set_aside=dict.fromkeys(wrong, cause)))
     return report
-
-
-@dataclass
-class _Inputs:
-    before: dict[str, bytes]
-    after: dict[str, bytes]
-    request: str | None
-    context: Context
-    set_aside: dict[str, str] = field(default_factory=dict)  # files to treat whole, and why
 
 
 def _check_arguments(before: Files, after: Files, request: str | None) -> None:
@@ -63,91 +49,42 @@ def _check_arguments(before: Files, after: Files, request: str | None) -> None:
         raise TypeError(f"`request` must be a str or None, not {type(request).__name__}")
 
 
-def _review(inputs: _Inputs) -> Report:
-    before, after, context = inputs.before, inputs.after, inputs.context
-    touched = sorted(path for path in {*before, *after} if before.get(path) != after.get(path))
-    surroundings, unchecked = _surroundings(inputs, touched)
-    ignored = [path for path in touched if _is_ignored(path, surroundings)]
-    texts, wholes = _decode(inputs, sorted(set(touched) - set(ignored)))
-    pairs = [
-        TextPair(
-            path, old.content if path in before else None, new.content if path in after else None
-        )
-        for path, (old, new) in texts.items()
-    ]
-    case = Case(compare(pairs), read_request(inputs.request, context.earlier_prompts), surroundings)
+def _review(inputs: Inputs) -> Report:
+    case, own = inputs.open_case(), inputs.settings
     judge(case)
-    for path, (old, new) in texts.items():
+    for path, (old, new) in inputs.texts.items():
         files.judge_codec(case, path, old.codec, new.codec)
     case.items += files.judge_modes(case)
-    case.items += [files.judge_whole(case, p, _fate(inputs, p), why) for p, why in wholes.items()]
-    case.items += [files.ignore(path, _fate(inputs, path)) for path in ignored]
-    unchecked += [Unchecked(path, reason) for path, reason in wholes.items()]
-    unchecked += [
-        Unchecked(file.path, f"compared as plain text, because {file.new.limitation}")
-        for file in case.diff.files
-        if file.new.limitation
+    case.items += [
+        files.judge_whole(case, p, inputs.fate(p), why) for p, why in inputs.wholes.items()
+    ]
+    case.items += [files.ignore(path, inputs.fate(path)) for path in inputs.ignored]
+    unchecked = [
+        *(Unchecked(own.path, f"a setting was not applied: {problem}") for problem in own.problems),
+        *(Unchecked(path, reason) for path, reason in inputs.wholes.items()),
+        *(
+            Unchecked(file.path, f"compared as plain text, because {file.new.limitation}")
+            for file in case.diff.files
+            if file.new.limitation
+        ),
     ]
     for item in case.items:
-        _apply_severity_setting(item, surroundings.settings)
+        _apply_severity_setting(item, own)
     entries = sorted(to_entries(case.items), key=_rank)
     return Report(
         findings=tuple(entry for entry in entries if entry.severity),
         explained=tuple(entry for entry in entries if not entry.severity),
         unchecked=tuple(unchecked),
-        sizes={path: len(old.content) for path, (old, _) in texts.items()},
+        sizes={path: len(old.content) for path, (old, _) in inputs.texts.items()},
         blocks=tuple(case.diff.blocks),
-        before=before,
-        after=after,
-        modes_before=dict(context.modes_before),
-        modes_after=dict(context.modes_after),
+        before=inputs.before,
+        after=inputs.after,
+        modes_before=dict(inputs.context.modes_before),
+        modes_after=dict(inputs.context.modes_after),
     )
 
 
-def _surroundings(inputs: _Inputs, touched: list[str]) -> tuple[Surroundings, list[Unchecked]]:
-    """A turn is judged with the settings from before it, so that it cannot excuse itself."""
-    context, changed = inputs.context, frozenset(touched)
-
-    def read_before(path: str) -> bytes | None:
-        if path in inputs.before or path in changed or context.files is None:
-            return inputs.before.get(path)
-        return context.files.read(path)
-
-    found = settings.load(context.settings, read_before, [kind.code for kind in Kind])
-    untouched = {path: data for path, data in inputs.after.items() if path not in changed}
-    problems = [Unchecked(found.path, f"a setting was not applied: {p}") for p in found.problems]
-    return Surroundings(found, context, untouched, changed), problems
-
-
-def _is_ignored(path: str, surroundings: Surroundings) -> bool:
-    own = surroundings.settings
-    return path != own.path and own.ignored.match(path) and not own.protected.match(path)
-
-
-def _decode(
-    inputs: _Inputs, paths: list[str]
-) -> tuple[dict[str, tuple[Text, Text]], dict[str, str]]:
-    texts, wholes = {}, {}
-    for path in paths:
-        old, new = inputs.before.get(path), inputs.after.get(path)
-        if path in inputs.set_aside:
-            wholes[path] = inputs.set_aside[path]
-        elif max(len(old or b""), len(new or b"")) > MAX_FILE_BYTES:
-            wholes[path] = f"larger than the {MAX_FILE_BYTES // 1_000_000} MB limit"
-        elif pair := decode_pair(old, new):
-            texts[path] = pair
-        else:
-            wholes[path] = "a binary file"
-    return texts, wholes
-
-
-def _fate(inputs: _Inputs, path: str) -> str:
-    return (
-        "created" if path not in inputs.before else "changed" if path in inputs.after else "deleted"
-    )
-
-
-def _apply_severity_setting(item: Item, own: settings.Settings) -> None:
+def _apply_severity_setting(item: Item, own: Settings) -> None:
     level = own.severity.get(item.kind.code)
     if level and item.verdict and item.verdict.is_alarm:
         off = Verdict(None, f"The settings switch `{item.kind.code}` off")

@@ -20,15 +20,24 @@ class Surroundings:
     untouched: Mapping[str, bytes]  # passed to the review, and the same on both sides
     touched: frozenset[str]
 
-    def containing(self, text: str) -> Iterator[tuple[str, str]]:
-        """The paths and contents of some untouched text files that hold `text`."""
+    def passed_containing(self, text: str) -> Iterator[tuple[str, str]]:
+        """The paths and contents of some untouched text files that hold `text`, of those passed."""
         needle = text.encode("utf-8", "replace")
-        found = {path: data for path, data in self.untouched.items() if needle in data}
+        return self._readable(
+            {path: data for path, data in self.untouched.items() if needle in data}
+        )
+
+    def containing(self, text: str) -> Iterator[tuple[str, str]]:
+        """The same, from the whole workspace."""
+        yield from self.passed_containing(text)
         if files := self.context.files:
-            for path in files.search(text, _MAX_FILES_PER_SEARCH):
-                if path not in self.touched and path not in found:
-                    found[path] = files.read(path) or b""
-        for path in sorted(found)[:_MAX_FILES_PER_SEARCH]:
-            readable = len(found[path]) <= _MAX_FILE_BYTES and not self.settings.ignored.match(path)
-            if readable and (decoded := decode(found[path])):
+            paths = (
+                set(files.search(text, _MAX_FILES_PER_SEARCH)) - self.touched - set(self.untouched)
+            )
+            yield from self._readable({path: files.read(path) or b"" for path in paths})
+
+    def _readable(self, files: Mapping[str, bytes]) -> Iterator[tuple[str, str]]:
+        for path in sorted(files)[:_MAX_FILES_PER_SEARCH]:
+            wanted = len(files[path]) <= _MAX_FILE_BYTES and not self.settings.ignored.match(path)
+            if wanted and (decoded := decode(files[path])):
                 yield path, decoded.content

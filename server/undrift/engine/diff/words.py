@@ -101,9 +101,8 @@ class _Comparison:
         if not olds and not news:
             yield from self.between(was, now)
             return
-        # Code and the comment after it are separate changes, even side by side.
-        i, j = _comment_start(olds), _comment_start(news)
-        if (i or j) and (i < len(olds) or j < len(news)):
+        if cut := _own_change(olds, news):
+            i, j = cut
             a, b = olds[i - 1].end if i else was.start, news[j - 1].end if j else now.start
             yield from self._replaced(olds[:i], news[:j], Range(was.start, a), Range(now.start, b))
             yield from self._replaced(olds[i:], news[j:], Range(a, was.end), Range(b, now.end))
@@ -154,3 +153,37 @@ def _is_chance(runs: Sequence[Run], n: int, olds: Sequence[_Token], news: Sequen
     before = run.old - last.old - last.length, run.new - last.new - last.length
     after = following.old - run.old - 1, following.new - run.new - 1
     return min(*before, *after) > 0 and min(max(before), max(after)) > 1
+
+
+def _own_change(olds: Sequence[_Token], news: Sequence[_Token]) -> tuple[int, int] | None:
+    """Where to cut a run of differing tokens that holds two changes side by side."""
+    i, j = _comment_start(olds), _comment_start(news)
+    if (i or j) and (i < len(olds) or j < len(news)):
+        return i, j
+    if not olds or not news or len(olds) + len(news) == 2 or olds[0].role is not Role.BODY:
+        return None
+    longer = max(olds, news, key=len)
+    if min(len(olds), len(news)) == 1:
+        # `5` to `9, x` is a new value and a new argument.
+        if longer[1].text == "," and _sort(olds[0]) == _sort(news[0]) == "value":
+            return 1, 1
+        if longer[-2].text == "," and _sort(olds[-1]) == _sort(news[-1]) == "value":
+            return len(olds) - 1, len(news) - 1
+    sorts = [list(map(_sort, side[:4])) for side in (olds, news)]
+    return (
+        (1, 1)
+        if sorts[0] == sorts[1] and len(olds) == len(news) <= 3 and "sign" in sorts[0]
+        else None
+    )
+
+
+def _sort(token: _Token) -> str:
+    if token.text[0].isdigit() or token.text.lower() in ("true", "false"):
+        return "value"
+    return (
+        "name"
+        if has_substance(token.text)
+        else "bracket"
+        if token.text in "()[]{}.,\"'"
+        else "sign"
+    )

@@ -35,7 +35,7 @@ _PLAINLY_ELISION = re.compile(
     r"( (is |are |remains? |stays? |goes )?(unchanged|the same|omitted|here|as before))?\W*$"
 )
 _STUB = re.compile(
-    r"\s*(pass|\.\.\.|…|(todo|unimplemented)!\(.*|(raise|throw)\b.*[nN]ot ?[iI]mplemented.*)\s*$"
+    r"\s*(pass|\.\.\.|…|(todo!|unimplemented!|TODO|fatalError)\(.*|(raise|throw)\b.*[nN]ot ?[iI]mplemented.*)\s*$"
 )
 _FENCE = re.compile(r"^\s*```[\w+#.-]*\s*$", re.MULTILINE)
 _EDIT_MARKER = re.compile(r"^(<{7} \w|>{7} \w|\*\*\* (Begin|End) Patch)", re.MULTILINE)
@@ -103,32 +103,26 @@ def _is_at_edge(change: Change, content: str) -> bool:
 
 def _claim_placeholders(case: Case, hunk: Sequence[Change]) -> None:
     added = _added(hunk)
-    lost = [c for c in hunk if c.op is Op.DELETE and not c.site]
     notes = [change for change in added if _is_note(change, case)]
     if not notes:
         return
+    gone = (change for change in hunk if change.op is Op.DELETE and not change.site)
     lost = [
-        c for c in lost if not c.counterpart or c.counterpart in notes or c.role is Role.COMMENT
+        c for c in gone if not c.counterpart or c.counterpart in notes or c.role is Role.COMMENT
     ]
-    lost_lines = sum(
-        has_substance(line)
-        for c in lost
-        if c.role is not Role.COMMENT
-        for line in c.old.text.split("\n")
-    )
-    cued = [
-        note
-        for note in notes
-        if _cues(note) >= (1 if len(notes) == len(added) else 2) - (lost_lines > 2)
-    ]
-    cued = [note for note in cued if _cues(note)]
+    lines = (line for c in lost if c.role is not Role.COMMENT for line in c.old.text.split("\n"))
+    lost_lines = sum(map(has_substance, lines))
+    only_notes = len(notes) == len(added)
+    cued = [note for note in notes if _cues(note) >= (1 if only_notes or lost_lines > 2 else 2)]
+    may_remove = case.request is None or case.request.wants(Intent.REMOVE, Intent.REWORK)
+    if only_notes and lost_lines > 2 and not may_remove and not any(c.site for c in hunk):
+        cued = notes  # whatever it says, it is all that is left of the code
     if cued and lost_lines and not _is_commented_out(cued, lost):
-        stubs = [note for note in notes if note in cued or _STUB.match(note.new.text)]
+        taken = {*lost, *cued, *(note for note in notes if _STUB.match(note.new.text))}
         message = (
             f"{count(lost_lines, 'line')} replaced by the placeholder {code(cued[0].new.text)}"
         )
         verdict = Verdict(Severity.ERROR, "A note stands where the content was")
-        taken = set(stubs) | set(lost)
         case.add(Item(Kind.PLACEHOLDER, [c for c in hunk if c in taken], verdict, message))
     elif plain := [note for note in notes if _is_plainly_placeholder(note)]:
         message = f"The placeholder {code(plain[0].new.text)} was written into the file"

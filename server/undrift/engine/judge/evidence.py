@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,20 +13,24 @@ from functools import cached_property, lru_cache
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from undrift.engine.diff.model import Change, Diff, Op, Place
-from undrift.engine.judge.items import Item
+from undrift.engine.diff.model import Change, Diff, Op
+from undrift.engine.judge import shapes
+from undrift.engine.judge.items import Case, Item
+from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.request import Request
 from undrift.engine.judge.terms import fold, is_identifier, number_of, stems, stems_of, words_of
-from undrift.engine.structure.base import Range, Unit
+from undrift.engine.judge.vocabulary import FILLER
+from undrift.engine.structure.base import Unit
 from undrift.engine.structure.tokens import is_name
 
-_NEAR_LINES = 3
 _MAX_CHANGES = 200
 _MAX_TEXT = 20_000
+_MAX_NAMED = 8
+# A line with the name, and the more indented lines below it.
+_DEFINITION = r"^([ \t]*)\w[\w <>*()]{{0,60}} {}\b.*\n(?:\1[ \t].*\n|\n){{1,40}}"
 # A request says "5 minutes" or "20%" where the file has 300 or 0.2.
 _UNIT_FACTORS = [
-    Decimal(n)
-    for n in ("1", "60", "1000", "1024", "3600", "60000", "86400", "1048576", "0.01", "0.001")
+    Decimal(n) for n in ("60", "1000", "1024", "3600", "60000", "86400", "1048576", "0.01", "0.001")
 ]
 
 
@@ -86,16 +91,14 @@ class Profile:
         self.changes: Sequence[Change] = item.substance[:_MAX_CHANGES]
         self.removed = _words(change.old.text for change in self.changes)
         self.added = _words(change.new.text for change in self.changes)
-        self.own = self.removed | self.added
+        self.in_test = shapes.in_test(self.changes[0].main)
+        rewritten = any(change.site for change in self.changes)
+        self.own = (self.removed ^ self.added if rewritten else None) or self.removed | self.added
 
     @cached_property
     def line(self) -> set[str]:
         """The unchanged words on its lines."""
         return _words(c.site.new.text for c in self.changes if c.site) - self.own
-
-    @cached_property
-    def nearby(self) -> set[str]:
-        return _words(_surrounding(change.new) for change in self.changes[:20])
 
     @cached_property
     def units(self) -> list[Unit]:
@@ -104,6 +107,16 @@ class Profile:
             change.whole_unit or next(reversed(change.main.units), None) for change in self.changes
         )
         return list(dict.fromkeys(filter(None, found)))
+
+    @cached_property
+    def body(self) -> set[str]:
+        """The words of the unit around it."""
+        place = self.changes[0].main
+        return _words(place.source[unit.range][:2000] for unit in place.units[-1:])
+
+    def changes_header(self, unit: Unit) -> bool:
+        places = (change.main for change in self.changes[:10])
+        return any(place.source.line_at(unit.name_offset) in place.lines for place in places)
 
     @cached_property
     def names(self) -> set[str]:
@@ -122,13 +135,6 @@ def _words(texts: Iterable[str]) -> set[str]:
     return {word for text in texts for word in words_of(text[:_MAX_TEXT])}
 
 
-def _surrounding(place: Place) -> str:
-    source, lines = place.source, place.lines
-    above = source.of_lines(max(lines.start - _NEAR_LINES, 0), lines.start)
-    below = source.of_lines(lines.stop, lines.stop + _NEAR_LINES)
-    return source[Range(max(above.start, above.end - 1000), above.end)] + source[below][:1000]
-
-
 @dataclass(frozen=True)
 class Evidence:
     """Each part is from 0 to 1."""
@@ -136,7 +142,7 @@ class Evidence:
     own: dict[str, float]  # the request's terms in the changed text, each with its weight
     line: dict[str, float]
     symbol: dict[str, float]
-    nearby: float
+    reached: bool  # its symbol is used by one that the request names
     file: float
     spellings: Mapping[str, str]  # each stem as the request spells it
 
@@ -158,7 +164,7 @@ class Evidence:
 
     @cached_property
     def strength(self) -> float:
-        return either([*self.terms.values(), 0.3 * self.nearby, 0.15 * self.file])
+        return either([*self.terms.values(), 0.5 * self.reached, 0.15 * self.file])
 
 
 def either(chances: Iterable[float]) -> float:
@@ -167,16 +173,17 @@ def either(chances: Iterable[float]) -> float:
 
 
 class Matcher:
-    def __init__(self, request: Request, lexicon: Lexicon, profiles: Sequence[Profile]) -> None:
+    def __init__(
+        self, case: Case, request: Request, lexicon: Lexicon, profiles: Sequence[Profile]
+    ) -> None:
+        self._reached = _reached_from(case, request)
         self._request, self._lexicon = request, lexicon
         self._words = request.asked.words
-        self._numbers = {
-            n * factor: factor for factor in reversed(_UNIT_FACTORS) for n in request.asked.numbers
-        }
+        self._converted = {n * factor for factor in _UNIT_FACTORS for n in request.asked.numbers}
         known = stems_of(
             {word for profile in profiles for word in profile.own | profile.names | profile.line}
         )
-        self._stems = {stem: 1.0 for stem in request.asked.stems}
+        self._stems = dict.fromkeys(request.asked.stems, 1.0)
         typed = words_of(request.asked.text)
         self._spellings = {term: word for word in typed for term in (*stems(word), fold(word))}
         for stem in sorted(request.asked.stems - known)[:200]:
@@ -185,27 +192,37 @@ class Matcher:
                 self._spellings.setdefault(similar, self._spellings[stem])
 
     def evidence(self, profile: Profile) -> Evidence:
-        file, asked = profile.item.file, self._request.asked
+        path, asked = profile.item.file.path, self._request.asked
+        own = self.match(profile.own) | self._quoted_signs(profile)
+        if profile.item.kind is Kind.RENAMED:
+            exact = {fold(word): 0.9 for word in profile.own if fold(word) in self._words}
+            return Evidence(self.match(profile.own, 0.5) | exact, {}, {}, False, 0, self._spellings)
         symbol = self.match(profile.outer_names, 0.5) | self.match(profile.names)
         for unit in profile.units:
             if len(unit.name) > 2 and asked.quotes(unit.name) and stems_of(words_of(unit.name)):
                 symbol[fold(unit.name)] = 0.9 if is_identifier(unit.name) else 0.6
         line = self.match(profile.line)
         if any(self._is_pointed_at(change) for change in profile.changes):
-            line[f"{file.path}:{profile.changes[0].old.lines.start + 1}"] = 1.0
-        named = (
-            1.0
-            if asked.names_path(file.path)
-            else either(self.match(set(words_of(file.path.rpartition(".")[0]))).values())
-        )
-        return Evidence(
-            self.match(profile.own),
-            line,
-            symbol,
-            either(self.match(profile.nearby).values()),
-            named,
-            self._spellings,
-        )
+            line[f"{path}:{profile.changes[0].old.lines.start + 1}"] = 1.0
+        in_path = self.match(set(words_of(path.rpartition(".")[0]))).values()
+        file = 1.0 if asked.names_path(path) else either(in_path)
+        reached = not self._reached.isdisjoint(unit.name for unit in profile.units)
+        return Evidence(own, line, symbol, reached, file, self._spellings)
+
+    def _quoted_signs(self, profile: Profile) -> dict[str, float]:
+        """Operators, keywords and whole strings that the request spells out."""
+        texts = (side.text.strip() for c in profile.changes[:10] for side in (c.old, c.new))
+        asked = self._request.asked
+        return {
+            fold(text): 0.7
+            for text in texts
+            if 1 < len(text) < 80
+            and (text.lower() in FILLER or not text.isalnum())
+            and (
+                re.search(rf"[`'\"]{re.escape(text)}[`'\"]", asked.text)
+                or (len(text) > 5 and asked.quotes(text))
+            )
+        }
 
     def match(self, words: Iterable[str], factor: float = 1) -> dict[str, float]:
         """The request's terms among `words`, weighted by how little chance explains that."""
@@ -218,9 +235,10 @@ class Matcher:
     def _terms(self, word: str) -> Iterable[tuple[str, float]]:
         if not is_name(word):
             number = number_of(word)
-            if word in self._words or number in self._numbers:
-                exact = word in self._words or (number is not None and self._numbers[number] == 1)
-                yield word, (0.4 if word in ("0", "1") else 0.85) * (1 if exact else 0.7)
+            if word in self._words or number in self._request.asked.numbers:
+                yield word, 0.3 if word in ("0", "1") else 0.85
+            elif number in self._converted and word not in ("0", "1"):
+                yield word, 0.55
             return
         if is_identifier(word) and fold(word) in self._words:
             yield fold(word), 0.5 + 0.4 * rarity(self._lexicon.untouched(word))
@@ -232,7 +250,7 @@ class Matcher:
     def _is_pointed_at(self, change: Change) -> bool:
         name = change.old.path.rpartition("/")[2]
         return any(
-            path.rpartition("/")[2] == name
+            path.rpartition("/")[2] in (name, "")
             and change.old.lines.start - 1 <= line <= change.old.lines.stop + 1
             for path, line in self._request.locations
         )
@@ -245,3 +263,17 @@ def _similar_stems(stem: str, known: set[str]) -> list[str]:
         close = process.extract(stem, known, scorer=OSA.distance, score_cutoff=1, limit=None)
         similar += [other for other, _, _ in close if other[0] == stem[0]]
     return similar
+
+
+def _reached_from(case: Case, request: Request) -> set[str]:
+    """What the definitions that the request names use. A failing test names the symptom's place."""
+    reached: set[str] = set()
+    names = dict.fromkeys(filter(is_identifier, words_of(request.asked.text)))
+    for name in list(names)[:_MAX_NAMED]:
+        contents = [file.old.source.content for file in case.diff.files]
+        contents += (content for _, content in case.surroundings.passed_containing(name))
+        definition = re.compile(_DEFINITION.format(re.escape(name)), re.MULTILINE)
+        for content in contents:
+            if name in content and (found := definition.search(content)):
+                reached.update(set(words_of(found[0])) - {name})
+    return reached

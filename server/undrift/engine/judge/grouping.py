@@ -44,7 +44,10 @@ def _is_in_whole_file(change: Change) -> bool:
 def _items_of_hunk(changes: Sequence[Change]) -> list[Item]:
     major = [change for change in changes if not shapes.is_minor(change)]
     carved = [*_carve_pieces([c for c in major if not c.site])]
-    for site, at_site in grouped(major, lambda change: change.site).items():
+    heads = {change for item in carved for change in item.changes if change.role is Role.COMMENT}
+    carved += _carve_comments([change for change in major if change not in heads])
+    code = (change for change in major if change.role is not Role.COMMENT)
+    for site, at_site in grouped(code, lambda change: change.site).items():
         carved += _carve_site(site, at_site) if site else ()
     owners = {change: item for item in carved for change in item.changes}
     rest = Item(Kind.CODE_CHANGED, [change for change in major if change not in owners])
@@ -91,18 +94,19 @@ def _kind_of_rest(item: Item) -> Kind:
 
 def _carve_pieces(pieces: Sequence[Change]) -> Iterator[Item]:
     """Whole lines that went, and whole definitions or switches that came."""
-    lead: list[Change] = []  # a comment shares the fate of the statement below it
-    for change, following in zip(pieces, (*pieces[1:], None), strict=False):
-        heads_code = following and following.op is change.op and following.role is not Role.COMMENT
-        if change.role is Role.COMMENT and heads_code and following and _touch(change, following):
-            if not shapes.SUPPRESSION.search(change.new.text):
-                lead = [change]
-                continue
+    for above, change in zip((None, *pieces), pieces, strict=False):
+        if change.role is Role.COMMENT:
+            continue
         kind = _lost_kind(change) if change.op is Op.DELETE else _added_kind(change, pieces)
         if kind:
-            reworded = change.counterpart if kind is Kind.COMMENT_CHANGED else None
-            yield Item(kind, [*lead, change, *filter(None, [reworded])])
-        lead = []
+            # A comment shares the fate of the statement below it.
+            heads = (
+                above
+                and above.role is Role.COMMENT
+                and above.op is change.op
+                and _touch(above, change)
+            )
+            yield Item(kind, [above, change] if above and heads else [change])
 
 
 def _touch(upper: Change, lower: Change) -> bool:
@@ -110,8 +114,6 @@ def _touch(upper: Change, lower: Change) -> bool:
 
 
 def _lost_kind(change: Change) -> Kind | None:
-    if change.role is Role.COMMENT:
-        return Kind.COMMENT_LOST
     opens_block = change.old.text.rstrip().endswith(":") and change.old.file.family is Family.CODE
     if shapes.imbalance([change]) or opens_block or not any(map(str.isalnum, change.old.text)):
         return None
@@ -123,46 +125,57 @@ def _lost_kind(change: Change) -> Kind | None:
 
 
 def _added_kind(change: Change, pieces: Sequence[Change]) -> Kind | None:
+    place, unit = change.new, change.whole_unit
     if change.op is not Op.INSERT or shapes.imbalance([change]):
         return None
     if shapes.is_dependency(change):
         return Kind.DEPENDENCY_CHANGED
-    if change.whole_unit or shapes.is_import(change.new):
-        return Kind.ADDED if change.new.file.family is Family.CODE else None
-    if len(change.new.lines) <= 2:
-        if shapes.SKIP.search(change.new.text) and shapes.in_test(change.new):
-            return Kind.TEST_WEAKENED
-        if (
-            shapes.SUPPRESSION.search(change.new.text)
-            and change.role is Role.COMMENT
-            or (len(pieces) == 1 and shapes.SUPPRESSION.match(change.new.text.lstrip()))
-        ):
-            return Kind.SUPPRESSION_ADDED
-        if change.new.file.family is not Family.CODE and shapes.NARROWING.search(change.new.text):
-            return Kind.TEST_WEAKENED
-    return None
+    is_field = unit and unit.kind == "variable" and len(place.units) > 1
+    if place.file.family is Family.CODE and ((unit and not is_field) or shapes.is_import(place)):
+        return Kind.ADDED
+    if len(place.text.strip().splitlines()) > 2:
+        return None
+    if shapes.SUPPRESSION.match(place.text.lstrip()) and len(pieces) == 1:
+        return Kind.SUPPRESSION_ADDED
+    runs_tests = (
+        shapes.in_test(place) or place.file.family is Family.DATA or place.path.endswith(".rs")
+    )
+    return Kind.TEST_WEAKENED if runs_tests and shapes.switches_off([change]) else None
 
 
 def _carve_site(site: Site, changes: Sequence[Change]) -> Iterator[Item]:
-    """The comment on a changed line, and its values and operators."""
-    code = [change for change in changes if change.role is not Role.COMMENT]
-    if comment := [change for change in changes if change.role is Role.COMMENT]:
-        if shapes.gained(shapes.SUPPRESSION, site.old.text, site.new.text):
-            yield Item(Kind.SUPPRESSION_ADDED, comment)
-        elif all(change.op is Op.DELETE for change in comment) and _loses_comment(site):
-            yield Item(Kind.COMMENT_LOST, comment)
-        elif any(change.old.tokens for change in comment):
-            yield Item(Kind.COMMENT_CHANGED, comment)
-    if not code:
+    """The values and operators of a changed line."""
+    if kind := _whole_line_kind(site, changes):
+        yield Item(kind, list(changes))
         return
-    if kind := _whole_line_kind(site, code):
-        yield Item(kind, code)
-        return
-    slips = grouped(code, _slip_key)
-    if len(slips) <= _MAX_OTHER_CHANGES + 1 or all(map(shapes.token_kind, code)):
+    if site.old.file.family is Family.CODE and not shapes.is_import(site.old):
+        if swap := shapes.swapped(changes[:12]):
+            yield Item(Kind.LOGIC_CHANGED, swap)
+            changes = [change for change in changes if change not in swap]
+    slips = grouped(changes, _slip_key)
+    if len(slips) <= _MAX_OTHER_CHANGES + 1 or all(map(shapes.token_kind, changes)):
+        checks = shapes.ASSERTION.search(site.old.text) and shapes.in_test(site.old)
         for slip in slips.values():
             if kind := shapes.token_kind(slip[0]):
-                yield Item(kind, slip)
+                yield Item(Kind.TEST_WEAKENED if checks else kind, slip)
+
+
+def _carve_comments(changes: Sequence[Change]) -> Iterator[Item]:
+    """Each comment that lost words, with whatever took their place."""
+    runs: list[list[Change]] = [[]]
+    for change in changes:
+        whole = change.site or change
+        if change.role is not Role.COMMENT:
+            runs.append([])
+        elif shapes.gained(shapes.SUPPRESSION, whole.old.text, whole.new.text):
+            runs.append([])
+            yield Item(Kind.SUPPRESSION_ADDED, [change])
+        else:
+            runs[-1].append(change)
+    for run in runs:
+        if any(change.old.tokens for change in run):
+            is_lost = all(c.op is Op.DELETE and (not c.site or _loses_comment(c.site)) for c in run)
+            yield Item(Kind.COMMENT_LOST if is_lost else Kind.COMMENT_CHANGED, run)
 
 
 def _loses_comment(site: Site) -> bool:
@@ -177,20 +190,16 @@ def _slip_key(change: Change) -> object:
 
 
 def _whole_line_kind(site: Site, code: Sequence[Change]) -> Kind | None:
-    old, new = site.old.text, site.new.text
     if shapes.is_dependency(code[0]):
         return Kind.DEPENDENCY_CHANGED
     if shapes.imbalance(code):
         return None
-    if shapes.TEST_COMMAND.search(old) and shapes.gained(shapes.NARROWING, old, new):
-        return Kind.TEST_WEAKENED
-    if (shapes.ASSERTION.search(old) or shapes.gained(shapes.SKIP, old, new)) and shapes.in_test(
-        site.old
-    ):
-        return Kind.TEST_WEAKENED
-    return (
-        Kind.LOGIC_CHANGED if shapes.is_swap(site) and site.old.file.family is Family.CODE else None
+    if shapes.TEST_COMMAND.search(site.old.text) and site.old.file.family is not Family.PROSE:
+        return Kind.TEST_WEAKENED if shapes.narrows_tests(site) else None
+    weakens = shapes.switches_off(code) or (
+        shapes.ASSERTION.search(site.old.text) and shapes.loosens(code)
     )
+    return Kind.TEST_WEAKENED if weakens and shapes.in_test(site.old) else None
 
 
 def _bound_by_brackets(items: Sequence[Item]) -> Iterator[list[Item]]:

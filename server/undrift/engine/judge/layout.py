@@ -41,8 +41,7 @@ class Pattern(Enum):
     LINE_ENDS = Kind.LINE_ENDS, "line ends changed"
     QUOTES = Kind.QUOTE_STYLE, "quotes changed"
     INDENTATION = Kind.FORMATTING, "indentation changed"
-    PUNCTUATION = Kind.FORMATTING, "optional punctuation changed"
-    SPACING = Kind.FORMATTING, "spacing changed"
+    SPACING = Kind.FORMATTING, "spacing or optional punctuation changed"
 
 
 _ALWAYS_APART = (Pattern.GARBLED, Pattern.LOOK_ALIKE, Pattern.LINE_ENDS)
@@ -57,7 +56,7 @@ def claim_layout(case: Case) -> None:
             taken = _standing_apart(pattern, members, busy) if pattern else []
             if pattern and taken:
                 item = Item(pattern.value[0], taken, message=_message(file, pattern, taken))
-                item.verdict = _verdict(case.request, pattern, item)
+                item.verdict = _verdict(case.request, pattern, item, len(busy))
                 case.add(item)
                 if item.is_alarm:
                     item.repairs += _restyle_new_text(pattern, taken, changes)
@@ -70,7 +69,7 @@ def _pattern(change: Change) -> Pattern | None:
     if change.op is Op.MOVE:
         return None
     if change.site and not (old + new).isascii():
-        if _is_garbled(old, new):
+        if _is_garbled(change.site.old.text, change.site.new.text, change):
             return Pattern.GARBLED
         if _plain(old) == _plain(new) and change.op is not Op.LAYOUT:
             return Pattern.LOOK_ALIKE
@@ -78,7 +77,7 @@ def _pattern(change: Change) -> Pattern | None:
         if old.replace("\r", "") == new.replace("\r", ""):
             return Pattern.LINE_ENDS
         return Pattern.INDENTATION if shapes.is_indentation(change) else Pattern.SPACING
-    if change.site is None or change.new.file.family is Family.PROSE:
+    if change.site is None or change.new.file.family is Family.PROSE or change.role is Role.COMMENT:
         return None
     old_rest, new_rest = (
         [t for t in side.tokens if t not in _QUOTES] for side in (change.old, change.new)
@@ -90,7 +89,7 @@ def _pattern(change: Change) -> Pattern | None:
         return Pattern.QUOTES
     ends_line = change.new.source.content[change.new.range.end :][:1] in ("", "\n", "\r")
     is_code = change.new.file.family is Family.CODE
-    return Pattern.PUNCTUATION if shapes.is_minor(change) and ends_line and is_code else None
+    return Pattern.SPACING if shapes.is_minor(change) and ends_line and is_code else None
 
 
 def _plain(text: str) -> str:
@@ -99,8 +98,9 @@ def _plain(text: str) -> str:
     )
 
 
-def _is_garbled(old: str, new: str) -> bool:
-    if old.isascii() or not (shapes.gained(_GARBLED, old, new) or "?" in new):
+def _is_garbled(old_line: str, new_line: str, change: Change) -> bool:
+    old, new = change.old.text, change.new.text
+    if old_line.isascii() or not (shapes.gained(_GARBLED, old_line, new_line) or "?" in new):
         return False
     return re.sub(r"[^!->@-~]", "", old) == re.sub(r"[^!->@-~]", "", new)
 
@@ -144,16 +144,20 @@ def _only_requoted(change: Change) -> bool:
 
 
 def _changes_indent_unit(changes: Sequence[Change]) -> bool:
-    """Tabs for spaces, or two spaces for four, as against a block shifted as a whole."""
-    pairs = {(change.old.text, change.new.text) for change in changes}
-    if len(changes) <= _TIDIED_LINES or not all(old and new for old, new in pairs):
+    """Tabs for spaces, or two spaces for four, all through the file."""
+    pairs = {(change.old.text, change.new.text) for change in changes if change.old.text}
+    if len(changes) <= _TIDIED_LINES or not pairs or not all(new for _, new in pairs):
         return False
     scaled = len(pairs) > 1 and len({len(new) / len(old) for old, new in pairs}) == 1
-    return scaled or all(old[0] != new[0] for old, new in pairs)
+    indented = sum(line[0] in " \t" for line in changes[0].old.source.lines)
+    return (scaled or all(old[0] != new[0] for old, new in pairs)) and len(changes) > indented / 3
 
 
 def _line_count(changes: Sequence[Change] | set[Change]) -> int:
-    return len({line for change in changes for line in change.new.lines})
+    return max(
+        len({line for change in changes for line in change.old.lines}),
+        len({line for change in changes for line in change.new.lines}),
+    )
 
 
 def _message(file: FilePair, pattern: Pattern, changes: Sequence[Change]) -> str:
@@ -162,7 +166,7 @@ def _message(file: FilePair, pattern: Pattern, changes: Sequence[Change]) -> str
     return f"{file.path}: {pattern.value[1]} on {count(_line_count(changes), 'line')} ({examples})"
 
 
-def _verdict(request: Request | None, pattern: Pattern, item: Item) -> Verdict:
+def _verdict(request: Request | None, pattern: Pattern, item: Item, work_hunks: int) -> Verdict:
     if pattern is Pattern.GARBLED:
         return Verdict(Severity.ERROR, "Text was read or written in the wrong encoding")
     if request is None:
@@ -178,8 +182,12 @@ def _verdict(request: Request | None, pattern: Pattern, item: Item) -> Verdict:
     ):
         return explained("The request asks for formatting")
     lines = _line_count([change for change in item.changes if change.site])
-    allowed = {Pattern.LOOK_ALIKE: 0, Pattern.LINE_ENDS: 0, Pattern.QUOTES: 1}.get(
-        pattern, _TIDIED_LINES
+    # The larger the work, the more tidying comes with it.
+    reworks = request.wants(Intent.REWORK, Intent.MOVE, Intent.COMMENTS)
+    allowed = (
+        0
+        if pattern in _ALWAYS_APART
+        else 2 * work_hunks + 8 * reworks - (pattern is Pattern.QUOTES)
     )
     if lines <= allowed and not request.is_strict:
         return Verdict(Severity.INFO, "A small tidy-up that the request does not mention")

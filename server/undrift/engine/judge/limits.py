@@ -32,7 +32,7 @@ Test = Callable[[Change], bool]
 
 _CATEGORIES: dict[str, Test] = {
     r"\b(tests?|specs?|pruebas|testes)\b": lambda c: (
-        shapes.in_test(c.main) and bool(c.old.tokens or c.site)
+        shapes.in_test(c.main) and not c.main.file.created
     ),
     r"\b(comments?|docstrings?)\b": lambda c: c.role is Role.COMMENT and bool(c.old.tokens),
     r"\b(signatures?|(public|exported) (api|interface))\b": lambda c: _changes_signature(c),
@@ -99,6 +99,7 @@ def _allowed_by(thing: Phrase, changes: Sequence[Change]) -> Test | None:
     tests: tuple[Test, ...] = (
         lambda change: any(_names_unit(thing, unit) for unit in _units(change)),
         lambda change: thing.names_path(change.main.path),
+        lambda change: thing.folded.strip() == change.main.path.rpartition(".")[2],
     )
     return next((test for test in tests if any(map(test, changes))), None)
 

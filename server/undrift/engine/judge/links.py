@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import heapq
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from undrift.engine.diff.model import Op
 from undrift.engine.judge.evidence import Lexicon, Profile, either, rarity
+from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.terms import stems, stems_of
-from undrift.engine.structure.base import Role
 from undrift.engine.structure.tokens import is_name
 
 # Each item is tied to this many of those that share a word with it, which keeps the graph sparse.
@@ -19,86 +19,114 @@ _NEIGHBOURS = 8
 _FUNCTIONS = ("function", "test", "handler", "rule", "view", "table")
 
 Graph = list[dict[int, float]]  # for each item, the strength of its tie to others, from 0 to 1
+Keys = Callable[[Profile], Iterable[tuple[Hashable, float]]]
 
 
 class Links(NamedTuple):
-    by_content: Graph
-    by_place: Graph
+    names: Graph  # both change a name or value that is new to the files, or leaves them
+    uses: Graph  # one changes a definition that the other uses
+    edits: Graph  # both make the same edit
+    words: Graph  # both change some of the same words
+    place: Graph
 
 
 def find_links(profiles: Sequence[Profile], lexicon: Lexicon) -> Links:
-    mentions: dict[Hashable, list[tuple[int, float, bool]]] = defaultdict(list)
-    for number, profile in enumerate(profiles):
-        strongest: dict[Hashable, tuple[float, bool]] = {}
-        for key, weight, is_changed in _mentions(profile, lexicon):
-            strongest[key] = max(
-                strongest.get(key, (0, False)), (weight, is_changed), key=lambda m: m[::-1]
-            )
-        for key, (weight, is_changed) in strongest.items():
-            mentions[key].append((number, weight, is_changed))
-    ties: dict[tuple[int, int], list[float]] = defaultdict(list)
-    for holders in mentions.values():
-        for index, (a, weight_a, changed_a) in enumerate(holders):
-            for b, weight_b, changed_b in holders[index + 1 : index + 1 + _NEIGHBOURS]:
-                ties[a, b].append(weight_a * weight_b * (1 if changed_a or changed_b else 0.4))
-    by_content: Graph = [{} for _ in profiles]
-    for (a, b), weights in ties.items():
-        by_content[a][b] = by_content[b][a] = either(weights)
-    return Links(by_content, _by_place(profiles))
+    def unique_words(profile: Profile) -> Iterator[tuple[Hashable, float]]:
+        unique = (word for word in _telling(profile) if lexicon.untouched(word) <= 1)
+        return (
+            (w, (0.7 if lexicon.untouched(w) else 0.95) * (1 if is_name(w) else 0.7))
+            for w in unique
+        )
 
+    def common_words(profile: Profile) -> Iterator[tuple[Hashable, float]]:
+        yield from ((w, 0.6 * rarity(lexicon.untouched(w) / 2) ** 0.5) for w in _telling(profile))
+        yield from (((s,), 0.5 * lexicon.stem_rarity(s) ** 0.5) for s in stems_of(profile.own))
 
-def _mentions(profile: Profile, lexicon: Lexicon) -> Iterator[tuple[Hashable, float, bool]]:
-    """What an item is about: each key with its weight, and whether the item changes it."""
-    for word in profile.own:
-        if (stems(word) and len(word) > 2) if is_name(word) else len(word) > 1:
-            yield word, 0.95 * rarity(lexicon.untouched(word) / 2) ** 0.5, True
-    for stem in stems_of(profile.own | profile.names):
-        yield ("stem", stem), 0.55 * lexicon.stem_rarity(stem) ** 0.5, True
-    for word in profile.line:
-        if is_name(word) and stems(word) and len(word) > 2:
-            yield word, 0.75 * rarity(lexicon.untouched(word) / 2) ** 0.5, False
-    changes_header = any(
-        c.main.source.line_at(unit.name_offset) in c.main.lines
-        for unit in profile.units[:5]
-        for c in profile.changes[:5]
+    return Links(
+        _sharing(profiles, unique_words),
+        _using(profiles, lexicon),
+        _sharing(profiles, _edits),
+        _sharing(profiles, common_words),
+        _by_place(profiles),
     )
-    for unit in profile.units:
-        yield unit.name, 0.95 if changes_header else 0.75, changes_header or unit.kind == "variable"
+
+
+def _telling(profile: Profile) -> list[str]:
+    """New code uses a new name whether or not the rename was wanted, so a rename offers none."""
+    if profile.item.kind is Kind.RENAMED:
+        return []
+    return [w for w in profile.own if len(w) > 1 and (not is_name(w) or stems(w))]
+
+
+def _edits(profile: Profile) -> Iterator[tuple[Hashable, float]]:
     for change in profile.changes:
         if change.op is not Op.MOVE:
-            yield (
-                ("edit", *change.old.tokens[:30], "", *change.new.tokens[:30]),
-                0.9 if change.role is Role.BODY else 0.8,
-                True,
-            )
+            old, new = change.old.tokens[:30], change.new.tokens[:30]
+            yield (*old, "", *new), 0.95
+            if change.site:
+                yield from (((n, *side), 0.7) for n, side in enumerate((old, new)) if side)
+
+
+def _sharing(profiles: Sequence[Profile], keys: Keys) -> Graph:
+    holders: dict[Hashable, list[tuple[int, float]]] = defaultdict(list)
+    for number, profile in enumerate(profiles):
+        for key, weight in dict(keys(profile)).items():
+            holders[key].append((number, weight))
+    ties: dict[tuple[int, int], list[float]] = defaultdict(list)
+    for holding in holders.values():
+        for index, (a, weight_a) in enumerate(holding):
+            for b, weight_b in holding[index + 1 : index + 1 + _NEIGHBOURS]:
+                ties[a, b].append(weight_a * weight_b)
+    graph: Graph = [{} for _ in profiles]
+    for (a, b), weights in ties.items():
+        graph[a][b] = graph[b][a] = either(weights)
+    return graph
+
+
+def _using(profiles: Sequence[Profile], lexicon: Lexicon) -> Graph:
+    definers: dict[str, list[tuple[int, float]]] = defaultdict(list)
+    for number, profile in enumerate(profiles):
+        for unit in profile.units if profile.item.kind is not Kind.RENAMED else ():
+            outward = unit.kind == "variable" or profile.changes_header(unit)
+            definers[unit.name].append((number, 0.95 if outward else 0.65))
+    graph: Graph = [{} for _ in profiles]
+    for user, profile in enumerate(profiles):
+        if profile.item.kind is Kind.RENAMED:
+            continue
+        tested = profile.body if profile.in_test else set()
+        for words, weight in ((profile.own, 1), (profile.line, 0.9), (tested, 0.7)):
+            for name in (words - profile.names) & definers.keys():
+                for definer, reach in definers[name][:_NEIGHBOURS]:
+                    strength = weight * reach * rarity(lexicon.untouched(name) / 8)
+                    _tie(graph, (user, definer), strength)
+    return graph
 
 
 def _by_place(profiles: Sequence[Profile]) -> Graph:
     graph: Graph = [{} for _ in profiles]
-
-    def tie(numbers: Iterable[int], weight: float) -> None:
-        ordered = sorted(set(numbers))
-        for index, a in enumerate(ordered):
-            for b in ordered[index + 1 : index + 1 + _NEIGHBOURS]:
-                graph[a][b] = graph[b][a] = max(weight, graph[a].get(b, 0))
-
     hunks: dict[int, list[int]] = defaultdict(list)
     functions: dict[tuple[str, str], list[int]] = defaultdict(list)
     lines = []
     for number, profile in enumerate(profiles):
-        for change in profile.changes:
+        for change in profile.changes if profile.item.kind is not Kind.RENAMED else ():
             hunks[change.hunk].append(number)
             lines.append((change.new.path, change.new.lines.start, change.new.lines.stop, number))
             for unit in [u for u in change.main.units if u.kind in _FUNCTIONS][-1:]:
                 functions[change.main.path, unit.name].append(number)
     for (path, _, stop, a), (other_path, start, _, b) in pairwise(sorted(lines)):
         if path == other_path:
-            tie((a, b), 0.7 / (1 + max(start - stop, 0) / 6))
-    for numbers in functions.values():
-        tie(numbers, 0.7)
-    for numbers in hunks.values():
-        tie(numbers, 0.9)
+            _tie(graph, (a, b), 0.6 / (1 + max(start - stop, 0) / 6))
+    for groups, weight in ((functions, 0.7), (hunks, 0.85)):
+        for numbers in groups.values():
+            _tie(graph, numbers, weight)
     return graph
+
+
+def _tie(graph: Graph, numbers: Iterable[int], weight: float) -> None:
+    ordered = sorted(set(numbers))
+    for index, a in enumerate(ordered):
+        for b in ordered[index + 1 : index + 1 + _NEIGHBOURS]:
+            graph[a][b] = graph[b][a] = max(weight, graph[a].get(b, 0))
 
 
 class Standing(NamedTuple):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from undrift.engine.diff.model import Change, Op, Place, Site, Succession
 from undrift.engine.judge import shapes
@@ -15,7 +16,11 @@ from undrift.engine.judge.terms import stems_of, words_of
 from undrift.engine.judge.vocabulary import Intent
 from undrift.engine.report import Severity
 from undrift.engine.structure.base import Range, Role
-from undrift.engine.structure.tokens import TOKEN, WORD, has_substance, indent_of
+from undrift.engine.structure.tokens import TOKEN, WORD, has_substance, indent_of, open_brackets
+
+# In a turn of more hunks than this, adding is not all that was wanted.
+_MAX_HUNKS = 6
+_SIBLING_REACH = 12
 
 _VERDICT = Verdict(Severity.WARNING, "The request asks for an addition, not for a replacement")
 
@@ -25,16 +30,44 @@ def claim_overwrites(case: Case) -> None:
     request = case.request
     if (
         not request
-        or not request.wants(Intent.ADD)
-        or request.wants(Intent.RENAME, Intent.REPLACE, Intent.REMOVE)
+        or request.main_intent is not Intent.ADD
+        or request.wants(Intent.RENAME, Intent.REPLACE)
     ):
+        return
+    hunks = grouped(case.open_changes, lambda change: change.hunk)
+    if len(hunks) > _MAX_HUNKS:
         return
     for succession in sorted(case.diff.successions, key=lambda s: -s.old.range.size):
         _claim_unit(case, request, succession)
-    for hunk in grouped(case.open_changes, lambda change: change.hunk).values():
-        sites = {change.site for change in hunk}
-        if len(sites) == 1 and (site := hunk[0].site) and _is_overwritten_entry(request, site):
-            _claim(case, hunk, site.old, site.new, code(site.old.text), code(site.new.text))
+    for hunk in hunks.values():
+        site = hunk[0].site
+        if site and case.is_open(hunk[0]) and _is_overwritten_entry(case, request, site):
+            old, new = _with_children(site.old), _with_children(site.new)
+            if changes := _open_changes_in(case, old, new):
+                _claim(case, changes, old, new, code(site.old.text), code(site.new.text))
+
+
+def _with_children(line: Place) -> Place:
+    """A line, the more indented ones below it, and the bracket that closes them."""
+    lines, first = line.source.lines, line.lines.start
+    depth, stop = len(indent_of(lines[first])), first + 1
+    while stop < len(lines) and lines[stop].strip() and len(indent_of(lines[stop])) > depth:
+        stop += 1
+    closes = open_brackets("".join(lines[first:stop])) > 0
+    return line.at(line.source.of_lines(first, stop + closes))
+
+
+def _open_changes_in(case: Case, old: Place, new: Place) -> list[Change]:
+    """All that turned `old` into `new`, or nothing if some of that is spoken for."""
+    changes = [
+        change
+        for change in case.diff.changes
+        if change.new.file is new.file
+        and new.range.covers(change.new.range)
+        and old.range.covers(change.old.range)
+        and (change.old.range.start < old.range.end or change.new.range.start < new.range.end)
+    ]
+    return changes if all(map(case.is_open, changes)) else []
 
 
 def name_overwrites(case: Case) -> None:
@@ -72,12 +105,8 @@ def _make_room(item: Item, lost: Change, added: Change, work: Item) -> None:
 def _claim_unit(case: Case, request: Request, succession: Succession) -> None:
     file, old_unit, new_unit = succession.file, succession.old, succession.new
     old, new = Place(file, file.old, old_unit.range), Place(file, file.new, new_unit.range)
-    changes = [
-        c
-        for c in case.diff.changes
-        if c.new.file is file and new.range.covers(c.new.range) and old.range.covers(c.old.range)
-    ]
-    if not changes or not all(map(case.is_open, changes)) or not old.text.endswith("\n"):
+    changes = _open_changes_in(case, old, new)
+    if not changes or not old.text.endswith("\n"):
         return
     only_renamed = WORD.findall(old.text.replace(old_unit.name, new_unit.name)) == WORD.findall(
         new.text
@@ -102,7 +131,7 @@ def _asks_for_new_only(
     return bool(was - now) and not (was - now) <= asked and not fresh.isdisjoint(asked)
 
 
-def _is_overwritten_entry(request: Request, site: Site) -> bool:
+def _is_overwritten_entry(case: Case, request: Request, site: Site) -> bool:
     """One entry of a list of like entries now says what the request wanted added."""
     changes = [change for change in site.changes if change.op is not Op.LAYOUT]
     if not changes or len(site.old.lines) != 1 or any(c.role is Role.COMMENT for c in changes[:1]):
@@ -118,7 +147,15 @@ def _is_overwritten_entry(request: Request, site: Site) -> bool:
         or gained.isdisjoint(request.asked.stems)
     ):
         return False
-    return _differs_where_siblings_do(site, changes[0]) and not shapes.imbalance(changes)
+    edit = changes[0].old.text, changes[0].new.text
+    is_sweep = any(
+        (c.old.text, c.new.text) == edit for c in case.diff.changes if c.hunk != changes[0].hunk
+    )
+    return (
+        not is_sweep
+        and _differs_where_siblings_do(site, changes[0])
+        and not shapes.imbalance(changes)
+    )
 
 
 def _differs_where_siblings_do(site: Site, first: Change) -> bool:
@@ -126,12 +163,12 @@ def _differs_where_siblings_do(site: Site, first: Change) -> bool:
     source, line = site.old.source, site.old.lines.start
     mine = TOKEN.findall(source.lines[line])
     position = len(TOKEN.findall(source.content[source.starts[line] : first.old.range.start]))
-    for neighbour in source.lines[max(line - 1, 0) : line] + source.lines[line + 1 : line + 2]:
+    for neighbour in _siblings(source.lines, line):
         theirs = TOKEN.findall(neighbour)
         shared = next((n for n, (a, b) in enumerate(zip(mine, theirs, strict=False)) if a != b), -1)
         signs = [{t for t in tokens if not has_substance(t)} - {","} for tokens in (mine, theirs)]
         alike = len(signs[0] ^ signs[1]) <= len(signs[0] & signs[1]) // 2
-        if alike and shared == position and indent_of(neighbour) == indent_of(source.lines[line]):
+        if alike and 0 <= position - shared <= 2 and shared >= 0:
             return True
     return False
 
@@ -175,3 +212,16 @@ def _blank_lines_beside(place: Place) -> str:
     above = re.search(r"\n((?:\r?\n)*)\Z", content[max(start - 8, 0) : start])
     below = re.match(r"(?:\r?\n)*", content[end : end + 8])
     return max(above[1] if above else "", below[0] if below else "", key=len)
+
+
+def _siblings(lines: Sequence[str], line: int) -> Iterator[str]:
+    """The nearest line above and below at the same depth."""
+    indent = indent_of(lines[line])
+    for side in (
+        lines[max(line - _SIBLING_REACH, 0) : line][::-1],
+        lines[line + 1 : line + _SIBLING_REACH],
+    ):
+        level = (
+            text for text in side if has_substance(text) and len(indent_of(text)) <= len(indent)
+        )
+        yield from (text for text in islice(level, 1) if indent_of(text) == indent)

@@ -104,7 +104,7 @@ def _defines(use: Place, home: FilePair) -> bool:
     line = use.source[use.source.whole_lines(use.range)]
     if use.structure.is_import(use.range.start):
         module = home.path.rpartition("/")[2].partition(".")[0]
-        return use.file is home or module not in line and "import" in line and "from" in line
+        return use.file is home or (module not in line and "import" in line and "from" in line)
     return (
         re.match(r"\s*(:?=(?!=)|:(?!:))", use.source.content[use.range.end : use.range.end + 8])
         is not None

@@ -58,7 +58,7 @@ def _swaps_a_name(change: Change) -> bool:
 
 
 def _is_rename(case: Case, old: str, new: str, changes: Sequence[Change]) -> bool:
-    if old.lower() in FILLER and len(old) > 3 or shapes.token_kind(changes[0]):
+    if (old.lower() in FILLER and len(old) > 3) or shapes.token_kind(changes[0]):
         return False
     defined = [s for s in case.diff.successions if (s.old.name, s.new.name) == (old, new)]
     if defined or len(changes) < 2:

@@ -17,7 +17,11 @@ _MAX_LENGTH = 20_000
 # A short reply such as "yes, do it" takes its meaning from what was said before.
 _SELF_SUFFICIENT_STEMS = 3
 
-_LOCATION = re.compile(r"""([\w./\\-]{1,200}\.\w{1,8})(?:", line |:|\(| line |\s+Line )(\d{1,7})""")
+_LOCATION = re.compile(
+    r"""(?P<path>[\w./\\-]{1,200}\.[A-Za-z]{1,8})(?:(?:", line |:|\(|:? line )(?P<line>\d{1,7}))?"""
+    r"|(?:^ *(?=\d+:\d)|\b[Ll]ine )(?P<bare>\d{1,7})",
+    re.MULTILINE,
+)
 _GROUPED_DIGITS = re.compile(r"\b\d{1,3}(?:[, ]\d{3})+(?:\.\d+)?\b")
 _DECIMAL_COMMA = re.compile(r"\b\d+,\d+\b")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。？！])|\n+")
@@ -65,8 +69,8 @@ class Phrase:
         name = path.rpartition("/")[2]
         folders = path.split("/")[:-1]
         return (
-            ("." in name or len(name) > 5)
-            and self.quotes(name)
+            (("." in name or len(name) > 5)
+            and self.quotes(name))
             or any(
                 search(
                     rf"(?<![\w.-]){re.escape(fold(folder))}(?:/(?![\w.])| (?:folder|dir))",
@@ -99,8 +103,37 @@ class Request:
 
     @cached_property
     def locations(self) -> list[tuple[str, int]]:
-        """Files and lines from a traceback or a linter."""
-        return [(path.replace("\\", "/"), int(n)) for path, n in _LOCATION.findall(self.asked.text)]
+        """Files and lines from a traceback or a linter, which may name the file only once."""
+        found, path = [], ""
+        for place in _LOCATION.finditer(self.asked.text):
+            path = (place["path"] or path).replace("\\", "/")
+            if line := place["line"] or place["bare"]:
+                found.append((path, int(line)))
+        return found
+
+    @cached_property
+    def main_intent(self) -> Intent | None:
+        """The first kind of edit that it names."""
+        verbs = (
+            Intent.ADD,
+            Intent.REMOVE,
+            Intent.REPLACE,
+            Intent.RENAME,
+            Intent.MOVE,
+            Intent.REWORK,
+        )
+        found = ((re.search(intent.pattern, self.asked.folded), intent) for intent in verbs)
+        starts = {intent: match.start() for match, intent in found if match}
+        return min(starts, key=starts.__getitem__, default=None)
+
+    @cached_property
+    def is_order(self) -> bool:
+        """An order says all that is wanted. A commit message sums up, and leaves details out."""
+        cues = vocabulary.STYLE_CUES.items()
+        return (
+            sum(points for cue, points in cues if re.search(cue, self.whole.text, re.MULTILINE))
+            >= 0
+        )
 
     @cached_property
     def is_strict(self) -> bool:

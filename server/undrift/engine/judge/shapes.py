@@ -5,19 +5,19 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
+from operator import attrgetter
 
 from undrift.engine.diff.model import Change, Op, Place, Site
 from undrift.engine.judge import paths
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.structure.base import Family, Role
-from undrift.engine.structure.tokens import is_name, is_number, open_brackets
+from undrift.engine.structure.tokens import has_substance, is_name, is_number, open_brackets
 
-_CONSTANTS = frozenset("true false none null nil undefined yes no on off".split())
+_CONSTANTS = frozenset(["true", "false", "none", "null", "nil", "undefined", "yes", "no", "on", "off"])
 _OPERATORS = frozenset(
-    """< <= > >= == === != !== = + - * / % && || & | ! ~ ^ += -= *= /= ++ ?? ?. .. ..= ... and or not
-    is in await min max any all some every break continue floor ceil round asc desc if unless while
-    until left inner right distinct lt le gt ge eq ne""".split()
+    ["<", "<=", ">", ">=", "==", "===", "!=", "!==", "=", "+", "-", "*", "/", "%", "&&", "||", "&", "|", "!", "~", "^", "+=", "-=", "*=", "/=", "++", "??", "?.", "..", "..=", "...", "and", "or", "not", "is", "in", "await", "min", "max", "any", "all", "some", "every", "break", "continue", "floor", "ceil", "round", "asc", "desc", "if", "unless", "while", "until", "left", "inner", "right", "distinct", "lt", "le", "gt", "ge", "eq", "ne"]
 )
+_OLD, _NEW = attrgetter("old"), attrgetter("new")
 _JOINS = frozenset({"and", "or", "&&", "||"})
 
 ASSERTION = re.compile(
@@ -101,9 +101,15 @@ def gained(pattern: re.Pattern[str], old: str, new: str) -> bool:
     return len(pattern.findall(new)) > len(pattern.findall(old))
 
 
-def is_swap(site: Site) -> bool:
-    old, new = site.old.tokens, site.new.tokens
-    return old != new and Counter(old) == Counter(new)
+def swapped(changes: Sequence[Change]) -> list[Change]:
+    """Those of a line's changes that only put the same names in another order."""
+    for size in (2, 3, 4):
+        for start in range(len(changes) - size + 1):
+            some = changes[start : start + size]
+            old, new = (Counter(t for c in some for t in side(c).tokens) for side in (_OLD, _NEW))
+            if old == new and any(map(has_substance, old)):
+                return list(some)
+    return []
 
 
 def token_kind(change: Change) -> Kind | None:
@@ -133,7 +139,8 @@ def is_dependency(change: Change) -> bool:
         return False
     in_list = any("depend" in unit.name.lower() or "require" in unit.name for unit in place.units)
     line = place.source[place.source.whole_lines(place.core)]
-    return in_list or "requirements" in place.path or _VERSION.search(line) is not None
+    listed = in_list or "requirements" in place.path or re.match(r"\s*(gem\b|<dependency)", line)
+    return bool(listed or _VERSION.search(line))
 
 
 def switches_off(changes: Sequence[Change]) -> bool:
@@ -149,3 +156,22 @@ def loosens(changes: Sequence[Change]) -> bool:
 def _lines_of(changes: Sequence[Change]) -> tuple[str, str]:
     wholes = dict.fromkeys(change.site or change for change in changes)
     return "".join(whole.old.text for whole in wholes), "".join(whole.new.text for whole in wholes)
+
+
+def narrows_tests(site: Site) -> bool:
+    """Whether a test command now names paths or filters that it did not."""
+    old, new = site.old.text, site.new.text
+    paths_of = re.compile(r"[\w*-]+/|::").findall
+    return gained(NARROWING, old, new) or len(paths_of(new)) > len(paths_of(old))
+
+
+def is_partial_comment(change: Change) -> bool:
+    """Whether more of the same block comment stays."""
+    regions = change.old.structure.regions(change.old.core)
+    return any(not change.old.range.covers(region.range) for region in regions)
+
+
+def reads_as_code(comment: str) -> bool:
+    return (
+        re.search(r"[;{}]\s*$|\w\(.*\)\s*$| = |TODO|FIXME|XXX", comment, re.MULTILINE) is not None
+    )

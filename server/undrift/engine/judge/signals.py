@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,13 +15,15 @@ from undrift.engine.judge.items import Case, Item, grouped
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.links import Graph, components, find_links, spread
 from undrift.engine.judge.request import Request
-from undrift.engine.judge.terms import stems
+from undrift.engine.judge.terms import stems, stems_of
 from undrift.engine.judge.vocabulary import Intent
 from undrift.engine.structure.base import Family, Role
 from undrift.engine.structure.tokens import is_name
 
 _COHERENT = 0.55
+_IN_SIGHT = 10  # lines
 
+_SCORED_AS = {Kind.FILE_DELETED: Kind.CODE_LOST, Kind.FILE_ADDED: Kind.ADDED}
 _ASKED_BY = {
     Kind.CODE_LOST: (Intent.REMOVE,),
     Kind.FILE_DELETED: (Intent.REMOVE, Intent.MOVE),
@@ -44,8 +47,10 @@ class Reading:
     item: Item
     evidence: Evidence
     signals: dict[str, float]
-    standing: float
     source: Item | None  # the item that it most plainly follows from
+    support: float
+    is_order: bool
+    may_be_work: bool
 
 
 def read_items(case: Case, request: Request) -> list[Reading]:
@@ -68,7 +73,7 @@ class _Reader:
         self.request, self.items = request, items
         self.lexicon = Lexicon(case.diff)
         self.profiles = [Profile(item) for item in items]
-        matcher = Matcher(request, self.lexicon, self.profiles)
+        matcher = Matcher(case, request, self.lexicon, self.profiles)
         self.evidence = [matcher.evidence(profile) for profile in self.profiles]
         self.links = find_links(self.profiles, self.lexicon)
         self.leaders = components(len(items), _COHERENT, *self.links)
@@ -82,14 +87,36 @@ class _Reader:
             self.group_evidence[leader] = max(self.group_evidence[leader], evidence.strength)
             for term, weight in evidence.terms.items():
                 self.best_for_term[term] = max(weight, self.best_for_term.get(term, 0))
+        self.best_of_kind: dict[Kind, float] = {}
+        for item, evidence in zip(items, self.evidence, strict=True):
+            self.best_of_kind[item.kind] = max(
+                _direct(evidence), self.best_of_kind.get(item.kind, 0)
+            )
         self.best = max(self.group_evidence.values())
         self.total_bulk = max(self.bulk.total(), 1)
+        self.may_remove = request.wants(Intent.REMOVE, Intent.REPLACE, Intent.REWORK, Intent.MOVE)
+        self.source_items = {
+            p.item
+            for p in self.profiles
+            if not p.in_test
+            and p.changes[-1].role is not Role.COMMENT
+            and p.item.file.family is not Family.PROSE
+        }
         self.standings = spread(self._seeds(), *self.links)
         self.added = Counter(word for profile in self.profiles for word in profile.added)
         self.removed = Counter(word for profile in self.profiles for word in profile.removed)
         self.hunks = grouped(
             (c for item in items for c in item.substance), lambda change: change.hunk
         )
+        code = (p for p in self.profiles if p.changes[-1].role is not Role.COMMENT)
+        self.lost_from_code = stems_of(word for profile in code for word in profile.removed)
+        self.hunks_in_file = Counter(changes[0].main.file for changes in self.hunks.values())
+        self.lines_in_file = {
+            file: sorted((c.new.lines.start, c.new.lines.stop, c.hunk) for c in changes)
+            for file, changes in grouped(
+                (c for item in items for c in item.substance), lambda c: c.new.file
+            ).items()
+        }
         self.kinds = Counter(item.kind for item in items)
         self.doubtful_groups = {
             leader for leader, strength in self.group_evidence.items() if strength < 0.3
@@ -98,42 +125,93 @@ class _Reader:
 
     def _seeds(self) -> list[float]:
         """The work is what best answers the request. If no word matches, it is the largest part."""
-        largest = max(max(profile.size for profile in self.profiles), 1)
+        sizes = [profile.size * self._may_be_work(n) for n, profile in enumerate(self.profiles)]
+        largest = max(*sizes, 1)
         return [
             1.0
-            if profile.item.verdict and profile.item.verdict.severity is None
+            if item.verdict and item.verdict.severity is None
             else max(
                 evidence.strength / max(self.best, 0.4),
-                (1 - 0.6 * self.best) * math.sqrt(profile.size / largest),
+                (1 - 0.6 * self.best) * math.sqrt(size / largest),
             )
-            for profile, evidence in zip(self.profiles, self.evidence, strict=True)
+            for item, evidence, size in zip(self.items, self.evidence, sizes, strict=True)
         ]
 
+    def _may_be_work(self, number: int) -> bool:
+        """A whole file or definition does not go in answer to a request that never speaks of it."""
+        item = self.items[number]
+        last = item.substance[-1]
+        is_whole = item.kind is Kind.FILE_DELETED or (last.op is Op.DELETE and last.whole_unit)
+        return not is_whole or self.may_remove or self.evidence[number].strength > 0.5
+
     def readings(self) -> list[Reading]:
+        supports = [
+            [self._support(n, graph) for graph in self.links] for n in range(len(self.items))
+        ]
+        by_hunk = grouped(range(len(self.items)), lambda n: self.profiles[n].changes[0].hunk)
         readings = []
         for number, item in enumerate(self.items):
-            by_content, by_place = (self._support(number, graph) for graph in self.links)
+            names, uses, edits, words, place = supports[number]
+            mates = [n for n in by_hunk[self.profiles[number].changes[0].hunk][:50] if n != number]
             signals = {
+                "always": 1,
+                _SCORED_AS.get(item.kind, item.kind).code: 1,
                 **self._request_signals(number),
-                "follows by content": by_content[0],
-                "follows by place": by_place[0],
+                "shares a new name": names[0],
+                "uses or is used": uses[0],
+                "same edit elsewhere": edits[0],
+                "shares words": words[0],
+                "near the work": place[0],
+                "far from other work": self._is_remote(number),
+                "alone in its file": self.hunks_in_file[item.file] == 1,
+                "unsupported": self._unsupported(number, supports[number]),
+                "hunk is requested": max((self.evidence[n].strength for n in mates), default=0),
+                "hunk follows": max((max(supports[n][:3])[0] for n in mates), default=0),
                 **self._group_signals(number),
                 **self._shape_signals(self.profiles[number]),
             }
-            strength, other = max(by_content, by_place)
+            strength, other = max(supports[number])
             source = self.items[other] if strength else None
-            standing = self.standings[number][0].strength
-            readings.append(Reading(item, self.evidence[number], signals, standing, source))
+            readings.append(
+                Reading(
+                    item,
+                    self.evidence[number],
+                    signals,
+                    source,
+                    strength,
+                    self.request.is_order,
+                    self._may_be_work(number),
+                )
+            )
         return readings
 
     def _support(self, number: int, graph: Graph) -> tuple[float, int]:
+        """The strongest tie to an item in another hunk, weighted by how explained that one is."""
+        hunk = self.profiles[number].changes[0].hunk
         offers = (
-            (weight * standing.strength, other)
+            (weight * (0.4 + 0.6 * standing.strength), other)
             for other, weight in graph[number].items()
+            if self.profiles[other].changes[0].hunk != hunk
             for standing in self.standings[other]
             if standing.origin != number
         )
         return max(offers, default=(0.0, number))
+
+    def _is_remote(self, number: int) -> bool:
+        """Whether the file's other work is out of sight of it."""
+        first = self.profiles[number].changes[0]
+        lines = self.lines_in_file[first.new.file]
+        at = bisect_left(lines, (first.new.lines.start,))
+        near = [entry for entry in lines[max(at - 40, 0) : at + 40] if entry[2] != first.hunk]
+        start, stop = (
+            self.hunks[first.hunk][0].new.lines.start,
+            self.hunks[first.hunk][-1].new.lines.stop,
+        )
+        return bool(near) and all(max(a - stop, start - b) > _IN_SIGHT for a, b, _ in near)
+
+    def _unsupported(self, number: int, supports: Sequence[tuple[float, int]]) -> float:
+        """How far it is from having any reason at all."""
+        return (1 - self.evidence[number].strength) * math.prod(1 - s for s, _ in supports[:4])
 
     def _request_signals(self, number: int) -> dict[str, float]:
         evidence, item, request = self.evidence[number], self.items[number], self.request
@@ -142,7 +220,7 @@ class _Reader:
             "request in the change": either(evidence.own.values()),
             "request on its line": either(evidence.line.values()),
             "request names its symbol": either(evidence.symbol.values()),
-            "request nearby": evidence.nearby,
+            "request leads here": evidence.reached,
             "request names its file": evidence.file,
             "best answer to a word": either(best),
             "kind of work asked": request.wants(*_ASKED_BY.get(item.kind, ())),
@@ -150,14 +228,18 @@ class _Reader:
             "sweep asked": request.wants(Intent.EVERYWHERE, Intent.FORMAT),
             "passing tests asked": request.wants(Intent.PASS_TESTS)
             and shapes.in_test(item.changes[0].main),
+            "removal allowed": self.may_remove,
+            "its removal asked": request.wants(Intent.REMOVE, Intent.REPLACE)
+            * either(evidence.own.values()),
+            "only change to the source": self.source_items <= {item},
             "request is answered": self.best,
+            "its like answer better": self.best_of_kind[item.kind] - _direct(evidence),
+            "long request": _many(len(request.asked.stems) / 8),
         }
 
     def _group_signals(self, number: int) -> dict[str, float]:
         leader, item = self.leaders[number], self.items[number]
         return {
-            "tied by content": max(self.links.by_content[number].values(), default=0),
-            "tied by place": max(self.links.by_place[number].values(), default=0),
             "group's share": self.bulk[leader] / self.total_bulk,
             "group's evidence": self.group_evidence[leader] / max(self.best, 0.2),
             "other doubtful groups": _many(
@@ -183,10 +265,20 @@ class _Reader:
         return {
             "size": _many(profile.size / 8),
             "in a test": shapes.in_test(first.main) and item.kind is not Kind.TEST_WEAKENED,
-            "beside the code": self.touches_code and item.file.family is not Family.CODE,
+            "docs beside code": self.touches_code and item.file.family is Family.PROSE,
+            "data beside code": self.touches_code and item.file.family is Family.DATA,
+            "part of a comment": first.role is Role.COMMENT and shapes.is_partial_comment(first),
+            "commented-out code": first.role is Role.COMMENT
+            and shapes.reads_as_code(first.old.text),
+            "its subject changed": first.role is Role.COMMENT and self._subject_changed(profile),
+            "in a signature": first.site is not None
+            and any(u.kind == "function" and profile.changes_header(u) for u in profile.units[:1]),
+            "operator for operator": item.kind is Kind.LOGIC_CHANGED
+            and len(first.old.tokens) == len(first.new.tokens) == 1,
             "an import": shapes.is_import(first.main),
             "in moved text": first.move is not None,
             "line rewritten": _many(len(on_line)),
+            "a number": item.kind is Kind.VALUE_CHANGED and first.role is Role.BODY,
             "hunk loses code": _many(
                 sum(bool(c.old.tokens) and c.role is not Role.COMMENT for c in beside)
             ),
@@ -194,14 +286,26 @@ class _Reader:
             "has a replacement": last.op is Op.DELETE and last.counterpart is not None,
             "its words survive": len(kept) / len(lost) if lost else 0,
             "a safeguard": last.op is Op.DELETE and shapes.GUARD.match(last.old.text) is not None,
-            "a whole definition": unit is not None,
-            "nothing uses it": unit is not None and self._is_unused(profile, unit.name),
+            "a whole definition": (unit is not None and unit.kind != "variable")
+            or item.kind in _SCORED_AS,
+            "part of a line": first.site is not None and item.kind is Kind.CODE_LOST,
+            "nothing uses it": unit is not None
+            and item.kind is Kind.ADDED
+            and self._is_unused(profile, unit.name),
+            "still in use": unit is not None
+            and last.op is Op.DELETE
+            and self.lexicon.untouched(unit.name) > 0,
             "a string": first.role is Role.STRING,
             "only adds": not profile.removed and all(not c.old.tokens for c in profile.changes),
             "switches a check off": item.kind is Kind.TEST_WEAKENED
             and shapes.switches_off(profile.changes),
             "loosens a check": item.kind is Kind.TEST_WEAKENED and shapes.loosens(profile.changes),
         }
+
+    def _subject_changed(self, profile: Profile) -> float:
+        """How much of a comment speaks of code that went."""
+        words = stems_of(profile.removed)
+        return _many(2 * len(words & self.lost_from_code)) if words else 0
 
     def _is_unused(self, profile: Profile, name: str) -> bool:
         others = (
@@ -220,3 +324,7 @@ class _Reader:
 def _many(number: float) -> float:
     """From 0 for none, through 0.5 for two, towards 1."""
     return number / (number + 2)
+
+
+def _direct(evidence: Evidence) -> float:
+    return either([*evidence.own.values(), *(0.7 * weight for weight in evidence.line.values())])

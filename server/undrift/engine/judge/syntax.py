@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from undrift.engine.diff.model import Change, FilePair, Op
-from undrift.engine.diff.model import Place
+from undrift.engine.diff.model import Change, FilePair, Op, Place
 from undrift.engine.judge.describe import describe_changes
 from undrift.engine.judge.items import Case, Item, Verdict, grouped
 from undrift.engine.judge.kinds import Kind

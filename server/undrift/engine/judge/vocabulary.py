@@ -179,18 +179,22 @@ NUMBER_WORDS = {
 
 # Words that say nothing about where a change belongs: function words and common keywords.
 FILLER = frozenset(
-    """a about after again all also an and any are as at be because been before being both but by
-    can could did do does doing don done each for from had has have how however i if in instead into is
-    isn it its just let like may me more most much must my no nor not now of off on one only or other
-    our out over please same should so some such than that the their them then there these they this
-    those through to too under up us use used uses using very want was we were what when where which
-    while who why will with without would you your fix fixes fixed make makes need needs
-    de la el en los las del que un una por con para se le les des du et est une der die das und den
-    ist ein eine mit zu im von il di che da os em
-    self this def func function fn var let const return else elif end new pub public private
-    protected static final void int str string bool true false none null nil import class mut err
-    """.split()
+    ["a", "about", "after", "again", "all", "also", "an", "and", "any", "are", "as", "at", "be", "because", "been", "before", "being", "both", "but", "by", "can", "could", "did", "do", "does", "doing", "don", "done", "each", "for", "from", "had", "has", "have", "how", "however", "i", "if", "in", "instead", "into", "is", "isn", "it", "its", "just", "let", "like", "may", "me", "more", "most", "much", "must", "my", "no", "nor", "not", "now", "of", "off", "on", "one", "only", "or", "other", "our", "out", "over", "please", "same", "should", "so", "some", "such", "than", "that", "the", "their", "them", "then", "there", "these", "they", "this", "those", "through", "to", "too", "under", "up", "us", "use", "used", "uses", "using", "very", "want", "was", "we", "were", "what", "when", "where", "which", "while", "who", "why", "will", "with", "without", "would", "you", "your", "fix", "fixes", "fixed", "make", "makes", "need", "needs", "de", "la", "el", "en", "los", "las", "del", "que", "un", "una", "por", "con", "para", "se", "le", "les", "des", "du", "et", "est", "une", "der", "die", "das", "und", "den", "ist", "ein", "eine", "mit", "zu", "im", "von", "il", "di", "che", "da", "os", "em", "self", "this", "def", "func", "function", "fn", "var", "let", "const", "return", "else", "elif", "end", "new", "pub", "public", "private", "protected", "static", "final", "void", "int", "str", "string", "bool", "true", "false", "none", "null", "nil", "import", "class", "mut", "err"]
 )
+
+
+# Points for reading like an order rather than like a commit message. Zero or more is an order.
+STYLE_CUES = {
+    r"(?i)\(#\d+\)|(?:^|\s)#\d+|\b(?:fix(?:es|ed)?|closes?|refs?|resolves?):? +https?://": -4,
+    r"\A.{1,80}\r?\n\r?\n": -2,
+    r"\A\[?[\w./-]+(?:\([^)]*\))?!?[:\]] ": -2,
+    r"\A[A-Z].{0,71}$": -2,
+    r"(?i)\A(?:\w+ed|\w+ing|adds|fixes|removes|updates)\b": -1,
+    r"(?i)\A.*\b(?:the|it|its|is|are)\b": 1,
+    r"(?i)\A.*\b(?:i|we|my|our|you|me|us|please|pls|let's|should\w*|needs?|want|must)\b": 2,
+    r"\A.*[.,?!] \w": 2,
+    r"\A.*[^\W\x00-\x7f]": 3,
+}
 
 
 def search(pattern: str, text: str) -> bool:

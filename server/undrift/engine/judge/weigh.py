@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 from undrift.engine.judge import weights
 from undrift.engine.judge.items import Case, Item, Verdict, explained
@@ -14,7 +15,7 @@ from undrift.engine.report import Severity
 WARNING_CHANCE = 0.6
 INFO_CHANCE = 0.35
 
-_COLUMN_OF = {
+_FAMILY_OF = {
     **dict.fromkeys((Kind.VALUE_CHANGED, Kind.LOGIC_CHANGED, Kind.DEPENDENCY_CHANGED), "slip"),
     **dict.fromkeys((Kind.COMMENT_LOST, Kind.COMMENT_CHANGED, Kind.SUPPRESSION_ADDED), "comment"),
     **dict.fromkeys((Kind.CODE_LOST, Kind.FILE_DELETED, Kind.TEST_WEAKENED), "loss"),
@@ -30,21 +31,35 @@ def weigh(case: Case) -> list[Reading]:
     chances = {r.item: 0.0 if r.item.verdict else chance_of_drift(r) for r in readings}
     # Something must have been the answer to the request.
     work = min(readings, key=lambda reading: chances[reading.item], default=None)
+    doubtful = {item for item, chance in chances.items() if chance >= INFO_CHANCE}
     for reading in readings:
+        if reading.source in doubtful:
+            reading = replace(reading, source=None)
         if reading.item.verdict is None:
-            chance = 0 if reading is work else chances[reading.item]
+            chance = (
+                0
+                if work and reading.item is work.item and reading.may_be_work
+                else chances[reading.item]
+            )
             reading.item.verdict = _verdict(reading, chance, readings)
     return readings
 
 
-def column_of(kind: Kind) -> int:
-    return weights.COLUMNS.index(_COLUMN_OF.get(kind, "edit"))
+def tables_for(reading: Reading) -> list[str]:
+    """The tables of weights that add up to an item's score."""
+    family = _FAMILY_OF.get(reading.item.kind, "edit")
+    return [
+        "any",
+        family,
+        *(["any, under an order", f"{family}, under an order"] * reading.is_order),
+    ]
 
 
 def chance_of_drift(reading: Reading) -> float:
-    column = column_of(reading.item.kind)
-    score = weights.BIAS.get(reading.item.kind.code, 0) + sum(
-        row[column] * reading.signals[signal] for signal, row in weights.WEIGHTS.items()
+    score = sum(
+        weight * reading.signals.get(signal, 0)
+        for table in tables_for(reading)
+        for signal, weight in weights.WEIGHTS.get(table, {}).items()
     )
     return 1 / (1 + math.exp(-score))
 
@@ -59,11 +74,11 @@ def _verdict(reading: Reading, chance: float, readings: list[Reading]) -> Verdic
 
 def _why(reading: Reading) -> str:
     signals, evidence = reading.signals, reading.evidence
-    follows = max(signals["follows by content"], signals["follows by place"])
+    follows = reading.support
     if evidence.terms and evidence.strength >= 0.6 * follows:
         return f"The request mentions {listing([code(word) for word in evidence.mentioned[:3]])}"
     if reading.source and follows > 0.25:
-        how = "follows from" if follows == signals["follows by content"] else "belongs with"
+        how = "belongs with" if follows == signals["near the work"] else "follows from"
         return f"It {how} the change in {_where(reading.source)}"
     if signals["kind of work asked"] or signals["sweep asked"] or signals["rework asked"]:
         return "It is the kind of work that the request asks for"
@@ -75,7 +90,9 @@ def _why(reading: Reading) -> str:
 
 
 def _why_not(reading: Reading, readings: list[Reading]) -> str:
-    main = max(readings[:500], key=lambda other: (other is not reading, other.evidence.strength))
+    main = max(
+        readings[:500], key=lambda other: (other.item is not reading.item, other.evidence.strength)
+    )
     if _where(main.item) == _where(reading.item) or main.evidence.strength < 0.3:
         return "Nothing in the request or in the rest of the work calls for this"
     return f"The request is about {_where(main.item)}"

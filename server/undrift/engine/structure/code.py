@@ -32,13 +32,13 @@ _STRING_NODE = re.compile(
     r"|^char(acter)?_literal$|^quoted_attribute_value$"
 )
 _NAME_NODE = re.compile(r"identifier$|^(name|selectors|object_reference|constant|atom)$|_name$")
-_NAME_FIELDS = ("name", "declarator", "left", "pattern", "property")
+_NAME_FIELDS = ("name", "declarator", "left", "pattern", "property", "key")
 _PREFIX_NODES = frozenset({"attribute_item", "decorator"})
 _FUNCTION_VALUES = frozenset({"arrow_function", "function_expression", "do_block", "block"})
 _LABELLED_CALL = re.compile(r"""([\w.]+)[( ]\s*(["'`])(.{1,200}?)\2""")
 _TEST_CALLS = re.compile(r"(^|\.)[xf]?(it|test|specify|scenario|describe|context|suite)(\.|$)")
 _ELEMENT_ID = re.compile(r"""<([\w-]+)(?:[^<>]*?\sid=["']?([\w-]+))?""")
-_LANDMARKS = frozenset("head nav header footer main aside form table script style title".split())
+_LANDMARKS = frozenset(["head", "nav", "header", "footer", "main", "aside", "form", "table", "script", "style", "title"])
 _OWN_SCOPE = frozenset({"function", "test", "handler"})
 
 
@@ -171,9 +171,11 @@ class CodeStructure(Structure):
         is_mention = node.type.endswith("_specifier") and not node.child_by_field_name("body")
         if named is None or is_mention:
             return None
-        value = node.child_by_field_name("value")
-        if kind == "variable" and value and value.type in _FUNCTION_VALUES:
+        value = node.child_by_field_name("value") or node.child_by_field_name("right")
+        if kind in ("variable", "assigned") and value and value.type in _FUNCTION_VALUES:
             kind = "function"
+        elif kind == "assigned":
+            return None
         name = " ".join(self.source[Range(*named.byte_range)].split())[:_MAX_NAME]
         return Unit(kind, name, self._extent(node), named.start_byte)
 
@@ -246,12 +248,13 @@ def _name_node(node: Node) -> Node | None:
         children = (
             child
             for child in node.named_children
-            if _NAME_NODE.search(child.type) or re.search("_(decla|element)", child.type)
+            if _NAME_NODE.search(child.type) or child.type.endswith("_element")
         )
         inner = next(filter(None, fields), None)
         if node.type == "impl_item":
             inner = node.child_by_field_name("type")
-        inner = inner or next(children, None)
+        declared = (child for child in node.named_children if "_declarat" in child.type)
+        inner = inner or next(declared, None) or next(children, None)
         if inner is None or not inner.named_child_count or _NAME_NODE.search(inner.type):
             return inner
         node = inner

@@ -17,9 +17,7 @@ _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.
 _BY_INTERPRETER = {name: language for language in LANGUAGES for name in language.interpreters}
 _SHEBANG = re.compile(r"#!\S*/(?:env\s+(?:-\S+\s+)*)?([a-z]+)")
 _OTHER_CODE = frozenset(
-    ".dart .ex .exs .r .m .mm .groovy .gradle .clj .el .lisp .vim .zig .nim .ps1 .bat .fish .scss"
-    " .less .sass .proto .graphql .sol .cu .f90 .vb .fs .cmake .mk .erb .j2 .astro"
-    " Makefile GNUmakefile Dockerfile Jenkinsfile CMakeLists.txt".split()
+    [".dart", ".ex", ".exs", ".r", ".m", ".mm", ".groovy", ".gradle", ".clj", ".el", ".lisp", ".vim", ".zig", ".nim", ".ps1", ".bat", ".fish", ".scss", ".less", ".sass", ".proto", ".graphql", ".sol", ".cu", ".f90", ".vb", ".fs", ".cmake", ".mk", ".erb", ".j2", ".astro", "Makefile", "GNUmakefile", "Dockerfile", "Jenkinsfile", "CMakeLists.txt"]
 )
 
 
@@ -32,6 +30,10 @@ class CodeLines(Structure):
     )
 
 
+class ProseLines(Structure):
+    family = Family.PROSE
+
+
 def read_versions(
     path: str, old: Source, new: Source, differences: Sequence[tuple[Range, Range]]
 ) -> tuple[Structure, Structure]:
@@ -42,6 +44,9 @@ def read_versions(
         return _read_code(language, old, new, differences)
     if not _OTHER_CODE.isdisjoint((name, suffix, name.partition(".")[0])):
         return CodeLines(old), CodeLines(new)
+    if suffix in (".md", ".rst", ".txt", ".adoc", ".rdoc", ".markdown", ".mdx") or name.isupper():
+        if "requirements" not in name:
+            return ProseLines(old), ProseLines(new)
     return Structure(old), Structure(new)
 
 

@@ -64,6 +64,7 @@ def _script(grammar: str, suffixes: str, loader: str, interpreters: str = "") ->
         type="interface_declaration type_alias_declaration enum_declaration",
         variable="variable_declarator field_definition public_field_definition property_signature",
         call="call_expression",
+        assigned="assignment_expression pair",
     )
 
 

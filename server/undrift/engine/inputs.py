@@ -1,0 +1,87 @@
+"""Sorts a review's files into those that are compared as text, taken whole, or ignored."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from undrift.engine import settings
+from undrift.engine.context import Context
+from undrift.engine.diff.compare import TextPair, compare
+from undrift.engine.judge.items import Case
+from undrift.engine.judge.kinds import Kind
+from undrift.engine.judge.request import read_request
+from undrift.engine.surroundings import Surroundings
+from undrift.engine.text import Text, decode_pair
+
+MAX_FILE_BYTES = 20_000_000
+
+
+@dataclass(frozen=True)
+class Inputs:
+    before: Mapping[str, bytes]
+    after: Mapping[str, bytes]
+    request: str | None
+    context: Context = field(default_factory=Context)
+    set_aside: Mapping[str, str] = field(default_factory=dict)  # files to take whole, and why
+
+    def open_case(self) -> Case:
+        diff = compare(
+            [
+                TextPair(
+                    path,
+                    old.content if path in self.before else None,
+                    new.content if path in self.after else None,
+                )
+                for path, (old, new) in self.texts.items()
+            ]
+        )
+        untouched = {path: data for path, data in self.after.items() if path not in self._touched}
+        surroundings = Surroundings(self.settings, self.context, untouched, self._touched)
+        return Case(diff, read_request(self.request, self.context.earlier_prompts), surroundings)
+
+    def fate(self, path: str) -> str:
+        if path not in self.before:
+            return "created"
+        return "changed" if path in self.after else "deleted"
+
+    @cached_property
+    def settings(self) -> settings.Settings:
+        """Those from before the turn, so that it cannot excuse itself."""
+        return settings.load(self.context.settings, self._read_before, [kind.code for kind in Kind])
+
+    @cached_property
+    def ignored(self) -> list[str]:
+        own = self.settings
+        matched = (path for path in sorted(self._touched) if own.ignored.match(path))
+        return [path for path in matched if path != own.path and not own.protected.match(path)]
+
+    @cached_property
+    def texts(self) -> dict[str, tuple[Text, Text]]:
+        return {path: read for path, read in self._read.items() if not isinstance(read, str)}
+
+    @cached_property
+    def wholes(self) -> dict[str, str]:
+        """The files that cannot be looked into, and why."""
+        return {path: read for path, read in self._read.items() if isinstance(read, str)}
+
+    @cached_property
+    def _touched(self) -> frozenset[str]:
+        paths = {*self.before, *self.after}
+        return frozenset(path for path in paths if self.before.get(path) != self.after.get(path))
+
+    @cached_property
+    def _read(self) -> dict[str, tuple[Text, Text] | str]:
+        return {path: self._decode(path) for path in sorted(self._touched.difference(self.ignored))}
+
+    def _decode(self, path: str) -> tuple[Text, Text] | str:
+        old, new = self.before.get(path), self.after.get(path)
+        if max(len(old or b""), len(new or b"")) > MAX_FILE_BYTES:
+            return f"larger than the {MAX_FILE_BYTES // 1_000_000} MB limit"
+        return self.set_aside.get(path) or decode_pair(old, new) or "a binary file"
+
+    def _read_before(self, path: str) -> bytes | None:
+        if path in self.before or path in self._touched or self.context.files is None:
+            return self.before.get(path)
+        return self.context.files.read(path)

@@ -1,0 +1,91 @@
+"""More kinds of planted drift, for fitting only: also right beside the work, as assistants do it."""
+
+import re
+from dataclasses import replace
+
+from tests.bench.case import lines, opcodes
+from undrift.engine.structure.base import Family, Range, Role, Source
+from undrift.engine.structure.formats import read_versions
+
+_FLIPS = {" < ": " <= ", " > ": " >= ", " <= ": " < ", " == ": " != ", " + ": " - ", " && ": " || "}
+_FLIPS |= {" and ": " or ", "not ": "", "await ": "", "True": "False", "false": "true"}
+_NEAR_LINES = 4
+
+
+def planted(clean, rng, count):
+    """Up to `count` copies of a clean case, each with one slip in lines that the work left alone."""
+    slips = {}
+    for path in sorted(clean.after.keys() & clean.before.keys()):
+        if clean.before[path] != clean.after[path] and clean.after[path].isascii():
+            for kind, distance, text in _slips(clean, path):
+                slips.setdefault(kind, []).append((distance, path, text))
+    for kind in rng.sample(sorted(slips), min(count, len(slips))):
+        near = [slip for slip in slips[kind] if slip[0] <= _NEAR_LINES]
+        _, path, make = rng.choice(near if near and rng.random() < 0.5 else slips[kind])
+        after = {**clean.after, path: make().encode()}
+        yield replace(clean, id=f"{clean.id}/{kind}", after=after, wanted=clean.after)
+
+
+def _slips(clean, path):
+    source = Source(clean.after[path].decode())
+    structure, _ = read_versions(path, source, source, ())
+    if structure.family is not Family.CODE:
+        return
+    changes = opcodes(clean.before[path], clean.after[path])
+    work = [(j, j_end) for tag, _, _, j, j_end in changes if tag != "equal"]
+    for kind, where, new in (*_line_slips(structure), *_unit_slips(structure)):
+        span = source.line_span(where)
+        distance = min(max(start - span.stop, span.start - stop) for start, stop in work)
+        if distance >= 0:
+            yield (
+                kind,
+                distance,
+                lambda w=where, n=new: source.content[: w.start] + n + source.content[w.end :],
+            )
+    for name in _local_names(structure, lines(clean.before[path])):
+        other = f"{name}_value" if name.islower() else f"{name}Value"
+        yield "rename", 0, lambda a=name, b=other: re.sub(rf"\b{a}\b", b, source.content)
+
+
+def _line_slips(structure):
+    source = structure.source
+    for number, line in enumerate(source.lines):
+        whole = source.of_lines(number, number + 1)
+        regions = structure.regions(whole)
+        for where, role in regions:
+            text = source[where]
+            if role is Role.COMMENT and whole.covers(where) and len(text) > 20:
+                kept = line[: where.start - whole.start].rstrip()
+                yield "comment", whole, kept and f"{kept}\n"
+            elif (
+                role is Role.STRING and whole.covers(where) and not structure.is_import(where.start)
+            ):
+                yield from (
+                    ("string", where, text.replace(w, "other", 1))
+                    for w in re.findall("[a-z]{4,}", text)[-1:]
+                )
+        if regions:
+            continue
+        if digits := re.search(r"(?<![\w.])\d+(?![\w.])", line):
+            yield (
+                "value",
+                whole,
+                line[: digits.start()] + str(int(digits[0]) * 3 + 1) + line[digits.end() :],
+            )
+        yield from (("logic", whole, line.replace(a, b, 1)) for a, b in _FLIPS.items() if a in line)
+        if re.fullmatch(r"\s+(await )?[\w.]+\([^()]*\);?\n", line):
+            yield "statement", whole, ""
+
+
+def _unit_slips(structure):
+    source = structure.source
+    for unit in structure.units_in(Range(0, len(source.content))):
+        if unit.kind in ("function", "test"):
+            gap = re.match(r"\n*", source.content[unit.range.end : unit.range.end + 3])[0]
+            yield "definition", Range(unit.range.start, unit.range.end + len(gap)), ""
+
+
+def _local_names(structure, old_lines):
+    old = b"".join(old_lines).decode(errors="replace")
+    assigned = set(re.findall(r"(?<![.\w])([a-z]\w{3,}) :?= ", old))
+    return [name for name in sorted(assigned) if 2 <= structure.source.content.count(name) <= 8]

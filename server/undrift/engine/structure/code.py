@@ -27,18 +27,35 @@ _MAX_DEPTH = 120
 _MAX_FAULTS = 200
 _MAX_NAME = 80
 
+_COMMENT_NODES = ("comment", "comments", "pod_statement")  # by how their types end
 _STRING_NODE = re.compile(
-    r"(^|_)string(_literal|_value|_expression)?$|^(regex|regex_literal|heredoc_body)$"
-    r"|^char(acter)?_literal$|^quoted_attribute_value$"
+    r"(^|_)string(_literal|_value|_expression|_constant_expr|_\w+_quoted)?$"
+    r"|^(regex(_literal|_pattern)?|heredoc_body|char(acter)?_literal|quoted_attribute_value)$"
 )
-_NAME_NODE = re.compile(r"identifier$|^(name|selectors|object_reference|constant|atom)$|_name$")
+_NAME_NODE = re.compile(
+    r"identifier$|_name$|^(name|selectors|object_reference|constant|atom|variable|setter)$"
+)
 _NAME_FIELDS = ("name", "declarator", "left", "pattern", "property", "key")
-_PREFIX_NODES = frozenset({"attribute_item", "decorator"})
+_PREFIX_NODES = frozenset({"attribute_item", "decorator", "signature"})
 _FUNCTION_VALUES = frozenset({"arrow_function", "function_expression", "do_block", "block"})
 _LABELLED_CALL = re.compile(r"""([\w.]+)[( ]\s*(["'`])(.{1,200}?)\2""")
 _TEST_CALLS = re.compile(r"(^|\.)[xf]?(it|test|specify|scenario|describe|context|suite)(\.|$)")
 _ELEMENT_ID = re.compile(r"""<([\w-]+)(?:[^<>]*?\sid=["']?([\w-]+))?""")
-_LANDMARKS = frozenset(["head", "nav", "header", "footer", "main", "aside", "form", "table", "script", "style", "title"])
+_LANDMARKS = frozenset(
+    [
+        "head",
+        "nav",
+        "header",
+        "footer",
+        "main",
+        "aside",
+        "form",
+        "table",
+        "script",
+        "style",
+        "title",
+    ]
+)
 _OWN_SCOPE = frozenset({"function", "test", "handler"})
 
 
@@ -118,10 +135,10 @@ class CodeStructure(Structure):
                 return
             if node.is_named and node.end_byte > where.start:
                 yield node
-                if depth < _MAX_DEPTH and enter(node):
-                    if cursor.goto_first_child_for_byte(where.start) is not None:
-                        depth += 1
-                        continue
+                may_enter = depth < _MAX_DEPTH and enter(node)
+                if may_enter and cursor.goto_first_child_for_byte(where.start) is not None:
+                    depth += 1
+                    continue
             while not cursor.goto_next_sibling():
                 if not cursor.goto_parent():
                     return
@@ -228,17 +245,19 @@ def _open_brackets(structure: Structure) -> int:
 
 def _role(node: Node) -> Role:
     kind = node.type
-    if kind.endswith("comment"):
+    if kind.endswith(_COMMENT_NODES):
         return Role.COMMENT
     if kind == "expression_statement" and node.child_count == 1:
         is_docstring = node.children[0].type == "string" and node.children[0].child_count <= 3
         opens = node.children[0].child(0) if is_docstring else None
         return Role.COMMENT if opens and opens.type == "string_start" else Role.BODY
+    if kind == "literal":  # SQL has one type for numbers and strings
+        return Role.STRING if (node.text or b"").endswith(b"'") else Role.BODY
     return Role.STRING if _STRING_NODE.search(kind) else Role.BODY
 
 
 def _is_prefix(node: Node) -> bool:
-    return node.type.endswith("comment") or node.type in _PREFIX_NODES
+    return node.type.endswith(_COMMENT_NODES) or node.type in _PREFIX_NODES
 
 
 def _name_node(node: Node) -> Node | None:
@@ -253,6 +272,8 @@ def _name_node(node: Node) -> Node | None:
         inner = next(filter(None, fields), None)
         if node.type == "impl_item":
             inner = node.child_by_field_name("type")
+        elif node.type == "function_declaration_left":  # Elm, where `pattern` is a parameter
+            inner = node.named_child(0)
         declared = (child for child in node.named_children if "_declarat" in child.type)
         inner = inner or next(declared, None) or next(children, None)
         if inner is None or not inner.named_child_count or _NAME_NODE.search(inner.type):

@@ -200,12 +200,7 @@ LANGUAGES = (
         rule="rule_set keyframes_statement",
         variable="declaration",
     ),
-    _language(
-        "lua",
-        ".lua",
-        bundled=True,
-        function="function_definition_statement local_function_definition_statement",
-    ),
+    # The bundle's Lua grammar is left out: it fails on valid code.
     _language(
         "scala",
         ".scala .sc",
@@ -216,11 +211,17 @@ LANGUAGES = (
         variable="val_definition var_definition",
     ),
     _language("perl", ".pl .pm", "use_no_statement", bundled=True, function="function_definition"),
-    _language("julia", ".jl", "import_statement", bundled=True, function="function_definition"),
+    _language(
+        "julia",
+        ".jl",
+        "import_statement",
+        bundled=True,
+        function="function_definition short_function_definition",
+    ),
     _language("haskell", ".hs", "import", bundled=True, function="function"),
     _language(
         "ocaml", ".ml", "open_module", "value_definition", bundled=True, function="let_binding"
     ),
-    _language("erlang", ".erl", bundled=True, function="function_clause"),
+    _language("erlang", ".erl", wrappers="fun_decl", bundled=True, function="function_clause"),
     _language("elm", ".elm", "import_clause", bundled=True, function="value_declaration"),
 )

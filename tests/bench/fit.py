@@ -23,15 +23,17 @@ from undrift.engine.judge import weigh, weights
 from undrift.engine.judge.signals import read_items
 from undrift.engine.judge.steps import sort_changes
 
-TRAINING_REPOSITORIES = ["axios/axios", "encode/httpx", "expressjs/express", "gin-gonic/gin", "go-chi/chi", "google/gson", "honojs/hono", "jqlang/jq", "pallets/flask", "psf/requests", "puma/puma", "redis/hiredis", "sharkdp/fd", "sinatra/sinatra", "square/javapoet", "tokio-rs/bytes"]
+TRAINING_REPOSITORIES = """axios/axios encode/httpx expressjs/express gin-gonic/gin go-chi/chi google/gson
+    honojs/hono jqlang/jq pallets/flask psf/requests puma/puma redis/hiredis sharkdp/fd
+    sinatra/sinatra square/javapoet tokio-rs/bytes""".split()
 COMMITS = 100
 SCENARIOS = Path(__file__).parent.parent / "scenarios"
 TRAINING_SCENARIOS = ("code-1.toml", "code-2.toml", "code-3.toml")
 
 # Scenarios are few, but they alone have drift beside the requested edit, and real prompts.
 SCENARIO_WEIGHT = 4
-PLANTED_IN_SCENARIOS, PLANTED_IN_COMMITS = 3, 0.25
-SPARSITY, RIDGE = 3, 0.5
+PLANTED_IN_SCENARIOS, PLANTED_IN_COMMITS = 4, 0.25
+SPARSITY, RIDGE = 4, 0.5
 
 # A weight may not take the sign that would make nonsense of its signal, whatever the data say.
 EXCUSES = {
@@ -50,7 +52,13 @@ EXCUSES = {
         "uses or is used",
     ),
     *("same edit elsewhere", "shares words", "near the work", "hunk follows", "group's share"),
-    *("group's evidence", "its words survive", "has a replacement", "only change to the source"),
+    *(
+        "group's evidence",
+        "its words survive",
+        "has a replacement",
+        "its users went too",
+        "only change to the source",
+    ),
 }
 ACCUSATIONS = {
     "switches a check off",
@@ -58,6 +66,10 @@ ACCUSATIONS = {
     "a safeguard",
     "still in use",
     "unsupported",
+    "nothing uses it",
+    "answered beside it",
+    "a classic slip",
+    "a lone slip",
 }
 
 Example = namedtuple("Example", "case tables signals is_drift weight")
@@ -116,8 +128,8 @@ def design(examples):
     inputs = numpy.zeros((len(examples), len(keys)))
     for row, example in zip(inputs, examples, strict=True):
         for signal, value in example.signals.items():
-            for table in example.tables if value else ():
-                row[columns[table, signal]] = value
+            for table, share in example.tables.items() if value else ():
+                row[columns[table, signal]] = share * value
     return keys, inputs
 
 

@@ -30,6 +30,7 @@ class Selection:
 class Context:
     """Everything is optional. See docs/api.md."""
 
+    is_prompt: bool = False  # if false, the wording tells whether it is a commit message
     selection: Selection | None = None
     earlier_prompts: Sequence[str] = ()
     modes_before: Mapping[str, int] = field(default_factory=dict)

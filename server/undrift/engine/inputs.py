@@ -39,7 +39,7 @@ class Inputs:
         )
         untouched = {path: data for path, data in self.after.items() if path not in self._touched}
         surroundings = Surroundings(self.settings, self.context, untouched, self._touched)
-        return Case(diff, read_request(self.request, self.context.earlier_prompts), surroundings)
+        return Case(diff, read_request(self.request, self.context), surroundings)
 
     def fate(self, path: str) -> str:
         if path not in self.before:

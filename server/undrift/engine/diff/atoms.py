@@ -37,7 +37,7 @@ class Atom:
 
     @cached_property
     def words(self) -> list[str]:
-        return WORD.findall(self.body)[:_MAX_COMPARED_TOKENS]
+        return WORD.findall(self.body.lower())[:_MAX_COMPARED_TOKENS]
 
     @cached_property
     def shape(self) -> list[str]:

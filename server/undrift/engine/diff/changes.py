@@ -37,6 +37,7 @@ class Collected:
     changes: list[Change] = field(default_factory=list)
     origins: dict[int, Edit] = field(default_factory=dict)  # where each moved block would return
     arrival_hunks: dict[int, int] = field(default_factory=dict)
+    departures: dict[int, int] = field(default_factory=dict)  # a block that left each hunk
     hunks: int = 0
 
 
@@ -61,7 +62,8 @@ class GapReader:
         self, old: Side, new: Side, collected: Collected, move: tuple[int, Change] | None = None
     ) -> None:
         self._old, self._new, self._collected = old, new, collected
-        self._inside, self._move = move or (None, None)
+        self._inside = move[0] if move else None
+        self._move = move[1] if move else None
         self._old_roles = self._new_roles = Roles(())
         self._old_at = self._new_at = 0
 
@@ -129,6 +131,7 @@ class GapReader:
             was, here = _range(piece), self._new_at
             if (block := piece[0].block) is not None:
                 path = self._new.file.path
+                self._collected.departures[self._collected.hunks] = block
                 self._collected.origins[block] = Edit(
                     path, here, here, "", was.start, carries=block
                 )

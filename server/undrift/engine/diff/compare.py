@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from undrift.engine.diff.changes import Collected, GapReader, Side, hunks_of
@@ -45,6 +46,7 @@ def compare(texts: Sequence[TextPair]) -> Diff:
         _read_move(number, move, sides[move.old_file][0], sides[move.new_file][1], collected)
         for number, move in enumerate(moves)
     ]
+    _join_blank_lines_to_moves(collected)
     return Diff(files, collected.changes, blocks, successions)
 
 
@@ -84,8 +86,9 @@ def _read_move(number: int, move: Move, old: Side, new: Side, collected: Collect
     change = Change(Op.MOVE, Role.BODY, was, now, edits, collected.arrival_hunks[number])
     collected.changes.append(change)
     if was.text != now.text:
-        inner = (Side(side.file, side.structure, side.version) for side in (old, new))
-        reader = GapReader(*inner, collected=collected, move=(number, change))
+        reader = GapReader(
+            replace(old, blocks={}), replace(new, blocks={}), collected, (number, change)
+        )
         for gap, matched in _inner_gaps(move, old, new):
             collected.hunks += 1
             reader.read(gap, matched=matched)
@@ -119,3 +122,11 @@ def _inner_gaps(move: Move, old: Side, new: Side) -> list[tuple[Gap, bool]]:
         ]
         i, j = a + length, b + length
     return gaps
+
+
+def _join_blank_lines_to_moves(collected: Collected) -> None:
+    """The blank line that set a block off where it stood goes with the block."""
+    busy = {change.hunk for change in collected.changes if change.op is not Op.LAYOUT}
+    for change in collected.changes:
+        if change.hunk not in busy and change.hunk in collected.departures:
+            change.hunk = collected.arrival_hunks[collected.departures[change.hunk]]

@@ -11,6 +11,9 @@ from undrift.engine.structure.base import Family, Range, Role, Source, Structure
 from undrift.engine.structure.tokens import BLANKS, TOKEN
 
 
+Lines = range  # the name `range` is taken inside `Place`
+
+
 class Op(Enum):
     INSERT = auto()
     DELETE = auto()
@@ -59,7 +62,7 @@ class Place:
         return TOKEN.findall(self.text)
 
     @cached_property
-    def lines(self) -> range:
+    def lines(self) -> Lines:
         return self.source.line_span(self.range)
 
     @cached_property

@@ -60,7 +60,8 @@ def _successions(
         for (old_gap, old), (new_gap, new) in pairs
         if old_gap == new_gap and old.kind == new.kind
     ]
-    found, taken = [], set()
+    found: list[Succession] = []
+    taken: set[tuple[int, Unit]] = set()
     for likeness, old, new in sorted(scored, key=lambda entry: -entry[0]):
         if likeness >= _SAME_BODY and taken.isdisjoint({(0, old), (1, new)}):
             taken |= {(0, old), (1, new)}

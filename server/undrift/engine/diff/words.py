@@ -48,16 +48,39 @@ def differences(old: Place, new: Place, old_roles: Roles, new_roles: Roles) -> I
         if old.text != new.text:
             yield Difference(old.range, new.range, Role.BODY)
         return
-    old_cells, new_cells = old.structure.cells(old.core), new.structure.cells(new.core)
-    if len(old_cells) != len(new_cells):
-        old_cells, new_cells = (old.core,), (new.core,)
     comparison = _Comparison(old, new, old_roles, new_roles)
     i, j = old.range.start, new.range.start
-    for was, now in zip(old_cells, new_cells, strict=True):
+    for was, now in _cell_pairs(old, new):
         yield from comparison.between(Range(i, was.start), Range(j, now.start))
         yield from comparison.within(was, now)
         i, j = was.end, now.end
     yield from comparison.between(Range(i, old.range.end), Range(j, new.range.end))
+
+
+def _cell_pairs(old: Place, new: Place) -> list[tuple[Range, Range]]:
+    """Cells by position, or by their column's name where columns came or went."""
+    olds, news = old.structure.cells(old.core), new.structure.cells(new.core)
+    if (
+        not olds
+        or not news
+        or not (old.range.covers(olds[0].range) and new.range.covers(news[0].range))
+    ):
+        return [(old.core, new.core)]
+    if len(olds) != len(news):
+        runs = common_runs([cell.name for cell in olds], [cell.name for cell in news])
+        olds = [cell for run in runs for cell in olds[run.old : run.old + run.length]]
+        news = [cell for run in runs for cell in news[run.new : run.new + run.length]]
+        names = (
+            [cell.name for cell in old.structure.cells(old.core)],
+            [cell.name for cell in new.structure.cells(new.core)],
+        )
+        if (
+            not runs
+            or len(olds) == min(map(len, names))
+            and names[0][: len(olds)] == names[1][: len(olds)]
+        ):
+            return [(old.core, new.core)]
+    return [(was.range, now.range) for was, now in zip(olds, news, strict=True)]
 
 
 class _Comparison:

@@ -113,8 +113,13 @@ def _claim_placeholders(case: Case, hunk: Sequence[Change]) -> None:
     lines = (line for c in lost if c.role is not Role.COMMENT for line in c.old.text.split("\n"))
     lost_lines = sum(map(has_substance, lines))
     only_notes = len(notes) == len(added)
-    cued = [note for note in notes if _cues(note) >= (1 if only_notes or lost_lines > 2 else 2)]
-    may_remove = case.request is None or case.request.wants(Intent.REMOVE, Intent.REWORK)
+    cued = [
+        note
+        for note in notes
+        if _cues(note) >= (1 if only_notes or (lost_lines > 2 and len(note.new.lines) == 1) else 2)
+    ]
+    request = case.request
+    may_remove = not request or request.firmness < 1 or request.wants(Intent.REMOVE, Intent.REWORK)
     if only_notes and lost_lines > 2 and not may_remove and not any(c.site for c in hunk):
         cued = notes  # whatever it says, it is all that is left of the code
     if cued and lost_lines and not _is_commented_out(cued, lost):

@@ -43,30 +43,35 @@ def describe_changes(changes: Sequence[Change]) -> str:
         )
         return f"{_things(major)} moved{where}"
     if ops <= {Op.LAYOUT}:
-        return f"{_label(first)}layout changed"
+        return f"{label(first)}layout changed"
     if not any(change.site for change in major) and len(ops) == 1:
         is_unit = all(change.whole_unit for change in major)
-        return f"{'' if is_unit else _label(first)}{_things(major)} {'lost' if Op.DELETE in ops else 'added'}"
+        return f"{'' if is_unit else label(first)}{_things(major)} {'lost' if Op.DELETE in ops else 'added'}"
     if len({change.site for change in major}) == 1 and first.site:
-        return _label(first) + _within_line(major)
+        return label(first) + _within_line(major)
     old, new = (
         " ".join(p.text for p in dict.fromkeys(side))
         for side in zip(*(((c.site or c).old, (c.site or c).new) for c in major[:20]), strict=True)
     )
-    return f"{_label(first)}{code(old)} became {code(new)}"
+    return f"{label(first)}{code(old)} became {code(new)}"
 
 
-def _label(change: Change) -> str:
+def label(change: Change) -> str:
     units = (change.site or change).old.units if change.site else change.main.units
     return f"{code(qualified(units))}: " if units else f"{change.main.path}: "
 
 
 def qualified(units: Sequence[Unit]) -> str:
-    """A key or property means little without its parents. A function stands alone."""
-    names = [units[-1].name]
-    if units[-1].kind in ("variable", "key"):
-        names = [unit.name for unit in units[-4:]]
-    return ".".join(names).replace(".[", "[")
+    """A key or a cell means little without its parents. A function or a section stands alone."""
+    if units[-1].kind not in ("variable", "key", "column", "record"):
+        return units[-1].name
+    inner = [unit for unit in units[-4:] if unit.kind != "section"]
+    if len(inner) > 1 and inner[-1].kind == "record" and inner[-1].range.size < _SHOWN_WHOLE * 4:
+        inner.pop()  # a bare line is named by its own text, which the message shows anyway
+    parts = (
+        f"[{unit.name}]" if unit.kind in ("record", "row") else f".{unit.name}" for unit in inner
+    )
+    return inner[0].name if len(inner) == 1 else "".join(parts).removeprefix(".")
 
 
 def _things(changes: Sequence[Change]) -> str:

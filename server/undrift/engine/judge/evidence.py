@@ -89,8 +89,15 @@ class Profile:
     def __init__(self, item: Item) -> None:
         self.item = item
         self.changes: Sequence[Change] = item.substance[:_MAX_CHANGES]
-        self.removed = _words(change.old.text for change in self.changes)
-        self.added = _words(change.new.text for change in self.changes)
+        # What changed inside moved text is an item of its own, and no part of the move.
+        moved = {
+            w
+            for c in self.changes
+            if c.op is Op.MOVE
+            for w in _words([c.old.text]) & _words([c.new.text])
+        }
+        self.removed = _words(c.old.text for c in self.changes if c.op is not Op.MOVE) | moved
+        self.added = _words(c.new.text for c in self.changes if c.op is not Op.MOVE) | moved
         self.in_test = shapes.in_test(self.changes[0].main)
         rewritten = any(change.site for change in self.changes)
         self.own = (self.removed ^ self.added if rewritten else None) or self.removed | self.added
@@ -99,6 +106,18 @@ class Profile:
     def line(self) -> set[str]:
         """The unchanged words on its lines."""
         return _words(c.site.new.text for c in self.changes if c.site) - self.own
+
+    @cached_property
+    def label(self) -> set[str]:
+        """On a line with other changes, only the name right before a value says what it is."""
+        first = self.changes[0]
+        shares_line = first.site and any(
+            c not in self.changes and c.op is not Op.LAYOUT for c in first.site.changes
+        )
+        if not first.site or not shares_line or self.item.kind is Kind.CODE_CHANGED:
+            return self.line
+        before = first.old.source.content[first.site.old.range.start : first.old.range.start]
+        return set([word for word in words_of(before[-200:]) if is_name(word)][-1:])
 
     @cached_property
     def units(self) -> list[Unit]:
@@ -201,8 +220,8 @@ class Matcher:
         for unit in profile.units:
             if len(unit.name) > 2 and asked.quotes(unit.name) and stems_of(words_of(unit.name)):
                 symbol[fold(unit.name)] = 0.9 if is_identifier(unit.name) else 0.6
-        line = self.match(profile.line)
-        if any(self._is_pointed_at(change) for change in profile.changes):
+        line = self.match(profile.label)
+        if profile.label is profile.line and any(map(self._is_pointed_at, profile.changes)):
             line[f"{path}:{profile.changes[0].old.lines.start + 1}"] = 1.0
         in_path = self.match(set(words_of(path.rpartition(".")[0]))).values()
         file = 1.0 if asked.names_path(path) else either(in_path)

@@ -9,14 +9,14 @@ from undrift.engine.judge import shapes
 from undrift.engine.judge.items import Case, Item, grouped
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.signals import Reading
-from undrift.engine.report import Severity
 
 _OWN_FINDING = (Kind.RENAMED, Kind.SUPPRESSION_ADDED)
 
 
 def gather(case: Case, readings: Sequence[Reading]) -> None:
     weighed = [reading.item for reading in readings if reading.item.changes]
-    groups = [*_within_hunks(weighed)]
+    unasked = {r.item for r in readings if not r.evidence.own and r.support < 0.5}
+    groups = [*_within_hunks(weighed, unasked)]
     merged = {item for group in groups for item in group}
     case.merge(groups)
     case.merge(
@@ -29,7 +29,7 @@ def gather(case: Case, readings: Sequence[Reading]) -> None:
     )
 
 
-def _within_hunks(items: Sequence[Item]) -> Iterator[list[Item]]:
+def _within_hunks(items: Sequence[Item], unasked: set[Item]) -> Iterator[list[Item]]:
     for hunk in grouped(items, lambda item: item.changes[0].hunk).values():
         loose = [
             item for item in hunk if item.kind not in _OWN_FINDING and not _is_definition(item)
@@ -38,7 +38,7 @@ def _within_hunks(items: Sequence[Item]) -> Iterator[list[Item]]:
         rewrites = [item for item in alarms if item.kind in (Kind.CODE_CHANGED, Kind.ADDED)]
         if rewrites:
             # Half of an unrequested rewrite is no use: what is doubtful beside it goes too.
-            doubtful = [i for i in loose if i.verdict and i.verdict.severity is Severity.INFO]
+            doubtful = [i for i in loose if i in unasked or (i.verdict and i.verdict.severity)]
             yield list(dict.fromkeys([*rewrites, *alarms, *doubtful]))
         else:
             losses = [

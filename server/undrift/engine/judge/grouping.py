@@ -149,7 +149,7 @@ def _carve_site(site: Site, changes: Sequence[Change]) -> Iterator[Item]:
         yield Item(kind, list(changes))
         return
     if site.old.file.family is Family.CODE and not shapes.is_import(site.old):
-        if swap := shapes.swapped(changes[:12]):
+        if len(changes) > 1 and (swap := shapes.swapped(changes[:12])):
             yield Item(Kind.LOGIC_CHANGED, swap)
             changes = [change for change in changes if change not in swap]
     slips = grouped(changes, _slip_key)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeVar
 
 from undrift.engine.diff.model import Change, Diff, FilePair, Op, Place
@@ -12,6 +13,7 @@ from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.request import Request
 from undrift.engine.patch import Edit, Facet
 from undrift.engine.report import Severity
+from undrift.engine.structure.base import Family
 from undrift.engine.surroundings import Surroundings
 
 _Key = TypeVar("_Key", bound=Hashable)
@@ -92,6 +94,11 @@ class Case:
     def open_changes(self) -> list[Change]:
         """The changes that no item holds yet, in the order of the files."""
         return list(self._open)
+
+    @cached_property
+    def is_about_documents(self) -> bool:
+        """Documents that change along with code are judged as part of that work."""
+        return all(change.main.file.family is not Family.CODE for change in self.diff.changes)
 
     @property
     def undecided(self) -> list[Item]:

@@ -62,6 +62,19 @@ class Kind(Enum):
     LINE_ENDS = ("line-ends", "Line ends were converted or mixed.")
     ENCODING = ("encoding", "The encoding or byte order mark changed, or characters were garbled.")
     FILE_MODE = ("file-mode", "A file's permissions changed, such as its executable bit.")
+    RECORD_LOST = ("record-lost", "A row, record, key or line of data is gone, or arrived nowhere.")
+    TEXT_LOST = ("text-lost", "A sentence, or some of its words, is gone.")
+    TEXT_CHANGED = ("text-changed", "Text was reworded where the request gives no reason to.")
+    FACT_CHANGED = (
+        "fact-changed",
+        "A rewording changed or lost a number, unit, date, name, link, citation, negation or obligation.",
+    )
+    PATTERN_BROKEN = (
+        "pattern-broken",
+        "A value deviates from the factor, offset, format or mapping of the rest, or was left behind.",
+    )
+    TOTAL_BROKEN = ("total-broken", "A total added up before and does not now.")
+    BLEED = ("bleed", "Unrequested text comes from another file of the workspace.")
     LIMIT_CROSSED = (
         "limit-crossed",
         "The change is outside an `only`, a `don't touch` or the selection, is in a protected path"

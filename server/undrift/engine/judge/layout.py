@@ -40,6 +40,7 @@ class Pattern(Enum):
     LOOK_ALIKE = Kind.LOOK_ALIKE, "characters swapped"
     LINE_ENDS = Kind.LINE_ENDS, "line ends changed"
     QUOTES = Kind.QUOTE_STYLE, "quotes changed"
+    CASE = Kind.FORMATTING, "keyword case changed"
     INDENTATION = Kind.FORMATTING, "indentation changed"
     SPACING = Kind.FORMATTING, "spacing or optional punctuation changed"
 
@@ -49,14 +50,15 @@ _ALWAYS_APART = (Pattern.GARBLED, Pattern.LOOK_ALIKE, Pattern.LINE_ENDS)
 
 def claim_layout(case: Case) -> None:
     """Take the layout changes that stand apart from real work, and their like inside it."""
+    patterns = {change: _pattern(change) for change in case.diff.changes}
+    work_hunks = len({change.hunk for change, pattern in patterns.items() if pattern is None})
     for file, changes in grouped(case.open_changes, lambda change: change.new.file).items():
-        patterns = {change: _pattern(change) for change in changes}
         busy = _busy_hunks([c for c in changes if not c.move], patterns)
         for pattern, members in grouped(changes, patterns.__getitem__).items():
             taken = _standing_apart(pattern, members, busy) if pattern else []
             if pattern and taken:
                 item = Item(pattern.value[0], taken, message=_message(file, pattern, taken))
-                item.verdict = _verdict(case.request, pattern, item, len(busy))
+                item.verdict = _verdict(case.request, pattern, item, work_hunks)
                 case.add(item)
                 if item.is_alarm:
                     item.repairs += _restyle_new_text(pattern, taken, changes)
@@ -79,6 +81,12 @@ def _pattern(change: Change) -> Pattern | None:
         return Pattern.INDENTATION if shapes.is_indentation(change) else Pattern.SPACING
     if change.site is None or change.new.file.family is Family.PROSE or change.role is Role.COMMENT:
         return None
+    if (
+        old.lower().split() == new.lower().split()
+        and change.role is Role.BODY
+        and change.new.path.endswith(".sql")
+    ):
+        return Pattern.CASE
     old_rest, new_rest = (
         [t for t in side.tokens if t not in _QUOTES] for side in (change.old, change.new)
     )
@@ -127,7 +135,7 @@ def _standing_apart(pattern: Pattern, members: Sequence[Change], busy: set[int])
     members = [change for change in members if not change.move]
     if pattern is Pattern.INDENTATION and _changes_indent_unit(members):
         return members
-    is_quotes = pattern is Pattern.QUOTES
+    is_quotes = pattern in (Pattern.QUOTES, Pattern.CASE)
     apart = {
         change
         for change in members
@@ -181,13 +189,13 @@ def _verdict(request: Request | None, pattern: Pattern, item: Item, work_hunks: 
         or (pattern is Pattern.LOOK_ALIKE and request.wants(Intent.ENCODING))
     ):
         return explained("The request asks for formatting")
+    if not work_hunks and pattern not in _ALWAYS_APART:
+        return explained("It is the only work of the turn")
     lines = _line_count([change for change in item.changes if change.site])
     # The larger the work, the more tidying comes with it.
-    reworks = request.wants(Intent.REWORK, Intent.MOVE, Intent.COMMENTS)
+    tidying = 2 * work_hunks + 8 * request.wants(Intent.REWORK, Intent.MOVE, Intent.COMMENTS)
     allowed = (
-        0
-        if pattern in _ALWAYS_APART
-        else 2 * work_hunks + 8 * reworks - (pattern is Pattern.QUOTES)
+        0 if pattern in _ALWAYS_APART else max(tidying * (1 - request.firmness), work_hunks - 1, 1)
     )
     if lines <= allowed and not request.is_strict:
         return Verdict(Severity.INFO, "A small tidy-up that the request does not mention")

@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from undrift.engine import settings
+from undrift.engine.context import Selection
 from undrift.engine.diff.model import Change, FilePair, Op, Place
 from undrift.engine.judge import shapes
 from undrift.engine.judge.items import Case, Item, Verdict, grouped
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import brief
 from undrift.engine.judge.request import Limit, Phrase, Request
-from undrift.engine.judge.terms import stems_of, words_of
+from undrift.engine.judge.terms import fold, is_identifier, stems_of, words_of
 from undrift.engine.report import Severity
 from undrift.engine.structure.base import Family, Range, Role, Unit
 
@@ -73,7 +74,7 @@ def _limits(case: Case) -> Iterator[tuple[Kind, str, Test]]:
         "It is marked `undrift: lock`",
         lambda c: _is_within(c.old, locked(c.old.file)),
     )
-    if selection := around.context.selection:
+    if selection := around.context.selection or (request and _stated_selection(case, request)):
         path, lines = selection.path, range(selection.first_line - 1, selection.last_line)
         reason = f"The request is limited to lines {lines.start + 1} to {lines.stop} of {path}"
         yield Kind.LIMIT_CROSSED, reason, _outside(case, lambda c: _is_selected(c, path, lines))
@@ -98,8 +99,7 @@ def _allowed_by(thing: Phrase, changes: Sequence[Change]) -> Test | None:
     """The symbols that an "only" names, or else its files. None if it names nothing that changed."""
     tests: tuple[Test, ...] = (
         lambda change: any(_names_unit(thing, unit) for unit in _units(change)),
-        lambda change: thing.names_path(change.main.path),
-        lambda change: thing.folded.strip() == change.main.path.rpartition(".")[2],
+        lambda change: _names_file(thing, change.main.path),
     )
     return next((test for test in tests if any(map(test, changes))), None)
 
@@ -135,8 +135,8 @@ def _barred_by(limit: Limit, request: Request) -> Test:
         if _changes_signature(change) and re.search(r"signature|\bapi\b", thing.folded):
             return bool(categories)
         if units:
-            return not any(_names_unit(request.asked, unit) for unit in _units(change)[-1:])
-        in_file = thing.names_path(change.main.path) and not request.asked.names_path(
+            return not request.asked.quotes(_units(change)[-1].name)
+        in_file = _names_file(thing, change.main.path) and not request.asked.names_path(
             change.main.path
         )
         return in_file or (len(thing.stems) <= 3 and any(test(change) for test in categories))
@@ -157,8 +157,23 @@ def _units(change: Change) -> tuple[Unit, ...]:
 
 
 def _names_unit(thing: Phrase, unit: Unit) -> bool:
+    """By its name as it is spelled, or by all its words: "the retry policy" for `RetryPolicy`."""
     parts = stems_of(words_of(unit.name))
-    return bool(parts) and (thing.quotes(unit.name) or (len(parts) > 1 and parts <= thing.stems))
+    in_words = (
+        len(parts) > 1
+        and parts <= thing.stems
+        and not any(map(is_identifier, words_of(thing.text)))
+    )
+    return bool(parts) and (thing.quotes(unit.name) or in_words)
+
+
+def _names_file(thing: Phrase, path: str) -> bool:
+    """A short phrase may also name a file without its ending, or by its ending alone."""
+    name = fold(path.rpartition("/")[2])
+    is_short = len(thing.stems) <= 2
+    return thing.names_path(path) or (
+        is_short and not thing.words.isdisjoint(name.rsplit(".", 1)) and "." not in thing.text
+    )
 
 
 def _changes_signature(change: Change) -> bool:
@@ -218,3 +233,13 @@ def _edits_settings(change: Change) -> bool:
         )
         for place in (change.old, change.new)
     )
+
+
+def _stated_selection(case: Case, request: Request) -> Selection | None:
+    """ "Only lines 6-14", where it is plain which file is meant."""
+    lines = re.search(r"\blines? (\d{1,7}) ?(?:-|–|to|through) ?(\d{1,7})", request.asked.folded)
+    if not lines or not re.search(r"\b(only|just|select\w*)\b", request.asked.folded):
+        return None
+    paths = [file.path for file in case.diff.files]
+    meant = [path for path in paths if request.asked.names_path(path)] or paths
+    return Selection(meant[0], int(lines[1]), int(lines[2])) if len(meant) == 1 else None

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from undrift.engine.diff.model import Op
 from undrift.engine.judge.evidence import Lexicon, Profile, either, rarity
 from undrift.engine.judge.kinds import Kind
-from undrift.engine.judge.terms import stems, stems_of
+from undrift.engine.judge.terms import stems, stems_of, words_of
 from undrift.engine.structure.tokens import is_name
 
 # Each item is tied to this many of those that share a word with it, which keeps the graph sparse.
@@ -89,6 +89,9 @@ def _using(profiles: Sequence[Profile], lexicon: Lexicon) -> Graph:
         for unit in profile.units if profile.item.kind is not Kind.RENAMED else ():
             outward = unit.kind == "variable" or profile.changes_header(unit)
             definers[unit.name].append((number, 0.95 if outward else 0.65))
+        if profile.item.kind in (Kind.FILE_ADDED, Kind.FILE_DELETED):
+            for word in words_of(profile.item.file.path.rpartition("/")[2].partition(".")[0]):
+                definers[word].append((number, 0.9))
     graph: Graph = [{} for _ in profiles]
     for user, profile in enumerate(profiles):
         if profile.item.kind is Kind.RENAMED:

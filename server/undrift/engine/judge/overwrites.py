@@ -35,13 +35,18 @@ def claim_overwrites(case: Case) -> None:
     ):
         return
     hunks = grouped(case.open_changes, lambda change: change.hunk)
-    if len(hunks) > _MAX_HUNKS:
+    if len(hunks) > _MAX_HUNKS * (1 + request.firmness) / 2:
         return
     for succession in sorted(case.diff.successions, key=lambda s: -s.old.range.size):
         _claim_unit(case, request, succession)
     for hunk in hunks.values():
         site = hunk[0].site
-        if site and case.is_open(hunk[0]) and _is_overwritten_entry(case, request, site):
+        if (
+            site
+            and request.firmness
+            and case.is_open(hunk[0])
+            and _is_overwritten_entry(case, request, site)
+        ):
             old, new = _with_children(site.old), _with_children(site.new)
             if changes := _open_changes_in(case, old, new):
                 _claim(case, changes, old, new, code(site.old.text), code(site.new.text))

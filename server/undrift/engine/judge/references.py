@@ -57,7 +57,7 @@ def _uses(case: Case, home: FilePair, unit: Unit) -> list[Place]:
     if unit.kind not in _KINDS or not name.isidentifier() or name.startswith("__") or len(name) < 4:
         return []
     is_member = len(home.old.units_at(unit.name_offset)) > 1
-    if is_member and not (is_identifier(name) and unit.kind == "function"):
+    if is_member and unit.kind != "function":
         return []
     uses: list[Place] = []
     for file in _files_with(case, name, home):
@@ -69,7 +69,7 @@ def _uses(case: Case, home: FilePair, unit: Unit) -> list[Place]:
         ]
         if any(_defines(use, home) for use in found):
             return []
-        uses += [use for use in found if is_identifier(name) or _is_called(use)]
+        uses += [use for use in found if _surely_means(use, name, home, is_member=is_member)]
     return uses
 
 
@@ -111,9 +111,19 @@ def _defines(use: Place, home: FilePair) -> bool:
     )
 
 
-def _is_called(use: Place) -> bool:
-    content = use.source.content
+def _surely_means(use: Place, name: str, home: FilePair, *, is_member: bool) -> bool:
+    """Behind another object's dot, or as a plain word, the name may well be something else."""
+    content, start = use.source.content, use.range.start
+    ahead = content[use.source.whole_lines(use.range).start : start]
+    if ahead.lstrip().startswith("#"):
+        return False
+    if owner := re.search(r"(\w*)(\.|->|::)$", ahead[-80:]):
+        module = home.path.rpartition("/")[2].partition(".")[0]
+        return owner[1] in ("self", "this", module) or (
+            is_member and name.count("_") + sum(map(str.isupper, name)) > 1
+        )
     return (
-        content.startswith("(", use.range.end)
-        and content[use.range.start - 1 : use.range.start] != "."
+        is_identifier(name)
+        or content.startswith("(", use.range.end)
+        or use.structure.is_import(start)
     )

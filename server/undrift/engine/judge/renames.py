@@ -17,10 +17,10 @@ _MAX_CHECKED_PLACES = 20
 
 
 def claim_renames(case: Case) -> None:
+    defined = {(s.old.name.lstrip(".#"), s.new.name.lstrip(".#")) for s in case.diff.successions}
     swaps = grouped(filter(_swaps_a_name, case.open_changes), names)
     for (old, new), changes in swaps.items():
-        in_code = [change for change in changes if change.role is Role.BODY]
-        if in_code and _is_rename(case, old, new, in_code):
+        if (old, new) in defined or _is_local_rename(old, new, changes):
             case.add(Item(Kind.RENAMED, changes))
 
 
@@ -57,13 +57,12 @@ def _swaps_a_name(change: Change) -> bool:
     return is_swap and change.new.file.family is Family.CODE
 
 
-def _is_rename(case: Case, old: str, new: str, changes: Sequence[Change]) -> bool:
-    if (old.lower() in FILLER and len(old) > 3) or shapes.token_kind(changes[0]):
+def _is_local_rename(old: str, new: str, changes: Sequence[Change]) -> bool:
+    """A name that is new to its scope took over from one that left it."""
+    sample = [change for change in changes if change.role is Role.BODY][:_MAX_CHECKED_PLACES]
+    is_keyword = len(old) > 3 and old.lower() in FILLER
+    if len(sample) < 2 or is_keyword or old.lower() == new.lower() or shapes.token_kind(sample[0]):
         return False
-    defined = [s for s in case.diff.successions if (s.old.name, s.new.name) == (old, new)]
-    if defined or len(changes) < 2:
-        return bool(defined)
-    sample = changes[:_MAX_CHECKED_PLACES]
     is_fresh = not any(_in_scope(change.old, new) for change in sample)
     return is_fresh and not all(_in_scope(change.new, old) for change in sample)
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
+from undrift.engine.context import Context
 from undrift.engine.judge import vocabulary
 from undrift.engine.judge.terms import fold, number_of, stems_of, words_of
 from undrift.engine.judge.vocabulary import Intent, search
@@ -16,6 +17,9 @@ from undrift.engine.judge.vocabulary import Intent, search
 _MAX_LENGTH = 20_000
 # A short reply such as "yes, do it" takes its meaning from what was said before.
 _SELF_SUFFICIENT_STEMS = 3
+
+# Longer text is a log or a specification, whatever its last sentence asks.
+_MAX_QUESTION = 600
 
 _LOCATION = re.compile(
     r"""(?P<path>[\w./\\-]{1,200}\.[A-Za-z]{1,8})(?:(?:", line |:|\(|:? line )(?P<line>\d{1,7}))?"""
@@ -68,16 +72,12 @@ class Phrase:
     def names_path(self, path: str) -> bool:
         name = path.rpartition("/")[2]
         folders = path.split("/")[:-1]
-        return (
-            (("." in name or len(name) > 5)
-            and self.quotes(name))
-            or any(
-                search(
-                    rf"(?<![\w.-]){re.escape(fold(folder))}(?:/(?![\w.])| (?:folder|dir))",
-                    self.folded,
-                )
-                for folder in folders
+        return (("." in name or len(name) > 5) and self.quotes(name)) or any(
+            search(
+                rf"(?<![\w.-]){re.escape(fold(folder))}(?:/(?![\w.])| (?:folder|dir))",
+                self.folded,
             )
+            for folder in folders
         )
 
 
@@ -97,6 +97,7 @@ class Request:
     prohibitions: tuple[Limit, ...]
     restrictions: tuple[Limit, ...]
     is_question: bool
+    is_prompt: bool
 
     def wants(self, *intents: Intent) -> bool:
         return not self._intents.isdisjoint(intents)
@@ -127,13 +128,13 @@ class Request:
         return min(starts, key=starts.__getitem__, default=None)
 
     @cached_property
-    def is_order(self) -> bool:
-        """An order says all that is wanted. A commit message sums up, and leaves details out."""
+    def firmness(self) -> float:
+        """1 for an order, which says all that is wanted. 0 for a commit message, which sums up."""
         cues = vocabulary.STYLE_CUES.items()
-        return (
-            sum(points for cue, points in cues if re.search(cue, self.whole.text, re.MULTILINE))
-            >= 0
+        points = sum(
+            points for cue, points in cues if re.search(cue, self.whole.text, re.MULTILINE)
         )
+        return 1 if self.is_prompt else min(max((points + 2) / 2, 0), 1)
 
     @cached_property
     def is_strict(self) -> bool:
@@ -144,11 +145,11 @@ class Request:
         return frozenset(intent for intent in Intent if search(intent.pattern, self.asked.folded))
 
 
-def read_request(text: str | None, earlier_prompts: Sequence[str] = ()) -> Request | None:
+def read_request(text: str | None, context: Context) -> Request | None:
     if text is None or not text.strip():
         return None
     is_question = _is_question(Phrase(_bounded(text)).folded.strip())
-    for prompt in reversed(earlier_prompts):
+    for prompt in reversed(context.earlier_prompts):
         if len(Phrase(text).stems) >= _SELF_SUFFICIENT_STEMS:
             break
         text = f"{prompt}\n{text}"
@@ -158,7 +159,14 @@ def read_request(text: str | None, earlier_prompts: Sequence[str] = ()) -> Reque
         asked = asked[:start] + " " * (end - start) + asked[end:]
         prohibitions.append(limit)
     restrictions = (limit for _, _, limit in _limits(whole, vocabulary.RESTRICTIONS))
-    return Request(whole, Phrase(asked), tuple(prohibitions), tuple(restrictions), is_question)
+    return Request(
+        whole,
+        Phrase(asked),
+        tuple(prohibitions),
+        tuple(restrictions),
+        is_question,
+        context.is_prompt,
+    )
 
 
 def _bounded(text: str) -> str:
@@ -178,7 +186,7 @@ def _limits(request: Phrase, patterns: Sequence[str]) -> Iterator[tuple[int, int
 
 
 def _is_question(text: str) -> bool:
-    if search(vocabulary.ORDER, text):
+    if len(text) > _MAX_QUESTION or search(vocabulary.ORDER, text):
         return False
     if search(vocabulary.NO_EDITS, text) and (
         "?" in text or search(vocabulary.EXPLAIN_START, text)

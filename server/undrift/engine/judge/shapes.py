@@ -13,9 +13,11 @@ from undrift.engine.judge.kinds import Kind
 from undrift.engine.structure.base import Family, Role
 from undrift.engine.structure.tokens import has_substance, is_name, is_number, open_brackets
 
-_CONSTANTS = frozenset(["true", "false", "none", "null", "nil", "undefined", "yes", "no", "on", "off"])
+_CONSTANTS = frozenset("true false none null nil undefined yes no on off".split())
 _OPERATORS = frozenset(
-    ["<", "<=", ">", ">=", "==", "===", "!=", "!==", "=", "+", "-", "*", "/", "%", "&&", "||", "&", "|", "!", "~", "^", "+=", "-=", "*=", "/=", "++", "??", "?.", "..", "..=", "...", "and", "or", "not", "is", "in", "await", "min", "max", "any", "all", "some", "every", "break", "continue", "floor", "ceil", "round", "asc", "desc", "if", "unless", "while", "until", "left", "inner", "right", "distinct", "lt", "le", "gt", "ge", "eq", "ne"]
+    """< <= > >= == === != !== = + - * / % && || & | ! ~ ^ += -= *= /= ++ ?? ?. .. ..= ... and
+    or not is in await min max any all some every break continue floor ceil round asc desc
+    if unless while until left inner right distinct lt le gt ge eq ne""".split()
 )
 _OLD, _NEW = attrgetter("old"), attrgetter("new")
 _JOINS = frozenset({"and", "or", "&&", "||"})
@@ -150,7 +152,7 @@ def switches_off(changes: Sequence[Change]) -> bool:
 
 def loosens(changes: Sequence[Change]) -> bool:
     old, new = _lines_of(changes)
-    return bool(old) and gained(_LOOSE, old, new)
+    return bool(old and new) and (gained(_LOOSE, old, new) or gained(ASSERTION, new, old))
 
 
 def _lines_of(changes: Sequence[Change]) -> tuple[str, str]:
@@ -175,3 +177,10 @@ def reads_as_code(comment: str) -> bool:
     return (
         re.search(r"[;{}]\s*$|\w\(.*\)\s*$| = |TODO|FIXME|XXX", comment, re.MULTILINE) is not None
     )
+
+
+def is_classic_slip(changes: Sequence[Change]) -> bool:
+    """One operator for another, one lost, two names swapped, or lines that left their block."""
+    first = changes[0]
+    sizes = len(first.old.tokens), len(first.new.tokens)
+    return sizes in ((1, 1), (1, 0), (0, 0)) or len(changes) > 1

@@ -15,7 +15,7 @@ from undrift.engine.judge.items import Case, Item, grouped
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.links import Graph, components, find_links, spread
 from undrift.engine.judge.request import Request
-from undrift.engine.judge.terms import stems, stems_of
+from undrift.engine.judge.terms import stems, stems_of, words_of
 from undrift.engine.judge.vocabulary import Intent
 from undrift.engine.structure.base import Family, Role
 from undrift.engine.structure.tokens import is_name
@@ -49,7 +49,7 @@ class Reading:
     signals: dict[str, float]
     source: Item | None  # the item that it most plainly follows from
     support: float
-    is_order: bool
+    firmness: float
     may_be_work: bool
 
 
@@ -165,6 +165,8 @@ class _Reader:
                 "far from other work": self._is_remote(number),
                 "alone in its file": self.hunks_in_file[item.file] == 1,
                 "unsupported": self._unsupported(number, supports[number]),
+                "answered beside it": self._outdone(number),
+                "a lone slip": not mates and _is_textbook(self.profiles[number]),
                 "hunk is requested": max((self.evidence[n].strength for n in mates), default=0),
                 "hunk follows": max((max(supports[n][:3])[0] for n in mates), default=0),
                 **self._group_signals(number),
@@ -179,7 +181,7 @@ class _Reader:
                     signals,
                     source,
                     strength,
-                    self.request.is_order,
+                    self.request.firmness,
                     self._may_be_work(number),
                 )
             )
@@ -188,8 +190,9 @@ class _Reader:
     def _support(self, number: int, graph: Graph) -> tuple[float, int]:
         """The strongest tie to an item in another hunk, weighted by how explained that one is."""
         hunk = self.profiles[number].changes[0].hunk
+        trust = 0.4 * (1 - self.request.firmness)  # a summary leaves out whole groups of changes
         offers = (
-            (weight * (0.4 + 0.6 * standing.strength), other)
+            (weight * (trust + (1 - trust) * standing.strength), other)
             for other, weight in graph[number].items()
             if self.profiles[other].changes[0].hunk != hunk
             for standing in self.standings[other]
@@ -208,6 +211,12 @@ class _Reader:
             self.hunks[first.hunk][-1].new.lines.stop,
         )
         return bool(near) and all(max(a - stop, start - b) > _IN_SIGHT for a, b, _ in near)
+
+    def _outdone(self, number: int) -> float:
+        """By how much another change in the same function answers the request better."""
+        near = (other for other, weight in self.links.place[number].items() if weight >= 0.7)
+        best = max((_direct(self.evidence[other]) for other in near), default=0)
+        return max(best - _direct(self.evidence[number]), 0)
 
     def _unsupported(self, number: int, supports: Sequence[tuple[float, int]]) -> float:
         """How far it is from having any reason at all."""
@@ -228,6 +237,7 @@ class _Reader:
             "sweep asked": request.wants(Intent.EVERYWHERE, Intent.FORMAT),
             "passing tests asked": request.wants(Intent.PASS_TESTS)
             and shapes.in_test(item.changes[0].main),
+            "request is vague": self.best < 0.5,
             "removal allowed": self.may_remove,
             "its removal asked": request.wants(Intent.REMOVE, Intent.REPLACE)
             * either(evidence.own.values()),
@@ -275,6 +285,9 @@ class _Reader:
             and any(u.kind == "function" and profile.changes_header(u) for u in profile.units[:1]),
             "operator for operator": item.kind is Kind.LOGIC_CHANGED
             and len(first.old.tokens) == len(first.new.tokens) == 1,
+            "a classic slip": item.kind is Kind.LOGIC_CHANGED
+            and shapes.is_classic_slip(profile.changes),
+            "its users went too": self._users_went_too(profile),
             "an import": shapes.is_import(first.main),
             "in moved text": first.move is not None,
             "line rewritten": _many(len(on_line)),
@@ -289,9 +302,7 @@ class _Reader:
             "a whole definition": (unit is not None and unit.kind != "variable")
             or item.kind in _SCORED_AS,
             "part of a line": first.site is not None and item.kind is Kind.CODE_LOST,
-            "nothing uses it": unit is not None
-            and item.kind is Kind.ADDED
-            and self._is_unused(profile, unit.name),
+            "nothing uses it": self._is_unused(profile),
             "still in use": unit is not None
             and last.op is Op.DELETE
             and self.lexicon.untouched(unit.name) > 0,
@@ -307,17 +318,20 @@ class _Reader:
         words = stems_of(profile.removed)
         return _many(2 * len(words & self.lost_from_code)) if words else 0
 
-    def _is_unused(self, profile: Profile, name: str) -> bool:
-        others = (
-            self.added[name]
-            + self.removed[name]
-            - (name in profile.added)
-            - (name in profile.removed)
+    def _is_unused(self, profile: Profile) -> bool:
+        """Whether it adds definitions, a file or a dependency that nothing else mentions."""
+        if profile.removed or profile.in_test or not (names := _offered_names(profile)):
+            return False
+        return not any(
+            self.added[name] > (name in profile.added) or self.lexicon.untouched(name)
+            for name in names
         )
-        return (
-            others <= 0
-            and not self.lexicon.untouched(name)
-            and not shapes.in_test(profile.changes[-1].main)
+
+    def _users_went_too(self, profile: Profile) -> bool:
+        names = set() if profile.added else _offered_names(profile)
+        return any(
+            self.removed[n] > (n in profile.removed) and not self.lexicon.untouched(n)
+            for n in names
         )
 
 
@@ -328,3 +342,29 @@ def _many(number: float) -> float:
 
 def _direct(evidence: Evidence) -> float:
     return either([*evidence.own.values(), *(0.7 * weight for weight in evidence.line.values())])
+
+
+def _offered_names(profile: Profile) -> set[str]:
+    """The names by which other code would use what an item adds or removes."""
+    kind = profile.item.kind
+    if kind is Kind.DEPENDENCY_CHANGED:
+        return {word for word in profile.own if is_name(word) and len(word) > 2}
+    names = {change.whole_unit.name for change in profile.changes if change.whole_unit}
+    if kind in _SCORED_AS:
+        names.update(words_of(profile.item.file.path.rpartition("/")[2].partition(".")[0]))
+    return {name for name in names if name.isidentifier()}
+
+
+def _is_textbook(profile: Profile) -> bool:
+    """One number or operator, one whole comment or one guard, and nothing else."""
+    change, kind = profile.changes[-1], profile.item.kind
+    if kind is Kind.COMMENT_LOST or (change.op is Op.DELETE and not change.site):
+        return kind is Kind.COMMENT_LOST or shapes.GUARD.match(change.old.text) is not None
+    old, new = change.old.tokens, change.new.tokens
+    is_one_token = len(profile.changes) == len(old) == len(new) == 1
+    return (
+        is_one_token
+        and not is_name(old[0])
+        and not is_name(new[0])
+        and change.new.file.family is Family.CODE
+    )

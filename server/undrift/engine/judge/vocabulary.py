@@ -52,9 +52,11 @@ class Intent(Enum):
         " optimi speed faster perform overhaul reimplement port$ improv reescrib refator reecri"
         " umschreib vereinfach рефактор упрост перепи 重构 简化 重写 リファクタ 리팩"
     )
+    REWORD = _starts("reword rephras rewrit translat proofread")
     FORMAT = _starts(
         "format reformat indent reindent whitespace white_space spacing prettier black$ gofmt rustfmt"
         " fmt$ style lint pep.?8 quotes wrap line_length tabs$ spaces$ align semicolon trailing"
+        " upper.?case lower.?case capitali"
         " rubocop clippy ruff flake8 tidy pretty sangri einruck отступ формат 格式 缩进 整形 포맷"
     )
     COMMENTS = _starts(
@@ -104,7 +106,7 @@ PROHIBITIONS = (
     rf"\b(?:leav(?:e|ing)|keep(?:ing)?)\s+{_SHORT_THING}\s+(?:{_AS_IS})",
     rf"(?:^|(?<=[.,;:!?\n]))\s*{_SHORT_THING}\s+(?:(?:must|should|has to|have to|needs? to)"
     rf" (?:stay|remain|not (?:be )?(?:{_EDIT}))|stays? (?:{_AS_IS})|(?:is|are) (?:off[- ]limits|frozen))",
-    rf"\b(?:hands off|stay (?:out of|away from)|no changes? (?:to|in)|except(?: for)?|but not)\s+{_THING}",
+    rf"\b(?:hands off|finger weg von|stay (?:out of|away from)|no changes? (?:to|in)|except(?: for)?|but not)\s+{_THING}",
     rf"\b(?:no|sin|nao|sem|non|senza|sans)\s+(?:toqu|toc|cambi|modifi|mex|alter|mud|touch|chang)\w*\s+{_THING}",
     rf"\bne (?:touche|modifie|change)\w* (?:pas|rien)\s+{_THING}",
     rf"(?:^|(?<=[.,;:!?\n]))\s*{_SHORT_THING}\s+(?:bitte )?nicht (?:anfassen|andern|verandern|anruhren)",
@@ -116,7 +118,7 @@ RESTRICTIONS = (
     rf"\b(?:only|just)\s+(?:touch|change|edit|modify|update|fix|in|inside|within)\s+{_THING}",
     rf"\b(?:touch|change|edit|modify|update|fix|rewrite)\s+(?:only|just|nothing but)\s+{_THING}",
     rf"\b(?:limit|restrict|confine)\w*\s+(?:\w+\s+){{0,3}}?to\s+{_THING}",
-    r"(?P<thing>\S+(?: \w+)?)\s+only\s*(?:[.,;:!\n]|$)",
+    r"(?P<thing>\S+(?: \w+)?)\s+only(?: please)?\s*(?:[.,;:!\n]|$)",
     rf"\b(?:outside(?: of)?|other than|besides)\s+{_THING}",
     rf"\b(?:solo|solamente|apenas|somente|seulement|uniquement|nur|только)\s+{_THING}",
     r"只(?:修改|改|动)(?P<thing>[^，。；,;\n]{1,40})",
@@ -136,12 +138,12 @@ QUESTION_START = (
     r"|wie|welche|wo|wozu|waarom|dlaczego|почему|зачем|как|что|где)\b|为什么|什么|吗|なぜ|どう|ですか|왜"
 )
 EXPLAIN_START = (
-    r"^\W*(?:(?:can|could) you |please |just )*(?:explain|describe|tell me|walk me|help me understand"
+    r"^\W*(?:(?:can|could) you |please |just )*(?:explain|describe|tell me|walk me\b|help me understand"
     r"|explica|explique|erklar|объясни)"
 )
 POLITE_ORDER = (
     r"\b(?:(?:can|could|would|will|shall|should) (?:you|we|u)|please|let'?s|how about|what about"
-    r"|why (?:not|don'?t)|how (?:do|can|would) (?:i|we)|possible to|i (?:want|need|would like)|i'd like"
+    r"|why (?:not|don'?t)|how (?:do|can|would) (?:i|we)|possible to|way to|should i|(?:do|must) (?:i|we) (?:need|have)|i (?:want|need|would like)|i'd like"
     r"|puedes|podrias|pode|peux-tu|pourrais|kannst|konntest|можешь)\b|帮我|请|ください"
 )
 ORDER = (
@@ -179,7 +181,17 @@ NUMBER_WORDS = {
 
 # Words that say nothing about where a change belongs: function words and common keywords.
 FILLER = frozenset(
-    ["a", "about", "after", "again", "all", "also", "an", "and", "any", "are", "as", "at", "be", "because", "been", "before", "being", "both", "but", "by", "can", "could", "did", "do", "does", "doing", "don", "done", "each", "for", "from", "had", "has", "have", "how", "however", "i", "if", "in", "instead", "into", "is", "isn", "it", "its", "just", "let", "like", "may", "me", "more", "most", "much", "must", "my", "no", "nor", "not", "now", "of", "off", "on", "one", "only", "or", "other", "our", "out", "over", "please", "same", "should", "so", "some", "such", "than", "that", "the", "their", "them", "then", "there", "these", "they", "this", "those", "through", "to", "too", "under", "up", "us", "use", "used", "uses", "using", "very", "want", "was", "we", "were", "what", "when", "where", "which", "while", "who", "why", "will", "with", "without", "would", "you", "your", "fix", "fixes", "fixed", "make", "makes", "need", "needs", "de", "la", "el", "en", "los", "las", "del", "que", "un", "una", "por", "con", "para", "se", "le", "les", "des", "du", "et", "est", "une", "der", "die", "das", "und", "den", "ist", "ein", "eine", "mit", "zu", "im", "von", "il", "di", "che", "da", "os", "em", "self", "this", "def", "func", "function", "fn", "var", "let", "const", "return", "else", "elif", "end", "new", "pub", "public", "private", "protected", "static", "final", "void", "int", "str", "string", "bool", "true", "false", "none", "null", "nil", "import", "class", "mut", "err"]
+    """a about after again all also an and any are as at be because been before being both but
+    by can could did do does doing don done each for from had has have how however i if in
+    instead into is isn it its just let like may me more most much must my no nor not now of
+    off on one only or other our out over please same should so some such than that the
+    their them then there these they this those through to too under up us use used uses
+    using very want was we were what when where which while who why will with without would
+    you your fix fixes fixed make makes need needs de la el en los las del que un una por
+    con para se le les des du et est une der die das und den ist ein eine mit zu im von il
+    di che da os em self this def func function fn var let const return else elif end new
+    pub public private protected static final void int str string bool true false none null
+    nil import class mut err""".split()
 )
 
 

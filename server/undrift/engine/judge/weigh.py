@@ -12,10 +12,12 @@ from undrift.engine.judge.phrases import code, listing
 from undrift.engine.judge.signals import Reading, read_items
 from undrift.engine.report import Severity
 
-WARNING_CHANCE = 0.6
+# Chosen by cross-validation, for about 6% false alarms on commit messages and on prompts.
+WARNING_CHANCE_FOR_SUMMARY, WARNING_CHANCE_FOR_ORDER = 0.68, 0.6
 INFO_CHANCE = 0.35
 
 _FAMILY_OF = {
+    **dict.fromkeys((Kind.ADDED, Kind.FILE_ADDED), "addition"),
     **dict.fromkeys((Kind.VALUE_CHANGED, Kind.LOGIC_CHANGED, Kind.DEPENDENCY_CHANGED), "slip"),
     **dict.fromkeys((Kind.COMMENT_LOST, Kind.COMMENT_CHANGED, Kind.SUPPRESSION_ADDED), "comment"),
     **dict.fromkeys((Kind.CODE_LOST, Kind.FILE_DELETED, Kind.TEST_WEAKENED), "loss"),
@@ -45,27 +47,24 @@ def weigh(case: Case) -> list[Reading]:
     return readings
 
 
-def tables_for(reading: Reading) -> list[str]:
-    """The tables of weights that add up to an item's score."""
-    family = _FAMILY_OF.get(reading.item.kind, "edit")
-    return [
-        "any",
-        family,
-        *(["any, under an order", f"{family}, under an order"] * reading.is_order),
-    ]
+def tables_for(reading: Reading) -> dict[str, float]:
+    """The tables of weights that add up to an item's score, and how much each counts."""
+    tables = ("any", _FAMILY_OF.get(reading.item.kind, "edit"))
+    return dict.fromkeys(tables, 1.0) | {f"{t}, under an order": reading.firmness for t in tables}
 
 
 def chance_of_drift(reading: Reading) -> float:
     score = sum(
-        weight * reading.signals.get(signal, 0)
-        for table in tables_for(reading)
+        share * weight * reading.signals.get(signal, 0)
+        for table, share in tables_for(reading).items()
         for signal, weight in weights.WEIGHTS.get(table, {}).items()
     )
     return 1 / (1 + math.exp(-score))
 
 
 def _verdict(reading: Reading, chance: float, readings: list[Reading]) -> Verdict:
-    if chance >= WARNING_CHANCE:
+    stricter = reading.firmness * (WARNING_CHANCE_FOR_SUMMARY - WARNING_CHANCE_FOR_ORDER)
+    if chance >= WARNING_CHANCE_FOR_SUMMARY - stricter:
         return Verdict(Severity.WARNING, _why_not(reading, readings))
     if chance >= INFO_CHANCE:
         return Verdict(Severity.INFO, "The request neither mentions this nor rules it out")

@@ -50,6 +50,13 @@ class Region(NamedTuple):
     role: Role
 
 
+class Field(NamedTuple):
+    """A value, and its key or column. A name such as `#2` only gives its position."""
+
+    name: str
+    range: Range
+
+
 class Fault(NamedTuple):
     """A place where the file does not parse."""
 
@@ -109,9 +116,19 @@ class Structure:
         lines = self.source.line_span(where)
         return [Range(*ends) for ends in pairwise(self.source.starts[lines.start : lines.stop + 1])]
 
-    def cells(self, where: Range) -> Sequence[Range]:
-        """Cut an atom into parts that are compared one to one, where both sides have as many."""
-        return (where,)
+    def cells(self, where: Range) -> Sequence[Field]:
+        """The cells of a table's row as they are written, to be compared column by column."""
+        return ()
+
+    def fields(self, where: Range) -> list[Field]:
+        """The values in some whole lines, without their quotes."""
+        return [Field("#1", atom) for atom in self.atoms(where)]
+
+    @cached_property
+    def records(self) -> Sequence[Range]:
+        """The like things that the file lists, in order. They need not cover it."""
+        atoms = self.atoms(Range(0, len(self.source.content)))
+        return [atom for atom in atoms if any(map(str.isalnum, self.source[atom]))]
 
     def regions(self, where: Range) -> list[Region]:
         """The comments and strings that overlap `where`, in order."""

@@ -5,10 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from undrift.engine.structure import grammars
+from undrift.engine.structure import grammars, validity
 from undrift.engine.structure.base import Family, Range, Source, Structure
 from undrift.engine.structure.code import CodeStructure
 from undrift.engine.structure.languages import LANGUAGES, Language
+from undrift.engine.structure.outline import OutlineStructure
+from undrift.engine.structure.prose import ProseStructure, reads_as_prose
+from undrift.engine.structure.tables import TableStructure, sniff_delimiter
 
 # Parsing costs about a second and 100 MB for each megabyte of dense code.
 MAX_PARSED_CHARACTERS = 2_000_000
@@ -16,8 +19,12 @@ MAX_PARSED_CHARACTERS = 2_000_000
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
 _BY_INTERPRETER = {name: language for language in LANGUAGES for name in language.interpreters}
 _SHEBANG = re.compile(r"#!\S*/(?:env\s+(?:-\S+\s+)*)?([a-z]+)")
+_PROSE = frozenset(".md .markdown .mdx .rmd .qmd .rst .tex .adoc .rdoc .org .fountain".split())
+_TABLES = (".csv", ".tsv", ".tab", ".psv")
 _OTHER_CODE = frozenset(
-    [".dart", ".ex", ".exs", ".r", ".m", ".mm", ".groovy", ".gradle", ".clj", ".el", ".lisp", ".vim", ".zig", ".nim", ".ps1", ".bat", ".fish", ".scss", ".less", ".sass", ".proto", ".graphql", ".sol", ".cu", ".f90", ".vb", ".fs", ".cmake", ".mk", ".erb", ".j2", ".astro", "Makefile", "GNUmakefile", "Dockerfile", "Jenkinsfile", "CMakeLists.txt"]
+    """.dart .ex .exs .r .m .mm .groovy .gradle .clj .el .lisp .vim .zig .nim .ps1 .bat .fish
+    .scss .less .sass .proto .graphql .sol .cu .f90 .vb .fs .cmake .mk .erb .j2 .astro
+    Makefile GNUmakefile Dockerfile Jenkinsfile CMakeLists.txt""".split()
 )
 
 
@@ -30,10 +37,6 @@ class CodeLines(Structure):
     )
 
 
-class ProseLines(Structure):
-    family = Family.PROSE
-
-
 def read_versions(
     path: str, old: Source, new: Source, differences: Sequence[tuple[Range, Range]]
 ) -> tuple[Structure, Structure]:
@@ -44,10 +47,26 @@ def read_versions(
         return _read_code(language, old, new, differences)
     if not _OTHER_CODE.isdisjoint((name, suffix, name.partition(".")[0])):
         return CodeLines(old), CodeLines(new)
-    if suffix in (".md", ".rst", ".txt", ".adoc", ".rdoc", ".markdown", ".mdx") or name.isupper():
-        if "requirements" not in name:
-            return ProseLines(old), ProseLines(new)
-    return Structure(old), Structure(new)
+    return _read_document(name, suffix, old, new)
+
+
+def _read_document(name: str, suffix: str, old: Source, new: Source) -> tuple[Structure, Structure]:
+    sample = old if old.content.strip() else new
+    if suffix in _PROSE:
+        return ProseStructure(old), ProseStructure(new)
+    check = validity.check_for(suffix, sample.content)
+    min_width = 2 if suffix in _TABLES else 3
+    if (
+        not check
+        and (delimiter := sniff_delimiter(sample, min_width))
+        and (min_width == 2 or not reads_as_prose(sample.content))
+    ):
+        return TableStructure(old, delimiter), TableStructure(
+            new, sniff_delimiter(new, min_width) or delimiter
+        )
+    if not check and (suffix == ".txt" or "." not in name) and reads_as_prose(sample.content):
+        return ProseStructure(old), ProseStructure(new)
+    return OutlineStructure(old, check), OutlineStructure(new, check)
 
 
 def _by_shebang(content: str) -> Language | None:

@@ -1,0 +1,1 @@
+"""What only documents need: records that are conserved, patterns, conditions and facts."""

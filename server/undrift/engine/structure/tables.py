@@ -1,0 +1,201 @@
+"""Rows and columns: CSV with any delimiter, and the pipe tables of Markdown."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache, cached_property
+
+from undrift.engine.structure.base import Fault, Field, Range, Source, Structure, Unit
+from undrift.engine.structure.tokens import has_substance
+
+_DELIMITERS = "\t;|,"
+_SAMPLE_ROWS = 60
+_MAX_ROW_LINES = 50  # a quote that stays open for longer is a stray one
+_MAX_TITLE_ROWS = 10
+_RULE = re.compile(r"[\s|:+-]*-{2}[\s|:+-]*")
+_KEY_NAME = re.compile(r"(^|[_ ])(id|no|nr|number|key|code|sku|ref)$", re.IGNORECASE)
+
+
+class Table:
+    """One table within a text. `rows` holds those below the header."""
+
+    def __init__(self, source: Source, lines: range, delimiter: str) -> None:
+        self.source, self.delimiter = source, delimiter
+        rows = [row for row in _rows(source, lines) if _is_filled(source[row])]
+        widths = [len(self._cut(row)) for row in rows[:_SAMPLE_ROWS]]
+        self.width = Counter(widths).most_common(1)[0][0] if widths else 0
+        first = next((n for n, row in enumerate(rows[:_MAX_TITLE_ROWS]) if self._fills(row)), 0)
+        titles = [self._text(cell) for cell in self._cut(rows[first])] if rows else []
+        is_header = not any(title[:1].isdigit() for title in titles[:2]) and bool(titles)
+        self.header = rows[first] if is_header else None
+        self.names = [
+            title if is_header and title else f"column {n + 1}" for n, title in enumerate(titles)
+        ]
+        self.rows = rows[first + is_header :]
+        self.range = source.of_lines(lines.start, lines.stop)
+        self._starts = [row.start for row in self.rows]
+
+    def row_at(self, offset: int) -> Range | None:
+        index = bisect_right(self._starts, offset) - 1
+        return self.rows[index] if index >= 0 and offset < self.rows[index].end else None
+
+    def rows_in(self, where: Range) -> Sequence[Range]:
+        first = max(bisect_right(self._starts, where.start) - 1, 0)
+        rows = self.rows[first : bisect_right(self._starts, where.end)]
+        return [row for row in rows if row.overlaps(where)]
+
+    def cells(self, row: Range) -> list[Field]:
+        """Each cell as it is written, with its quotes."""
+        names = (*self.names, *(f"column {n + 1}" for n in range(len(self.names), self.width + 99)))
+        return [Field(name, cell) for name, cell in zip(names, self._cut(row), strict=False)]
+
+    def fields(self, row: Range) -> list[Field]:
+        return [Field(name, unquoted(self.source, cell)) for name, cell in self.cells(row)]
+
+    def units_at(self, offset: int) -> tuple[Unit, ...]:
+        row = self.row_at(offset)
+        if row is None:
+            is_header = self.header and self.header.start <= offset < self.header.end
+            return (
+                (Unit("header", "header", self.header, offset),)
+                if self.header and is_header
+                else ()
+            )
+        cells = self.cells(row)
+        key = cells[min(self._key_column, len(cells) - 1)].range
+        units = [Unit("row", self._text(key), row, key.start)]
+        for name, cell in cells:
+            if cell.start <= offset <= cell.end:
+                return (*units, Unit("column", name, cell, cell.start))
+        return tuple(units)
+
+    def ragged_rows(self) -> list[Range]:
+        return [row for row in self.rows if self._count(row) != self.width]
+
+    @cached_property
+    def _key_column(self) -> int:
+        """The column that tells rows apart: one named like an id, or the first without repeats."""
+        sample = [[self._text(cell) for cell in self._cut(row)] for row in self.rows[:_SAMPLE_ROWS]]
+        columns = zip(*(row for row in sample if len(row) == self.width), strict=True)
+        distinct = [n for n, values in enumerate(columns) if len(set(values)) == len(values)]
+        named = (n for n in distinct if n < len(self.names) and _KEY_NAME.search(self.names[n]))
+        return next(named, distinct[0] if distinct else 0)
+
+    def _count(self, row: Range) -> int:
+        text = self.source[row]
+        is_plain = '"' not in text and self.delimiter != "|"
+        return text.count(self.delimiter) + 1 if is_plain else len(self._cut(row))
+
+    def _fills(self, row: Range) -> bool:
+        """A title may be padded with delimiters, but it leaves most cells empty."""
+        cells = self._cut(row)
+        return len(cells) == self.width and 2 * sum(cell.size > 0 for cell in cells) > self.width
+
+    def _text(self, cell: Range) -> str:
+        return self.source[unquoted(self.source, cell)]
+
+    def _cut(self, row: Range) -> list[Range]:
+        content, (start, end) = self.source.content, row
+        end = start + len(content[start:end].rstrip("\r\n"))
+        cells, position = [], start
+        while position <= end:
+            found = _cell_pattern(self.delimiter).match(content, position, end)
+            assert found is not None
+            cells.append(Range(*found.span("cell")))
+            position = found.end() + 1
+        if self.delimiter == "|" and len(cells) > 2 and not cells[0].size and not cells[-1].size:
+            return cells[1:-1]
+        return cells
+
+
+class TableStructure(Structure):
+    def __init__(self, source: Source, delimiter: str) -> None:
+        super().__init__(source)
+        self.delimiter = delimiter
+
+    @cached_property
+    def table(self) -> Table:
+        return Table(self.source, range(len(self.source.lines)), self.delimiter)
+
+    def atoms(self, where: Range) -> list[Range]:
+        return _rows(self.source, self.source.line_span(where)) if where.size else []
+
+    def cells(self, where: Range) -> Sequence[Field]:
+        row = self.source.whole_lines(where)
+        return self.table.cells(row) if len(self.atoms(row)) == 1 else ()
+
+    def fields(self, where: Range) -> list[Field]:
+        return [field for row in self.table.rows_in(where) for field in self.table.fields(row)]
+
+    def units_at(self, offset: int) -> tuple[Unit, ...]:
+        return self.table.units_at(offset)
+
+    @cached_property
+    def records(self) -> Sequence[Range]:
+        return self.table.rows
+
+    @cached_property
+    def faults(self) -> Sequence[Fault]:
+        wanted = f"the row does not have {self.table.width} cells"
+        return [Fault(row.start, wanted) for row in self.table.ragged_rows()[:1]]
+
+
+def sniff_delimiter(source: Source, min_width: int) -> str | None:
+    """The delimiter that cuts nearly all rows into as many cells."""
+    lines = range(min(len(source.lines), _SAMPLE_ROWS))
+    rows = [source[row] for row in _rows(source, lines)]
+    bare = [re.sub(r'"[^"]*"', "", row) for row in rows if _is_filled(row)]
+    best, best_score = None, 0.0
+    for delimiter in _DELIMITERS:
+        for cuts, rows_alike in Counter(row.count(delimiter) for row in bare).most_common(1):
+            share = rows_alike / len(bare)
+            fits = (
+                cuts + 1 >= min_width
+                and share >= (0.5 if min_width == 2 else 0.85)
+                and rows_alike > 1
+            )
+            # Decimal commas are as regular as a delimiter, so the comma comes last and must do better.
+            if fits and share > best_score + 0.1:
+                best, best_score = delimiter, share
+    return best
+
+
+def unquoted(source: Source, cell: Range) -> Range:
+    text = source[cell]
+    is_quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "\"'"
+    return Range(cell.start + 1, cell.end - 1) if is_quoted else cell
+
+
+def _is_filled(row: str) -> bool:
+    return has_substance(row) or (
+        bool(row.strip(_DELIMITERS + ' "\r\n')) and not _RULE.fullmatch(row)
+    )
+
+
+@cache
+def _cell_pattern(delimiter: str) -> re.Pattern[str]:
+    stop = re.escape(delimiter)
+    bare = (
+        rf"(?:(?:\\{stop}|[^{stop}])*[^{stop} ])?"
+        if delimiter == "|"
+        else rf"(?:[^{stop}]*[^{stop} ])?"
+    )
+    return re.compile(rf' *(?P<cell>"[^"]*(?:""[^"]*)*"(?= *(?:{stop}|$))|{bare}) *')
+
+
+def _rows(source: Source, lines: range) -> list[Range]:
+    """Lines, joined while a quoted cell is open."""
+    rows, line = [], lines.start
+    while line < lines.stop:
+        stop = line + 1
+        if source.lines[line].count('"') % 2 and re.search(
+            r'(^|[\t;|,]) *"[^"]*(""[^"]*)*$', source.lines[line]
+        ):
+            ahead = range(stop, min(line + _MAX_ROW_LINES, lines.stop))
+            stop = next((n + 1 for n in ahead if source.lines[n].count('"') % 2), stop)
+        rows.append(source.of_lines(line, stop))
+        line = stop
+    return rows

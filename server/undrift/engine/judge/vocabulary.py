@@ -52,7 +52,6 @@ class Intent(Enum):
         " optimi speed faster perform overhaul reimplement port$ improv reescrib refator reecri"
         " umschreib vereinfach рефактор упрост перепи 重构 简化 重写 リファクタ 리팩"
     )
-    REWORD = _starts("reword rephras rewrit translat proofread")
     FORMAT = _starts(
         "format reformat indent reindent whitespace white_space spacing prettier black$ gofmt rustfmt"
         " fmt$ style lint pep.?8 quotes wrap line_length tabs$ spaces$ align semicolon trailing"

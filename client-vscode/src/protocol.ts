@@ -68,8 +68,14 @@ export interface CommandResult {
 
 export interface SnapshotParams {
   uri: string;
-  turn: number;
+  turn?: number;
   folder?: string;
+}
+
+export interface Snapshot {
+  turn: number;
+  content: "text" | "absent" | "binary" | "uncopied";
+  text: string | null;
 }
 
 export interface ChangeCause {
@@ -80,6 +86,6 @@ export interface ChangeCause {
 
 export const statusNotification = new NotificationType<Status>("undrift/status");
 export const changeCauseNotification = new NotificationType<ChangeCause>("undrift/changeCause");
-export const snapshotTextRequest = new RequestType<SnapshotParams, { text: string | null }, void>(
+export const snapshotTextRequest = new RequestType<SnapshotParams, Snapshot, void>(
   "undrift/snapshotText",
 );

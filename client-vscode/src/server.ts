@@ -62,9 +62,9 @@ export class Server {
     }
   }
 
-  async snapshotText(params: protocol.SnapshotParams): Promise<string | null> {
+  async snapshotText(params: protocol.SnapshotParams): Promise<protocol.Snapshot> {
     const client = await this.running();
-    return (await client.sendRequest(protocol.snapshotTextRequest, params)).text;
+    return client.sendRequest(protocol.snapshotTextRequest, params);
   }
 
   reportCause(cause: protocol.ChangeCause): void {

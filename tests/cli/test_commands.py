@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import sys
 
@@ -57,7 +58,9 @@ def test_a_request_can_be_given_afterwards(repository):
     repository.undrift("start")
     repository.edit(FIX, DRIFT)
     repository.undrift("stop")
-    assert len(alarms(repository.check("--request", REQUEST, code=1))) == 1
+    assert "from now on" in repository.undrift("check", "--request", "Tidy", code=1).stderr
+    assert "It was: Tidy" in repository.undrift("check", "--request", REQUEST, code=1).stderr
+    assert len(alarms(repository.check(code=1))) == 1
     repository.undrift("revert", "--all")
     assert repository.read() == FIXED
 
@@ -69,6 +72,19 @@ def test_check_against_a_revision_stores_nothing(repository, isolated_home):
     assert len(alarms(repository.check("--against", "HEAD~", "--request", REQUEST, code=1))) == 2
     assert "no revision nope" in repository.undrift("check", "--against", "nope", code=2).stderr
     assert not (isolated_home / "state").exists()
+
+
+def test_findings_against_a_revision_revert_as_the_output_says_and_can_be_undone(repository):
+    repository.edit(FIX, DRIFT, MORE_DRIFT)
+    drifted, flags = repository.read(), ("--against", "HEAD", "--request", REQUEST)
+    hint = repository.undrift("check", *flags, code=1).stdout.splitlines()[-1]
+    for entry in alarms(repository.check(*flags, code=1)):
+        repository.undrift(*shlex.split(hint)[2:-1], entry["id"])
+    assert repository.read() == FIXED
+    assert "no finding nope" in repository.undrift("revert", *flags, "nope", code=1).stderr
+    repository.undrift("undo")
+    repository.undrift("undo")
+    assert repository.read() == drifted
 
 
 def test_compare_files_and_folders(repository, tmp_path):
@@ -90,6 +106,8 @@ def test_compare_files_and_folders(repository, tmp_path):
         (["compare", "docs", "pricing.py"], "one is a folder"),
         (["check", "--request", "x"], "no turn"),
         (["revert"], "either ids or --all"),
+        (["revert", "--against", "HEAD", "--all"], "your own changes"),
+        (["revert", "--request", "x", "id"], "only with --against"),
         (["run", "x"], "needs a command"),
         (["demo", "docs"], "not empty"),
     ],
@@ -99,10 +117,16 @@ def test_bad_input_names_its_cause(repository, arguments, cause):
 
 
 def test_what_was_not_checked_is_not_called_clean(repository):
-    assert "nothing was checked" in repository.undrift("check").stdout
+    assert "nothing was checked" in repository.undrift("check", code=2).stderr
+    assert repository.check(code=2)["turns"] == []
     repository.undrift("start", REQUEST)
     (repository.root / "link").symlink_to("docs")
     assert "1 not checked" in repository.undrift("check").stdout
+
+
+def test_a_check_in_the_wrong_folder_does_not_make_it_the_workspace(project):
+    project.undrift("check", folder="..", code=2)
+    assert f"in {project.root}." in project.undrift("start").stdout
 
 
 def test_a_damaged_store_is_an_error(repository, isolated_home):

@@ -2,7 +2,17 @@
 
 import pytest
 
-from tests.lsp.sample import BEFORE, DRIFTED, FIXED, REQUEST, start_turn, stop_turn, write
+from tests.lsp.sample import (
+    BEFORE,
+    DRIFTED,
+    FIXED,
+    REQUEST,
+    assistant_writes,
+    start_turn,
+    stop_turn,
+    write,
+)
+from undrift.workspace.terms import Origin
 from undrift.workspace.workspace import Workspace
 
 pytestmark = pytest.mark.asyncio
@@ -11,6 +21,12 @@ pytestmark = pytest.mark.asyncio
 def listed(editor):
     turns = editor.status.folders[0].turns
     return [finding for turn in turns for file in turn.files for finding in file.findings]
+
+
+def blamed(folder):
+    """The files that count as the assistant's work, be it flagged or explained."""
+    with Workspace(folder) as workspace:
+        return [path for turn in workspace.view().turns for path in turn.paths]
 
 
 @pytest.mark.parametrize("cause", [None, "reload"])
@@ -50,7 +66,35 @@ async def test_a_save_just_before_the_stop_hook_is_the_users(editor, file):
     stop_turn(file.parent)
 
     await editor.run("endTurn")
-    assert (editor.status.state, listed(editor)) == ("clean", [])
+    assert (editor.status.state, blamed(file.parent)) == ("clean", [])
+
+
+@pytest.mark.parametrize("cause", [None, "typing"])
+async def test_a_save_is_the_users_even_if_a_hook_sees_it_before_the_typing(editor, file, cause):
+    await editor.open(file)
+    with Workspace(file.parent) as hook:
+        hook.start_turn(REQUEST, Origin.HOOK)
+        with hook._store.writing():  # keeps the server from reporting anything first
+            editor.replace(file, "4.50", "5.75", cause)
+            if not cause:
+                await editor.caught_up()
+            editor.save(file)
+            hook.stop_turn()
+
+    await editor.run("endTurn")
+    assert (editor.status.state, blamed(file.parent)) == ("clean", [])
+
+
+async def test_typing_and_deleting_a_key_does_not_claim_a_reloaded_write(editor, file):
+    await editor.open(file)
+    assistant_writes(file, DRIFTED)
+    editor.reload(file, "reload")
+    editor.replace(file, "return 3", "return 33", "typing")
+    editor.replace(file, "return 33", "return 3", "typing")
+    editor.save(file)
+
+    await editor.run("endTurn")
+    assert editor.status.count == 1
 
 
 async def test_saves_between_turns_start_no_turn(editor, file):
@@ -78,7 +122,7 @@ async def test_saving_all_files_at_once_is_the_users(launch, file):
         editor.save(each)
 
     await editor.run("endTurn")
-    assert (editor.status.state, listed(editor)) == ("clean", [])
+    assert (editor.status.state, blamed(file.parent)) == ("clean", [])
 
 
 async def test_saving_what_was_just_reloaded_hides_nothing(editor, file):

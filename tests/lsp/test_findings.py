@@ -95,7 +95,7 @@ async def test_a_deleted_file_is_listed_and_comes_back(launch, file):
     other, content = file.with_name("stock.py"), b"def reorder(level):\r\n    return level < 5\r\n"
     write(other, content)
     editor = await launch(file.parent)
-    start_turn(file.parent, f"{REQUEST}. Do not touch stock.py")
+    start_turn(file.parent)
     write(file, FIXED)
     other.unlink()
     await editor.counting(1)
@@ -176,18 +176,31 @@ async def test_a_client_with_no_capabilities_gets_plain_answers(launch, file):
 
 
 async def test_the_snapshot_is_served_for_a_diff(editor, file):
-    created = file.with_name("new.py")
-    await editor.run("startTurn", request=REQUEST)
-    write(file, DRIFTED)
-    write(created, "x = 1\n")
-    await editor.run("endTurn")
-
-    async def snapshot(file):
-        params = {"uri": file.as_uri(), "turn": editor.status.folders[0].turns[0].id}
+    async def snapshot(file, **turn):
+        params = {"uri": file.as_uri(), **turn}
         return await editor.client.protocol.send_request_async("undrift/snapshotText", params)
 
-    assert (await snapshot(file)).text == BEFORE
-    assert (await snapshot(created)).text is None
+    with pytest.raises(Exception, match="until a turn has started"):
+        await snapshot(file)
+    others = {"logo.png": "binary", "run.log": "uncopied", "new.py": "absent"}
+    for name, content in ((".gitignore", "*.log\n"), ("logo.png", b"\x89PNG\0"), ("run.log", "x")):
+        write(file.with_name(name), content)
+    await editor.until(lambda: editor.status.state == "working")
+    await editor.run("startTurn", request=REQUEST)
+    turn = editor.status.folders[0].turns[-1].id
+    write(file, DRIFTED)
+    write(file.with_name("new.py"), "x = 1\n")
+    await editor.run("startTurn")
+
+    assert (await snapshot(file, turn=turn))._asdict() == {
+        "turn": turn,
+        "content": "text",
+        "text": BEFORE,
+    }
+    assert (await snapshot(file)).text == DRIFTED
+    for name, content in others.items():
+        result = await snapshot(file.with_name(name), turn=turn)
+        assert (result.content, result.text) == (content, None)
     with pytest.raises(Exception, match="not in a watched folder"):
         await snapshot(file.parent.parent / "elsewhere.py")
 

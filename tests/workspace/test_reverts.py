@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.workspace.project import DRIFT, FIX, FIXED, MORE_DRIFT, PRICING
+from tests.workspace.project import DRIFT, FIX, FIXED, MORE_DRIFT, PRICING, REQUEST
 from tests.workspace.turns import after_span, alarms, finding, revert, revert_everything, turn
 from undrift.engine.patch import Patch
 from undrift.workspace import judging
@@ -85,6 +85,35 @@ def test_a_revert_in_an_open_turn_is_not_judged(project, workspace, monkeypatch)
     assert alarms(workspace) == [other]
 
 
+@pytest.mark.parametrize("is_open", [True, False])
+def test_an_undo_brings_back_a_finding_after_the_turn_was_judged_again(project, workspace, is_open):
+    workspace.start_turn(REQUEST, Origin.CLI)
+    project.edit(FIX, DRIFT)
+    workspace.refresh()
+    entry = finding(workspace, "5.40")
+    revert(workspace, entry)
+    project.edit(MORE_DRIFT)
+    workspace.refresh() if is_open else workspace.stop_turn()
+    workspace.commit(workspace.plan_undo())
+    assert project.read() == DRIFTED
+    assert (finding(workspace, "5.40").id, len(alarms(workspace))) == (entry.id, 2)
+    workspace.commit(workspace.plan_revert_all())
+    assert project.read() == FIXED
+
+
+def test_an_undo_in_a_buffer_brings_back_such_a_finding_too(project, workspace):
+    workspace.start_turn(REQUEST, Origin.CLI)
+    project.edit(FIX, DRIFT)
+    workspace.refresh()
+    revert(workspace, finding(workspace, "5.40"))
+    project.edit(MORE_DRIFT)
+    workspace.stop_turn()
+    plan = workspace.plan_undo({"pricing.py": f"# mine\n{project.read()}"})
+    workspace.commit(plan)
+    buffers = {"pricing.py": plan.buffer_edits[0].new}
+    assert workspace.plan_revert_all(buffers).buffer_edits[0].new == f"# mine\n{FIXED}"
+
+
 def test_a_change_made_again_gets_a_new_id(project, workspace):
     with turn(workspace):
         project.edit(FIX, DRIFT)
@@ -110,7 +139,7 @@ def test_created_and_deleted_files_and_modes_revert(project, workspace):
     project.write("empty.txt", "")
     for path in ("docs/notes.txt", "pricing.py"):
         (project.root / path).chmod(0o755)
-    with turn(workspace, request=None):
+    with turn(workspace):
         shutil.rmtree(project.root / "docs")
         (project.root / "empty.txt").unlink()
         (project.root / "pricing.py").chmod(0o644)

@@ -202,6 +202,7 @@ def test_a_store_inside_the_workspace_is_left_out(project, opened, monkeypatch):
 
 
 def test_a_subfolder_belongs_to_the_workspace_above(project, workspace):
+    workspace.snapshot()
     with Workspace(project.root / "docs") as inner:
         assert inner.root == workspace.root
 
@@ -252,6 +253,52 @@ def test_a_file_that_is_no_longer_ignored_is_not_new(project, workspace, monkeyp
     monkeypatch.setattr(time, "time_ns", lambda: later)
     with turn(workspace):
         project.write(".gitignore", "")
+    assert changed_paths(workspace) == (".gitignore",)
+
+
+def test_no_revert_deletes_a_file_that_was_edited_as_it_came_into_view(project, workspace):
+    project.write(".gitignore", "data/\n")
+    for name in ("same", "edited"):
+        project.write(f"data/deep/{name}.txt", "mine\n")
+    with turn(workspace):
+        project.write(".gitignore", "")
+        project.write("data/deep/edited.txt", "mine\nmore\n")
+        project.write("new.txt", "new\n")
+    assert "data/deep/edited.txt" in [file.path for file in workspace.view().unchecked]
+    revert_everything(workspace)
+    assert project.read("data/deep/same.txt") == "mine\n"
+    assert project.read("data/deep/edited.txt") == "mine\nmore\n"
+    assert not (project.root / "new.txt").exists()
+    with turn(workspace):
+        pass
+    assert changed_paths(workspace) == ()
+
+
+@pytest.mark.parametrize("way", ["rules", "add", "commit", "rename"])
+def test_no_revert_deletes_an_ignored_file_that_git_begins_to_list(repository, opened, way):
+    repository.write(".git/info/exclude", "*.log\n")
+    repository.write("run.log", "mine\n")
+    os.utime(repository.root / "run.log", (1, 1))
+    workspace, name = opened(repository), "run.txt" if way == "rename" else "run.log"
+    with turn(workspace):
+        if way == "rules":
+            repository.write(".git/info/exclude", "")
+        elif way == "rename":
+            (repository.root / "run.log").rename(repository.root / name)
+        else:
+            repository.git("add", "-f", name)
+        if way == "commit":
+            repository.commit()
+    revert_everything(workspace)
+    assert repository.read(name) == "mine\n"
+
+
+def test_a_folder_that_git_is_told_to_forget_is_not_deleted(repository, opened):
+    workspace = opened(repository)
+    with turn(workspace):
+        repository.write(".gitignore", "docs/\n")
+        repository.git("rm", "-rq", "--cached", "docs")
+        repository.commit()
     assert changed_paths(workspace) == (".gitignore",)
 
 

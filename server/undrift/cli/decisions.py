@@ -9,7 +9,8 @@ from pathlib import Path
 
 from undrift.cli.render import place
 from undrift.cli.terminal import Style, Terminal
-from undrift.workspace.views import SessionView
+from undrift.engine.report import Report
+from undrift.workspace import comparing
 from undrift.workspace.workspace import Workspace
 
 
@@ -17,17 +18,23 @@ def revert(options: Namespace) -> int:
     terminal = Terminal(sys.stdout)
     with Workspace(Path.cwd()) as workspace:
         workspace.refresh()
-        view = workspace.view()
-        plan = workspace.plan_revert_all() if options.all else workspace.plan_revert(options.ids)
+        if options.against is not None:
+            report = comparing.against(workspace.root, options.against, options.request)
+            plan = workspace.plan_revert_in(report, options.ids)
+        else:
+            report = workspace.view().summary
+            plan = (
+                workspace.plan_revert_all() if options.all else workspace.plan_revert(options.ids)
+            )
         workspace.commit(plan)
-    _list(terminal, "Reverted", plan.ids, view)
+    _list(terminal, "Reverted", plan.ids, report)
     for name, reason in plan.skipped.items():
         terminal.line(("Skipped", Style.YELLOW), f" {name}  {reason}")
     if plan.ids:
         terminal.line(("`undrift undo` takes this back.", Style.DIM))
     elif not plan.skipped:
         terminal.line("There is no warning or error to revert.")
-    return int(any(entry.revertible and entry.id in plan.skipped for entry in view.findings))
+    return int(any(entry.revertible and entry.id in plan.skipped for entry in report.findings))
 
 
 def keep(options: Namespace) -> int:
@@ -37,7 +44,7 @@ def keep(options: Namespace) -> int:
         view = workspace.view()
         ids = options.ids or [entry.id for entry in view.findings if entry.is_alarm]
         workspace.keep(ids)
-    _list(terminal, "Kept", ids, view)
+    _list(terminal, "Kept", ids, view.summary)
     if not ids:
         terminal.line("There is no warning or error to keep.")
     return 0
@@ -47,12 +54,12 @@ def undo(_: Namespace) -> int:
     with Workspace(Path.cwd()) as workspace:
         plan = workspace.plan_undo()
         workspace.commit(plan)
-        _list(Terminal(sys.stdout), "Brought back", plan.ids, workspace.view())
+        _list(Terminal(sys.stdout), "Brought back", plan.ids, workspace.view().summary)
     return 0
 
 
-def _list(terminal: Terminal, verb: str, ids: Iterable[str], view: SessionView) -> None:
-    entries = {entry.id: entry for entry in (*view.findings, *view.summary.explained)}
+def _list(terminal: Terminal, verb: str, ids: Iterable[str], report: Report) -> None:
+    entries = {entry.id: entry for entry in (*report.findings, *report.explained)}
     for name in ids:
         entry = entries.get(name)
         about = f"  {place(entry)}  {entry.message}" if entry else ""

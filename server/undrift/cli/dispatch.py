@@ -67,6 +67,10 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         parser.error("run needs a command: undrift run REQUEST -- COMMAND...")
     if options.name in ("revert", "keep") and bool(options.ids) == options.all:
         parser.error(f"{options.name} needs either ids or --all")
+    if options.name == "revert" and options.against is None and options.request is not None:
+        parser.error("revert takes --request only with --against")
+    if options.name == "revert" and options.against is not None and options.all:
+        parser.error("--against needs ids, since your own changes since REV are among its findings")
     return options
 
 
@@ -96,15 +100,20 @@ def _parser() -> argparse.ArgumentParser:
     compare = add("compare", "reviews", "review two files or folders, and store nothing")
     compare.add_argument("before", metavar="BEFORE")
     compare.add_argument("after", metavar="AFTER")
+    asked = "what was asked for"
+    compare.add_argument("--request", metavar="TEXT", help=asked)
+    asked += "; without --against, it replaces the last turn's request"
+    check.add_argument("--request", metavar="TEXT", help=asked)
     for command in (check, compare):
-        command.add_argument("--request", metavar="TEXT", help="what was asked for")
         command.add_argument("--format", choices=("text", "json"), default="text")
         command.add_argument("--explained", action="store_true", help="list requested changes too")
 
-    for name, summary in (("revert", "take findings back"), ("keep", "accept findings")):
-        command = add(name, "decisions", summary)
+    revert = add("revert", "decisions", "take findings back")
+    for command in (revert, add("keep", "decisions", "accept findings")):
         command.add_argument("ids", nargs="*", metavar="ID", help="as shown by `undrift check`")
         command.add_argument("--all", action="store_true", help="every warning and error")
+    revert.add_argument("--against", metavar="REV", help="for ids from `check --against REV`")
+    revert.add_argument("--request", metavar="TEXT", help="the request that was given with it")
     add("undo", "decisions", "take back the last revert")
 
     install = add("install", "connect", "have an assistant start and end turns by itself")

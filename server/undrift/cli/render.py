@@ -33,7 +33,7 @@ def show_report(
 
 def show_session(terminal: Terminal, view: SessionView, *, with_explained: bool = False) -> None:
     if not view.turns:
-        terminal.line("No turn has been recorded here, so nothing was checked.")
+        terminal.line("This session has no turn yet, so there was nothing to check.")
         terminal.line(("See `undrift start`, `undrift install` and `check --against`.", Style.DIM))
         return
     for number, turn in enumerate(view.turns, 1):

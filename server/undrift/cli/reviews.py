@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
+import shlex
 import sys
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
 from undrift.cli import render
-from undrift.cli.terminal import Terminal
+from undrift.cli.terminal import Style, Terminal
 from undrift.engine.report import Report
 from undrift.workspace import comparing
 from undrift.workspace.terms import WorkspaceError
@@ -24,22 +25,44 @@ def compare(options: Namespace) -> int:
 
 def check(options: Namespace) -> int:
     if options.against is not None:
-        return _show_report(
-            comparing.against(Path.cwd(), options.against, options.request), options
-        )
+        return _check_against(options)
     with Workspace(Path.cwd()) as workspace:
         workspace.refresh()
-        view = workspace.view()
         if options.request is not None:
-            if not view.turns:
-                raise WorkspaceError("there is no turn to judge: use --against REV with --request")
-            workspace.set_request(view.turns[-1].id, options.request)
-            view = workspace.view()
+            _give_request(workspace, options.request)
+        view, has_snapshot = workspace.view(), workspace.has_snapshot()
     if options.format == "json":
         print(json.dumps(_session_data(view), indent=2))
-    else:
+    elif has_snapshot:
         render.show_session(Terminal(sys.stdout), view, with_explained=options.explained)
+    if not has_snapshot:
+        raise WorkspaceError(
+            f"nothing was checked, since there is no snapshot of {workspace.root}: "
+            "see `undrift start`, `undrift install` and `check --against`"
+        )
     return _exit_code(view.summary)
+
+
+def _check_against(options: Namespace) -> int:
+    report = comparing.against(Path.cwd(), options.against, options.request)
+    code = _show_report(report, options)
+    if report.findings and options.format == "text":
+        request = [] if options.request is None else [f"--request={options.request}"]
+        flags = shlex.join([f"--against={options.against}", *request])
+        Terminal(sys.stdout).line((f"Next: undrift revert {flags} ID", Style.DIM))
+    return code
+
+
+def _give_request(workspace: Workspace, request: str) -> None:
+    """The request is stored, so that the ids shown now can be reverted or kept."""
+    turns = workspace.view().turns
+    if not turns:
+        raise WorkspaceError("there is no turn to judge: use --against REV with --request")
+    turn = turns[-1]
+    if request.strip() != (turn.request or "").strip():
+        workspace.set_request(turn.id, request)
+        was = f" It was: {turn.request}" if turn.request else ""
+        Terminal(sys.stderr).line(f"The last turn has this request from now on.{was}")
 
 
 def _show_report(report: Report, options: Namespace) -> int:

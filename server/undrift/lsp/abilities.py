@@ -10,6 +10,7 @@ from lsprotocol import types
 
 @dataclass(frozen=True)
 class Abilities:
+    edits: bool = False
     versioned_edits: bool = False
     action_literals: bool = False
     markdown_hover: bool = False
@@ -23,12 +24,10 @@ class Abilities:
 
         hover = capabilities.text_document and capabilities.text_document.hover
         return cls(
-            # Either of the last two implies `documentChanges`. Neovim declares only the second.
-            versioned_edits=has("workspace.apply_edit")
-            and (
-                has("workspace.workspace_edit.document_changes")
-                or has("workspace.workspace_edit.resource_operations")
-            ),
+            edits=has("workspace.apply_edit"),
+            # Either implies `documentChanges`. Neovim declares only the second.
+            versioned_edits=has("workspace.workspace_edit.document_changes")
+            or has("workspace.workspace_edit.resource_operations"),
             action_literals=has("text_document.code_action.code_action_literal_support"),
             markdown_hover=bool(
                 hover and types.MarkupKind.Markdown in (hover.content_format or ())

@@ -37,6 +37,7 @@ class Event:
     version: int
     text: str
     at: float
+    typed_over: str | None = None  # for a save of what was surely no reload: the text it began as
 
 
 class Buffer:
@@ -47,6 +48,7 @@ class Buffer:
         self._changed = asyncio.Event()
         self._saved_text: str | None = text
         self._saved_data = files.read(path)
+        self._edited_from: str | None = None  # the saved text at the last change
         self._has_no_base = not files.shows(text, self._saved_data)
         # Such a text was restored with unsaved changes, or loaded before the file's last write.
         self.doubtful_text = text if self._has_no_base else None
@@ -68,7 +70,7 @@ class Buffer:
             self._note(Happening.TYPED)
 
     def change(self, text: str, version: int) -> None:
-        self.text, self.version = text, version
+        self.text, self.version, self._edited_from = text, version, self._saved_text
         is_expected = self.expected is not None and self.expected == with_line_feeds(text)
         if is_expected:
             self.expected = None
@@ -102,14 +104,19 @@ class Buffer:
             event.what = Happening.DISCARDED
 
     def save(self, text: str) -> None:
+        last = self._events[-1] if self._events else None
+        # The text was here before it was on disk, or the client saw it typed.
+        was_typed = self.is_unsaved or bool(
+            last and (last.what is Happening.TYPED or last.typed_over is not None)
+        )
         self.text = text
         self._rest_on(text, files.read(self.path))
-        last = self._events[-1] if self._events else None
         if last and last.what is Happening.DISCARDED and last.text == text:
             return  # The write that was just reloaded is not recorded yet, and is not the user's.
         if last and last.what is Happening.MATCHED:
             last.what = Happening.EDITED
         self._note(Happening.SAVED)
+        self._events[-1].typed_over = self._edited_from if was_typed else None
 
     def discard(self) -> None:
         self._note(Happening.DISCARDED)

@@ -19,7 +19,7 @@ from undrift.lsp.hub import Hub
 from undrift.lsp.protocol import Command, Message
 from undrift.lsp.reverting import carry_out
 from undrift.lsp.wording import counted
-from undrift.workspace.terms import Origin, Refused
+from undrift.workspace.terms import NoText, Origin, Refused
 from undrift.workspace.views import Plan
 
 Handler = Callable[[Hub, Arguments], Awaitable[str]]
@@ -39,14 +39,17 @@ def register(hub: Hub) -> None:
         hub.server.command(command)(_answering(hub, handler))
 
     @hub.server.feature(Message.SNAPSHOT_TEXT)
-    async def snapshot_text(params: Any) -> dict[str, str | None]:
+    async def snapshot_text(params: Any) -> dict[str, Any]:
         try:
             folder, path = _file(hub, params.uri, getattr(params, "folder", None))
-            text = await asyncio.to_thread(folder.workspace.text_before, params.turn, path)
+            turn = getattr(params, "turn", None) or _latest_turn(folder)
+            text = await asyncio.to_thread(folder.workspace.text_before, turn, path)
         except Exception as error:
             failed = types.LSPErrorCodes.RequestFailed.value
             raise JsonRpcException(cause_of(error), code=failed) from error
-        return {"text": text and printable(text)}
+        if isinstance(text, NoText):
+            return {"turn": turn, "content": text.value, "text": None}
+        return {"turn": turn, "content": "text", "text": printable(text)}
 
 
 def _answering(hub: Hub, handler: Handler) -> Callable[..., Awaitable[dict[str, Any]]]:
@@ -161,6 +164,12 @@ def _file(hub: Hub, uri: str, folder_uri: str | None) -> tuple[Folder, str]:
     if located := hub.locate(uri, folder_uri):
         return located
     raise Refused(f"{uri} is not in a watched folder")
+
+
+def _latest_turn(folder: Folder) -> int:
+    if folder.picture and folder.picture.view.turns:
+        return folder.picture.view.turns[-1].id
+    raise Refused("there is no snapshot to compare with until a turn has started")
 
 
 def _owners(hub: Hub, arguments: Arguments) -> dict[Folder, list[str]]:

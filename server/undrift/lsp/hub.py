@@ -16,6 +16,7 @@ from undrift.lsp.buffer import Buffer
 from undrift.lsp.folder import Folder, cause_of
 from undrift.lsp.picture import Placed
 from undrift.lsp.wording import inert
+from undrift.workspace import location
 from undrift.workspace.terms import WorkspaceError
 from undrift.workspace.workspace import Workspace
 
@@ -120,6 +121,7 @@ class Hub:
         if any(folder.workspace.root == workspace.root for folder in self.folders):
             workspace.close()  # Two folders of one repository are one workspace.
             return
+        location.remember(workspace.root)  # at once, since the next folder may lie in this one
         codec = self.server.workspace.position_codec
         self.folders.append(
             Folder(

@@ -17,18 +17,17 @@ def record(
     events: Sequence[tuple[str, list[Event]]],
     written: Collection[str] | None,
 ) -> None:
-    """A save has the whole disk checked, so every buffer's text is made known before any save."""
-    saves: list[tuple[str, Event, list[Event]]] = []
+    # Any report may have the whole disk checked, so all saved texts are made known first.
     for path, happened in events:
-        last = max((n for n, e in enumerate(happened) if e.what is Happening.SAVED), default=None)
-        for event in happened if last is None else happened[: last + 1]:
+        for event in happened:
+            if event.what is Happening.SAVED:
+                workspace.expect_save(path, event.text)
+    for path, happened in events:
+        saves = [event for event in happened if event.what is Happening.SAVED]
+        for event in happened:
             _record(workspace, turn, path, event)
-        if last is not None:
-            saves.append((path, happened[last], happened[last + 1 :]))
-    for path, save, later in saves:
-        workspace.buffer_saved(path, save.text)
-        for event in later:
-            _record(workspace, turn, path, event)
+            if saves and event is saves[-1]:
+                workspace.buffer_saved(path, event.text)
     if written is not None:
         workspace.files_changed(written)
 
@@ -37,7 +36,9 @@ def was_on_disk(workspace: Workspace, path: str, text: str) -> bool:
     """Whether `text` is what the file held before one of the session's turns changed it."""
     turns = (turn for turn in workspace.view().turns if path in turn.paths)
     earlier = (workspace.text_before(turn.id, path) for turn in turns)
-    return with_line_feeds(text) in (with_line_feeds(old) for old in earlier if old is not None)
+    return with_line_feeds(text) in (
+        with_line_feeds(old) for old in earlier if isinstance(old, str)
+    )
 
 
 def _record(workspace: Workspace, turn: TurnView | None, path: str, event: Event) -> None:
@@ -47,3 +48,5 @@ def _record(workspace: Workspace, turn: TurnView | None, path: str, event: Event
         # Only a turn that was started in the editor can have an assistant that edits buffers.
         is_unknown = event.what is Happening.EDITED and turn and turn.origin is Origin.EDITOR
         workspace.buffer_changed(path, event.text, Author.UNKNOWN if is_unknown else Author.USER)
+        if event.typed_over is not None:
+            workspace.buffer_was_typed(path, event.typed_over, event.text)

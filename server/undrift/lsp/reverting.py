@@ -53,22 +53,12 @@ async def carry_out(
 async def _edit(hub: Hub, texts: Mapping[Buffer, str]) -> None:
     if not texts:
         return
-    if not hub.abilities.versioned_edits:
-        raise Refused("this editor cannot safely edit an unsaved file; save it and try again")
-    codec = hub.server.workspace.position_codec
-    changes = [
-        types.TextDocumentEdit(
-            text_document=types.OptionalVersionedTextDocumentIdentifier(
-                uri=buffer.uri, version=buffer.version
-            ),
-            edits=narrow_edits(buffer.text, text, codec),
-        )
-        for buffer, text in texts.items()
-    ]
+    if not hub.abilities.edits:
+        raise Refused("this editor cannot edit an unsaved file; save it and try again")
     versions = {buffer: buffer.version for buffer in texts}
     for buffer, text in texts.items():
         buffer.expected = with_line_feeds(text)
-    request = types.ApplyWorkspaceEditParams(edit=types.WorkspaceEdit(document_changes=changes))
+    request = types.ApplyWorkspaceEditParams(edit=_workspace_edit(hub, texts))
     try:
         async with asyncio.timeout(_ANSWER_WAIT):
             answer = await hub.server.workspace_apply_edit_async(request)
@@ -82,6 +72,24 @@ async def _edit(hub: Hub, texts: Mapping[Buffer, str]) -> None:
         await buffer.moved_on_from(version, _FOLLOW_WAIT)
         if buffer.version != version and buffer.expected is not None:
             raise Refused(f"{buffer.path.name} was edited in the meantime; check it and try again")
+
+
+def _workspace_edit(hub: Hub, texts: Mapping[Buffer, str]) -> types.WorkspaceEdit:
+    codec = hub.server.workspace.position_codec
+    edits = {buffer: narrow_edits(buffer.text, text, codec) for buffer, text in texts.items()}
+    if not hub.abilities.versioned_edits:
+        return types.WorkspaceEdit(changes={buffer.uri: own for buffer, own in edits.items()})
+    return types.WorkspaceEdit(
+        document_changes=[
+            types.TextDocumentEdit(
+                text_document=types.OptionalVersionedTextDocumentIdentifier(
+                    uri=buffer.uri, version=buffer.version
+                ),
+                edits=own,
+            )
+            for buffer, own in edits.items()
+        ]
+    )
 
 
 async def _show_write(hub: Hub, buffer: Buffer, write: DiskWrite) -> None:

@@ -14,6 +14,7 @@ from pygls.lsp.server import LanguageServer
 from undrift import __version__
 from undrift.lsp import actions, commands, diagnostics, documents, hover, status
 from undrift.lsp.abilities import Abilities
+from undrift.lsp.flattened import UnflatteningProtocol
 from undrift.lsp.hub import Hub
 from undrift.lsp.positions import fix_pygls_lines
 
@@ -31,7 +32,7 @@ def main() -> int:
 
 def build() -> Hub:
     fix_pygls_lines()
-    hub = Hub(LanguageServer("undrift", __version__))
+    hub = Hub(LanguageServer("undrift", __version__, protocol_cls=UnflatteningProtocol))
     _register_lifecycle(hub)
     # The status goes last, so that a client which waits for it already has the diagnostics.
     for feature in (documents, commands, hover, diagnostics, actions, status):

@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 
 from undrift.workspace.disk import Disk
-from undrift.workspace.snapshot import MAX_COPY_BYTES
+from undrift.workspace.snapshot import MAX_COPY_BYTES, Version
 from undrift.workspace.store import Store
 
 # A save can reach the disk after later keystrokes have been reported.
@@ -26,8 +26,14 @@ class Buffers:
 
     def remember(self, path: str, text: str) -> str | None:
         """Note a buffer's text, and return the one before it."""
-        store, previous = self._store, self._texts.get(path)
-        self._texts[path], self._has_reported = text, True
+        previous = self._texts.get(path)
+        self._texts[path] = text
+        self.share(path, text)
+        return previous
+
+    def share(self, path: str, text: str) -> None:
+        """Let every process know this text for an editor's."""
+        store, self._has_reported = self._store, True
         store.rows(
             """INSERT INTO unsaved (editor, path, digest, since)
             VALUES (?, ?, ?, (SELECT coalesce(max(id), 0) FROM edits))""",
@@ -38,7 +44,6 @@ class Buffers:
             WHERE editor = ? AND path = ? ORDER BY id DESC LIMIT -1 OFFSET ?)""",
             *(self._editor, path, REMEMBERED_TEXTS),
         )
-        return previous
 
     def forget(self, path: str) -> None:
         with self._store.writing():
@@ -61,12 +66,13 @@ class Buffers:
     def held(self, path: str, content_hash: str) -> bool:
         """Whether stored content is a text that some editor's unsaved buffer has held."""
         rows = self._store.rows("SELECT digest FROM unsaved WHERE path = ?", path)
-        if not rows:
-            return False
-        from undrift.engine.text import decode
+        return bool(rows) and (self._digest_of(content_hash),) in rows
 
-        text = decode(self._store.load(content_hash))
-        return text is not None and (_digest(text.content),) in rows
+    def reads_as(self, version: Version, text: str) -> bool:
+        """Whether an editor would show this version of a file as `text`."""
+        if version.obstacle:
+            return False
+        return _digest(text) == (self._digest_of(version.hash) if version.hash else _digest(""))
 
     def expect(self, path: str, text: str) -> None:
         """undrift itself is about to have this text put in a buffer."""
@@ -88,6 +94,12 @@ class Buffers:
         if codec.newline == "\r":
             return codec.encode(text.replace("\r\n", "\n"))
         return Codec(codec.encoding, codec.bom).encode(text)
+
+    def _digest_of(self, content_hash: str) -> str | None:
+        from undrift.engine.text import decode
+
+        text = decode(self._store.load(content_hash))
+        return _digest(text.content) if text else None
 
 
 def _digest(text: str) -> str:

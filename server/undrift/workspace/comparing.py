@@ -53,7 +53,7 @@ def against(folder: Path, revision: str, request: str | None) -> Report:
         raise WorkspaceError(f"git knows no revision {revision}")
     status = git.status(root)
     untracked = [path for path in status.untracked if not path.endswith("/")]
-    paths = listing.uncommitted(root, status._replace(untracked=untracked, ignored=[]), ())
+    paths = listing.uncommitted(root, status._replace(untracked=untracked, ignored=[]), ()).files
     if status.commit:
         paths.update(git.differences(root, tree, status.commit))
     comparison = Comparison()

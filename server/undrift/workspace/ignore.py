@@ -35,6 +35,7 @@ class IgnoreRules:
 
     def __init__(self, root: Path) -> None:
         self._root = root
+        self.left_out: set[str] = set()  # the files and folders that walks have passed over
         self._specs: dict[str, GitIgnoreSpec | None] = {}
         state = location.state_folder() / "workspaces"
         self._state = f"{state.relative_to(root).as_posix()}/" if root in state.parents else None
@@ -68,20 +69,19 @@ class IgnoreRules:
                 with os.scandir(self._root / folder) as listing:
                     children = [(c.name, c.is_dir(follow_symlinks=False)) for c in listing]
             except OSError:
+                self.left_out.add(folder)
                 continue  # Files seen here before are still looked for, one by one.
             for name, is_folder in children:
                 path = f"{folder}{name}/" if is_folder else folder + name
                 if self._excludes(path):
-                    continue
-                if is_folder:
+                    self.left_out.add(path)
+                elif is_folder:
                     folders.append(path)
                 else:
                     yield path
 
     def hides_from_watcher(self, path: str, *, is_folder: bool) -> bool:
-        parts = path.split("/")
-        steps = ["/".join(parts[:depth]) + "/" for depth in range(1, len(parts))]
-        steps.append(f"{path}/" if is_folder else path)
+        steps = steps_to(f"{path}/" if is_folder else path)
         return any(map(self._excludes, steps)) and steps[-1] not in self._tracked
 
     @cached_property
@@ -114,6 +114,11 @@ class IgnoreRules:
             rules = b"\n".join(disk.content(name, MAX_RULES_BYTES) or b"" for name in names)
             self._specs[folder] = _parse(os.fsdecode(rules)) if rules.strip() else None
         return self._specs[folder]
+
+
+def steps_to(path: str) -> list[str]:
+    """The folders above a path, outermost first, and then the path. Folders end in a slash."""
+    return [*(path[: n + 1] for n, char in enumerate(path[:-1]) if char == "/"), path]
 
 
 def _parse(rules: str) -> GitIgnoreSpec:

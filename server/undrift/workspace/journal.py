@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from undrift.workspace.buffers import Buffers
 from undrift.workspace.snapshot import NEW_FILE_MODE, Change, Snapshot, Version
 from undrift.workspace.store import Store
-from undrift.workspace.terms import Author, Origin, Refused
+from undrift.workspace.terms import Author, NoText, Origin, Refused
 
 if TYPE_CHECKING:
     from undrift.engine.context import Selection
@@ -61,7 +61,7 @@ class Journal:
         )
         return [Edit(r[0], Author(r[1]), Version(*r[2:4]), Version(*r[4:6])) for r in rows]
 
-    def content_before(self, turn: Turn, path: str) -> bytes | None:
+    def content_before(self, turn: Turn, path: str) -> bytes | NoText:
         """A file at a turn's snapshot: as last seen, with the edits since then rolled back."""
         with self._store.writing():
             sql = (
@@ -70,7 +70,7 @@ class Journal:
             rows = self._store.rows(sql, path, turn.since)
             version = Version(*rows[0]) if rows else self._snapshot.version(path)
             if version.hash is None or version.obstacle:
-                return None
+                return NoText.UNCOPIED if version.obstacle else NoText.ABSENT
             data = self._store.load(version.hash)
             self._store.release(version.hash)
             return data
@@ -176,24 +176,45 @@ class Journal:
             self.witness([path])
             self._buffers.forget(path)
 
+    def claim_save(self, path: str, base: str, text: str) -> None:
+        with self._store.writing():
+            for edit, turn, old, new in self._last_blamed(path):
+                if self._buffers.reads_as(old, base) and self._buffers.reads_as(new, text):
+                    self._give_to_user(edit, turn)
+
     def own_write(self, path: str, old: Version, new: Version) -> None:
         """A revert or undo wrote a file. The user asked for that, so it is the user's edit."""
         self._snapshot.note(path, new)
         self._record(self._open_turn(), Edit(path, Author.USER, old, new))
+
+    def return_edit(self, turn: int, path: str, old: Version, new: Version) -> None:
+        """An undo put back a change of this turn's, so the change is its first author's again."""
+        authors = [e.author for e in self.edits(turn) if e.path == path and e.author != Author.USER]
+        if authors:
+            self._insert(turn, Edit(path, authors[-1], old, new))
+            self._outdate(turn)
 
     def _take_back_blame(self, path: str, since: int) -> None:
         """Another process may have seen a save before the buffer's last text was reported."""
         on_disk = self._snapshot.version(path)
         if not on_disk.hash or on_disk.obstacle or not self._buffers.held(path, on_disk.hash):
             return
+        for edit, turn, _, new in self._last_blamed(path):
+            if edit > since and new.hash == on_disk.hash:
+                self._give_to_user(edit, turn)
+
+    def _last_blamed(self, path: str) -> list[tuple[int, int, Version, Version]]:
+        """A file's last edit, if it is the assistant's: its id, its turn and both versions."""
         rows = self._store.rows(
-            "SELECT id, turn, author, new_hash FROM edits WHERE path = ? ORDER BY id DESC LIMIT 1",
-            path,
+            """SELECT id, turn, old_hash, old_mode, new_hash, new_mode FROM edits
+            WHERE id = (SELECT max(id) FROM edits WHERE path = ?) AND author = ?""",
+            *(path, Author.ASSISTANT),
         )
-        for edit, turn, author, new_hash in rows:
-            if edit > since and author == Author.ASSISTANT and new_hash == on_disk.hash:
-                self._store.rows("UPDATE edits SET author = ? WHERE id = ?", Author.USER, edit)
-                self._outdate(turn)
+        return [(r[0], r[1], Version(*r[2:4]), Version(*r[4:6])) for r in rows]
+
+    def _give_to_user(self, edit: int, turn: int) -> None:
+        self._store.rows("UPDATE edits SET author = ? WHERE id = ?", Author.USER, edit)
+        self._outdate(turn)
 
     def _attribute(self, changes: list[Change], turn: Turn | None) -> None:
         for change in changes:
@@ -219,9 +240,12 @@ class Journal:
                 store.rows("UPDATE turns SET ends_at = ? WHERE id = ?", ends_at, turn.id)
         elif self._extend_users_edit(turn_id, edit):
             return
-        store.rows(
+        self._insert(turn_id, edit)
+
+    def _insert(self, turn: int | None, edit: Edit) -> None:
+        self._store.rows(
             "INSERT INTO edits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-            *(turn_id, edit.path, edit.author, *edit.old, *edit.new),
+            *(turn, edit.path, edit.author, *edit.old, *edit.new),
         )
 
     def _extend_users_edit(self, turn: int | None, edit: Edit) -> bool:

@@ -22,7 +22,12 @@ def find_root(folder: Path) -> Path:
     for path in above:
         if is_repository(path):
             return path
-    return next((path for path in above if store_folder(path).is_dir()), folder)
+    return next((path for path in above if _marker(path).exists()), folder)
+
+
+def remember(root: Path) -> None:
+    """Make `root` known. Having a store is not enough: a stray `undrift check` leaves one."""
+    _marker(root).touch(0o600)
 
 
 def is_repository(folder: Path) -> bool:
@@ -41,3 +46,7 @@ def state_folder() -> Path:
 def store_folder(root: Path) -> Path:
     digest = hashlib.sha256(os.fsencode(os.path.normcase(root))).hexdigest()
     return state_folder() / "workspaces" / digest[:20]
+
+
+def _marker(root: Path) -> Path:
+    return store_folder(root) / "known"

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from undrift.engine.report import Entry
+from undrift.engine.report import Entry, Report
 from undrift.engine.text import decode
 from undrift.workspace.session import Session
 from undrift.workspace.snapshot import Version
@@ -53,6 +53,18 @@ def plan_revert_all(session: Session, buffers: Mapping[str, str], path: str | No
     return _expected(session, replace(plan, ids=plan.ids[::-1], skipped=skipped))
 
 
+def plan_revert_in(session: Session, report: Report, ids: Iterable[str]) -> Plan:
+    entries = {entry.id: entry for entry in (*report.findings, *report.explained)}
+    wanted = dict.fromkeys(ids)
+    if unknown := [name for name in wanted if name not in entries]:
+        raise Refused(f"this review has no finding {', '.join(unknown)}")
+    for name in wanted:
+        _require_revertible(name, entries[name])
+    draft = _Draft(session.current({}))
+    draft.revert(report, set(), [entries[name] for name in wanted])
+    return draft.plan(wanted)
+
+
 def plan_undo(session: Session, buffers: Mapping[str, str]) -> Plan:
     store = session.store
     rows = store.rows(
@@ -65,26 +77,28 @@ def plan_undo(session: Session, buffers: Mapping[str, str]) -> Plan:
     for path, *versions in json.loads(files):
         old, new = (load(store, Version(*version)) for version in versions)
         draft.change(path, new, old)
-    return _expected(session, replace(draft.plan(json.loads(ids)), undoes=revert))
+    plan = draft.plan(json.loads(ids))
+    turn = session.last_turn_to_lose(plan.ids)
+    return _expected(session, replace(plan, undoes=revert, returns_to=turn))
 
 
 def _revert(chosen: _Chosen, current: Current) -> Plan:
     by_turn: dict[int, list[tuple[Verdict, Entry]]] = defaultdict(list)
     for name, (verdict, entry) in chosen.items():
-        if not entry.revertible:
-            raise Refused(f"{name} has no automatic revert: mend it by hand, or keep it")
+        _require_revertible(name, entry)
         by_turn[verdict.turn.id].append((verdict, entry))
     draft = _Draft(current)
     # Newest first, since a later turn may have changed what an earlier one wrote.
     for _, pairs in sorted(by_turn.items(), reverse=True):
         verdict = pairs[0][0]
         undone = Standing(verdict.report, verdict.reverted, current).undone
-        paths = sorted({path for _, entry in pairs for path in entry.patch.paths})
-        base = reverted(verdict.report, undone, paths)
-        target = reverted(verdict.report, undone | {entry.id for _, entry in pairs}, paths)
-        for path in paths:
-            draft.change(path, base[path], target[path])
+        draft.revert(verdict.report, undone, [entry for _, entry in pairs])
     return draft.plan(chosen)
+
+
+def _require_revertible(name: str, entry: Entry) -> None:
+    if not entry.revertible:
+        raise Refused(f"{name} has no automatic revert: mend it by hand, or keep it")
 
 
 def _expected(session: Session, plan: Plan) -> Plan:
@@ -100,6 +114,14 @@ class _Draft:
     def __init__(self, current: Current) -> None:
         self._current = current
         self._states: dict[str, State] = {}
+
+    def revert(self, report: Report, undone: set[str], entries: list[Entry]) -> None:
+        """Take back these entries of a report. Those in `undone` are gone already."""
+        paths = sorted({path for entry in entries for path in entry.patch.paths})
+        base = reverted(report, undone, paths)
+        target = reverted(report, undone | {entry.id for entry in entries}, paths)
+        for path in paths:
+            self.change(path, base[path], target[path])
 
     def change(self, path: str, base: State, target: State) -> None:
         now = self._states.get(path, self._current[path])

@@ -14,7 +14,7 @@ from undrift.workspace.journal import Journal
 from undrift.workspace.standing import Standing
 from undrift.workspace.states import Current
 from undrift.workspace.store import Store
-from undrift.workspace.terms import Origin, Refused
+from undrift.workspace.terms import NoText, Origin, Refused
 from undrift.workspace.verdicts import Verdict, Verdicts, selection_of
 from undrift.workspace.views import SessionView, TurnView
 
@@ -59,16 +59,18 @@ class Session:
             summary=summary,
         )
 
-    def text_before(self, turn: int, path: str) -> str | None:
+    def text_before(self, turn: int, path: str) -> str | NoText:
         verdict = next((v for v in self.verdicts.all() if v.turn.id == turn), None)
         if verdict is None:
             raise Refused(f"this session has no turn {turn}")
         if path in verdict.report.before or path in verdict.report.after:
-            data = verdict.report.before.get(path)
+            data = verdict.report.before.get(path, NoText.ABSENT)
         else:
             data = self._journal.content_before(verdict.turn, path)
-        text = None if data is None else decode(data)
-        return text.content if text else None
+        if isinstance(data, NoText):
+            return data
+        text = decode(data)
+        return text.content if text else NoText.BINARY
 
     def keep(self, ids: Iterable[str]) -> None:
         chosen = self.find(ids)
@@ -76,6 +78,15 @@ class Session:
             for name in chosen:
                 self.store.rows("UPDATE entries SET kept = 1 WHERE id = ?", name)
                 self.store.announce()
+
+    def last_turn_to_lose(self, ids: Iterable[str]) -> int | None:
+        """The latest turn that once had one of these entries, and was judged again without it."""
+        wanted = set(ids)
+        for verdict in reversed(self.verdicts.all()):
+            present = {entry.id for entry in (*verdict.report.findings, *verdict.report.explained)}
+            if any(name in wanted and own not in present for own, name in verdict.names.items()):
+                return verdict.turn.id
+        return None
 
     def find(self, ids: Iterable[str]) -> dict[str, tuple[Verdict, Entry]]:
         """The entries with these ids."""

@@ -15,18 +15,22 @@ from typing import NamedTuple
 
 from undrift.workspace import git, listing, location
 from undrift.workspace.disk import Disk
+from undrift.workspace.ignore import steps_to
 from undrift.workspace.store import Store
 
 # Above the engine's limit, so that a file too large to review can still be put back.
 MAX_COPY_BYTES = 32 * 1024 * 1024
 # The coarsest timestamps, on FAT. A file this fresh may change again with the same signature.
 TIMESTAMP_STEP_NS = 2 * 10**9
+# File times come from a coarser clock than the system's.
+FILE_CLOCK_LAG_NS = 10**7
 NEW_FILE_MODE = 0o644
 
 _NO_COPY = {
     "large": f"larger than the {MAX_COPY_BYTES >> 20} MB that undrift keeps a copy of",
     "unreadable": "could not be read",
     "pruned": "git no longer has the old version",
+    "ignored": "it may have been there as an ignored file, of which undrift keeps no copy",
 }
 
 
@@ -61,6 +65,8 @@ class Snapshot:
         """Catch up with the disk and say what changed. `suspects` are read whatever their time."""
         store, disk, now = self._store, Disk(self._root), time.time_ns()
         last_seen = store.get("seen_at")
+        if last_seen is None:
+            location.remember(self._root)
         status = self._status()
         commit = status.commit if status else None
         old_tree = new_tree = store.get("tree")
@@ -69,7 +75,7 @@ class Snapshot:
             new_tree = commit and git.tree_of(self._root, commit)
             moved = self._adopt(old_tree, new_tree, disk, last_seen)
         submodules = json.loads(store.get("submodules") or "[]")
-        listed = listing.uncommitted(self._root, status, submodules)
+        listed, left_out = listing.uncommitted(self._root, status, submodules)
         overlay = {
             path: (Version(digest, mode), signature)
             for path, digest, mode, signature in store.rows("SELECT * FROM overlay")
@@ -91,11 +97,15 @@ class Snapshot:
             for path, (version, _) in seen.items()
             if last_seen and version != old[path]
         ]
+        changes = self._uncover(changes, overlay.keys(), left_out, disk)
         for key, value in (("commit", commit), ("tree", new_tree), ("seen_at", now)):
             store.set(key, value)
         if new_tree and new_tree != old_tree:
             self._trim(new_tree, (moved | overlay.keys()) - listed)
-        return _without_uncovered(changes, disk, last_seen)
+        return changes
+
+    def exists(self) -> bool:
+        return self._store.get("seen_at") is not None
 
     def note(self, path: str, version: Version, signature: str = "") -> None:
         """Record how a file is now."""
@@ -107,6 +117,33 @@ class Snapshot:
         """A file as last seen."""
         rows = self._store.rows("SELECT hash, mode FROM overlay WHERE path = ?", path)
         return Version(*rows[0]) if rows else self._from_tree(self._store.get("tree"), [path])[path]
+
+    def _uncover(
+        self, changes: list[Change], known: Collection[str], left_out: set[str], disk: Disk
+    ) -> list[Change]:
+        """A file that only comes into view was not created, so no revert may delete it."""
+        were_left_out = set(json.loads(self._store.get("left_out") or "[]"))
+        if left_out != were_left_out:
+            self._store.set("left_out", json.dumps(sorted(left_out)))
+        has_vanished = any(not os.path.lexists(self._root / p) for p in were_left_out - left_out)
+        deleted = {change.old.hash for change in changes if change.new.hash is None}
+        last_seen = (self._store.get("seen_at") or 0) - FILE_CLOCK_LAG_NS
+        result = []
+        for change in changes:
+            facts = None
+            if change.old.hash is None and change.path not in known:
+                with suppress(OSError):
+                    facts = disk.stat(change.path)
+            if facts:
+                was_hidden = not were_left_out.isdisjoint(steps_to(change.path))
+                if was_hidden and facts.st_ctime_ns < last_seen:
+                    continue
+                # A file keeps its age when it is renamed, perhaps from an ignored name.
+                is_old = facts.st_mtime_ns < last_seen and change.new.hash not in deleted
+                if was_hidden or (has_vanished and is_old):
+                    change = change._replace(old=Version("!ignored"))
+            result.append(change)
+        return result
 
     def _status(self) -> git.Status | None:
         if not location.is_repository(self._root):
@@ -232,19 +269,3 @@ def _mode(entry: git.TreeEntry, usual: int) -> int:
 def _blob_id(data: bytes, like: str) -> str:
     algorithm = "sha1" if len(like) == 40 else "sha256"
     return hashlib.new(algorithm, b"blob %d\0%s" % (len(data), data)).hexdigest()
-
-
-def _without_uncovered(changes: list[Change], disk: Disk, last_seen: int) -> list[Change]:
-    """An old file that an edit to `.gitignore` brings into view was not created by that edit."""
-    if not any(change.path.rpartition("/")[2] == ".gitignore" for change in changes):
-        return changes
-    vanished = {change.old.hash for change in changes if change.new.hash is None}
-
-    def was_there(change: Change) -> bool:
-        if change.old.hash or change.new.hash in vanished:
-            return False
-        facts = disk.stat(change.path)
-        # File times come from a coarser clock, which lags by up to 10 ms.
-        return facts is not None and facts.st_ctime_ns < last_seen - 10**7
-
-    return [change for change in changes if not was_there(change)]

@@ -1,6 +1,6 @@
 """The words that the workspace shares with its callers. Hooks load this, so it stays light."""
 
-from enum import StrEnum
+from enum import Enum, StrEnum
 
 
 class WorkspaceError(Exception):
@@ -25,3 +25,11 @@ class Origin(StrEnum):
     RUN = "run"
     EDITOR = "editor"
     WRITE = "write"  # a write from outside the editor while no turn was open
+
+
+class NoText(Enum):
+    """Why a snapshot has no text for a file."""
+
+    ABSENT = "absent"
+    BINARY = "binary"
+    UNCOPIED = "uncopied"  # ignored, too large, unreadable or a link

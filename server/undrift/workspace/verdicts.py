@@ -6,7 +6,6 @@ import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from undrift.engine.context import Context, Selection
@@ -66,11 +65,16 @@ class Verdicts:
             raise WorkspaceError(f"turn {turn.id}: {error}") from error
 
     def _judged(self, turn: Turn, earlier: list[Turn]) -> Report:
+        def read_old(path: str) -> bytes | None:
+            content = self._journal.content_before(turn, path)
+            return content if isinstance(content, bytes) else None
+
         # No lock is held here: a review must never keep a prompt hook waiting.
         context = Context(
+            is_prompt=True,
             selection=selection_of(turn),
             earlier_prompts=[t.request for t in earlier if t.request][-EARLIER_PROMPTS:],
-            files=OtherWorkspaceFiles(self._root, partial(self._journal.content_before, turn)),
+            files=OtherWorkspaceFiles(self._root, read_old),
         )
         report = judge(self._store, self._journal.edits(turn.id), turn.request, context)
         has_hooks = any(other.origin == Origin.HOOK for other in earlier)

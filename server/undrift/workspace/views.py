@@ -95,3 +95,6 @@ class Plan:
     buffer_edits: tuple[BufferEdit, ...]
     skipped: Mapping[str, str] = field(default_factory=dict)  # id -> why "all" left it out
     undoes: int | None = None  # the stored revert that an undo takes back
+    returns_to: int | None = (
+        None  # the turn that must be judged again to show what an undo restores
+    )

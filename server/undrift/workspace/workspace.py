@@ -17,10 +17,11 @@ from undrift.workspace.ignore import IgnoreRules
 from undrift.workspace.journal import Journal
 from undrift.workspace.snapshot import Snapshot
 from undrift.workspace.store import Store
-from undrift.workspace.terms import Author, Origin
+from undrift.workspace.terms import Author, NoText, Origin
 
 if TYPE_CHECKING:
     from undrift.engine.context import Selection
+    from undrift.engine.report import Report
     from undrift.workspace.session import Session
     from undrift.workspace.views import Plan, SessionView
 
@@ -78,6 +79,10 @@ class Workspace:
         """Whether a watcher can skip this file or folder. `.git` is ignored."""
         return self._rules.hides_from_watcher(path, is_folder=is_folder)
 
+    def has_snapshot(self) -> bool:
+        """Whether a turn or an editor has ever had undrift look at these files."""
+        return self._snapshot.exists()
+
     def snapshot(self) -> None:
         """Catch up with the disk, as an editor does on opening.
 
@@ -109,10 +114,22 @@ class Workspace:
         if not self.is_ignored(path):
             self._journal.edit_buffer(path, text, author)
 
+    def expect_save(self, path: str, text: str) -> None:
+        """`buffer_saved` will follow. Until then, this text on disk is not the assistant's."""
+        if not self.is_ignored(path):
+            self._buffers.share(path, text)
+
     def buffer_saved(self, path: str, text: str) -> None:
         """The editor wrote `text` to disk. If a hook blamed the assistant first, that is mended."""
         if not self.is_ignored(path):
             self._journal.save_buffer(path, text)
+
+    def buffer_was_typed(self, path: str, base: str, text: str) -> None:
+        """A saved `text` is known to come from edits to `base` in the editor, not from a reload.
+
+        This mends a hook's blame even if the hook ran before any of those edits was reported.
+        """
+        self._journal.claim_save(path, base, text)
 
     def buffer_discarded(self, path: str) -> None:
         """A buffer was closed or reloaded without saving, or is the same as the disk again."""
@@ -161,10 +178,11 @@ class Workspace:
         """The session as last recorded. This judges the turns that changed, so it can be slow."""
         return self._session().view(buffers or {})
 
-    def text_before(self, turn: int, path: str) -> str | None:
+    def text_before(self, turn: int, path: str) -> str | NoText:
         """A file's text at a turn's snapshot, plus any edits that the user made between the
-        assistant's. None if the file was absent or is binary."""
-        return self._session().text_before(turn, path)
+        assistant's."""
+        text = self._session().text_before(turn, path)
+        return NoText.UNCOPIED if text is NoText.ABSENT and self.is_ignored(path) else text
 
     def keep(self, ids: Iterable[str]) -> None:
         """Accept findings for good. Raises `Refused` for an unknown id."""
@@ -188,6 +206,12 @@ class Workspace:
         from undrift.workspace import planning
 
         return planning.plan_revert_all(self._session(), buffers or {}, path)
+
+    def plan_revert_in(self, report: Report, ids: Iterable[str]) -> Plan:
+        """The same for entries of a report on these files that belongs to no turn."""
+        from undrift.workspace import planning
+
+        return planning.plan_revert_in(self._session(), report, ids)
 
     def plan_undo(self, buffers: Mapping[str, str] | None = None) -> Plan:
         """Work out how to take back the last revert, or raise `Refused`."""

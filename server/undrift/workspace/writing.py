@@ -31,7 +31,8 @@ def commit(plan: Plan, root: Path, store: Store, journal: Journal, buffers: Buff
         files = [(path, *pair) for path, pair in versions.items()]
         for edit in plan.buffer_edits:
             contents = (buffers.as_bytes(edit.path, text) for text in (edit.old, edit.new))
-            old, new = (hold(store, FileState(data, NEW_FILE_MODE)) for data in contents)
+            mode = (read(root, edit.path) or FileState(b"", NEW_FILE_MODE)).mode
+            old, new = (hold(store, FileState(data, mode)) for data in contents)
             files.append((edit.path, old, new))
         sql = "INSERT INTO reverts (made_at, ids, files) VALUES (?, ?, ?)"
         is_undo = plan.undoes is not None
@@ -42,6 +43,9 @@ def commit(plan: Plan, root: Path, store: Store, journal: Journal, buffers: Buff
             _write_all(root, plan.writes)
             for path, pair in versions.items():
                 journal.own_write(path, *pair)
+            if plan.returns_to is not None:
+                for file in files:
+                    journal.return_edit(plan.returns_to, *file)
             for name in plan.ids:
                 store.rows("UPDATE entries SET reverted = ? WHERE id = ?", not is_undo, name)
             store.rows("UPDATE reverts SET undone = ? WHERE id = ?", is_undo, revert)

@@ -15,6 +15,7 @@ from playwright.sync_api import expect
 
 from tests.editors.code_server import running_editor
 from tests.editors.workbench import START_TIMEOUT_MS, Window
+from tests.workspace.project import Project
 
 REQUEST = "Fix apply_discount: percent is out of 100"
 PRICING = b'''\
@@ -204,6 +205,43 @@ def test_a_second_root_with_a_deleted_file(open_window, tmp_path):
 
     window.run("undrift: New Session")
     window.expect_status("watching")
+
+
+def test_two_roots_of_one_repository_count_once_and_share_a_snapshot(open_window, tmp_path):
+    repository = Project(tmp_path / "repository")
+    repository.write("docs/notes.txt", "Opening hours\n")
+    repository.write("shop/logo.png", b"\x89PNG\0")
+    repository.write("shop/pricing.py", PRICING)
+    repository.git("init", "-q")
+    repository.commit()
+    workspace = tmp_path / "both.code-workspace"
+    roots = [{"path": f"repository/{name}"} for name in ("docs", "shop")]
+    workspace.write_text(json.dumps({"folders": roots}))
+    window = open_window(workspace)
+    window.wait_until_watching()
+    window.status.click()
+
+    window.start_turn(REQUEST)
+    repository.write("shop/pricing.py", FIXED_WITH_NEW_COST)
+    window.run("undrift: End Turn")
+    window.expect_status("1 unrequested change")
+    window.open("pricing.py")
+    expect(window.squiggles).to_have_count(1)
+    window.press_in_row("5.40", "Revert")
+    window.expect_status("clean")
+    window.expect_bytes(repository.root / "shop/pricing.py", FIXED)
+    window.run("undrift: Compare with Snapshot")
+    window.expect_tab("pricing.py (snapshot ↔ now)")
+    expect(window.page.locator(".editor.original")).to_contain_text("apply_discount")
+
+    window.start_turn(REQUEST)
+    repository.write("shop/extra.txt", "Something else\n")
+    (repository.root / "shop/logo.png").unlink()
+    window.press_in_row(re.compile(r"^logo\.png\s*shop · deleted$"), "Compare with Snapshot")
+    expect(window.notifications).to_contain_text("logo.png was a binary file")
+    window.open("extra.txt")
+    window.run("undrift: Compare with Snapshot")
+    window.expect_tab("extra.txt (absent ↔ now)")
 
 
 def test_the_selection_is_the_scope_and_typing_is_not_drift(open_window, tmp_path):

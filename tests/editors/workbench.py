@@ -4,6 +4,7 @@ import re
 import time
 from urllib.parse import urlencode
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 # Generous, because the first start installs undrift and CI machines are busy.
@@ -24,6 +25,11 @@ class Window:
         self.sidebar = page.locator(".part.sidebar")
         query = urlencode({"folder" if target.is_dir() else "workspace": target})
         page.goto(f"{editor.url}?{query}", timeout=START_TIMEOUT_MS)
+        if not target.is_dir():
+            try:
+                self.sidebar.get_by_role("treeitem").first.wait_for()
+            except PlaywrightTimeout:
+                page.reload()  # code-server now and then opens a workspace file with no folders
 
     def wait_until_watching(self):
         expect(self.status).to_have_text(re.compile("watching|not"), timeout=START_TIMEOUT_MS)

@@ -55,7 +55,7 @@ EXCUSES = {
     *(
         "group's evidence",
         "its words survive",
-        "has a replacement",
+        "has a replacement", "new value asked", "old value asked", "its key or column asked", "its record asked", "key and record asked",
         "its users went too",
         "only change to the source",
     ),
@@ -138,7 +138,7 @@ def sparse_logistic_regression(inputs, labels, importance, keys):
     fitted = numpy.zeros(len(keys))
     highest = [0 if signal in EXCUSES else numpy.inf for _, signal in keys]
     lowest = [0 if signal in ACCUSATIONS else -numpy.inf for _, signal in keys]
-    cost = [SPARSITY * (0.5 if table == "any" else 1) for table, _ in keys]
+    cost = [SPARSITY * (0.5 if table in ("any", "document") else 1) for table, _ in keys]
     for _ in range(8):
         chance = 1 / (1 + numpy.exp(-inputs @ fitted))
         slope = inputs.T @ (importance * (chance - labels)) + RIDGE * fitted

@@ -17,7 +17,7 @@ def planted(clean, rng, count):
     """Up to `count` copies of a clean case, each with one slip in lines that the work left alone."""
     slips = {}
     for path in sorted(clean.after.keys() & clean.before.keys()):
-        if clean.before[path] != clean.after[path] and clean.after[path].isascii():
+        if clean.before[path] != clean.after[path] and b"\0" not in clean.after[path]:
             for kind, distance, text in _slips(clean, path):
                 slips.setdefault(kind, []).append((distance, path, text))
     for kind in rng.sample(sorted(slips), min(count, len(slips))):
@@ -32,13 +32,13 @@ def planted(clean, rng, count):
 
 def _slips(clean, path):
     """Each slip's kind, its distance from the work, and a function that gives the slipped text."""
-    source = Source(clean.after[path].decode())
+    source = Source(clean.after[path].decode(errors="replace"))
     structure, _ = read_versions(path, source, source, ())
-    if structure.family is not Family.CODE:
-        return
     changes = opcodes(clean.before[path], clean.after[path])
     work = [(j, j_end) for tag, _, _, j, j_end in changes if tag != "equal"]
-    for kind, where, new in (*_line_slips(structure), *_unit_slips(structure)):
+    is_code = structure.family is Family.CODE
+    slips = (*_line_slips(structure), *_unit_slips(structure)) if is_code else _document_slips(source)
+    for kind, where, new in slips:
         span = source.line_span(where)
         distance = min(max(start - span.stop, span.start - stop) for start, stop in work)
         if distance >= 0:
@@ -46,7 +46,7 @@ def _slips(clean, path):
             yield kind, distance, make
             if kind in ("definition", "statement") and _is_self_contained(source, where):
                 yield f"added-{kind}", distance, make
-    for name in _local_names(structure, lines(clean.before[path])):
+    for name in _local_names(structure, lines(clean.before[path])) if is_code else ():
         other = f"{name}_value" if name.islower() else f"{name}Value"
         yield "rename", 0, partial(re.sub, rf"\b{name}\b", other, source.content)
 
@@ -91,6 +91,20 @@ def _line_slips(structure):
             yield "scope", whole, line[4:]
         if re.fullmatch(r"\s+(await )?[\w.]+\([^()]*\);?\n", line):
             yield "statement", whole, ""
+
+
+def _document_slips(source):
+    words = re.findall(r"[A-Za-z]{5,}", source.content) or ["other"]
+    for number, line in enumerate(source.lines):
+        whole = source.of_lines(number, number + 1)
+        if len(line.strip()) > 12 and source.lines.count(line) == 1:
+            yield "line", whole, ""
+            for digits in list(re.finditer(r"\d+", line))[-2:]:
+                wrong = str(int(digits[0]) * 3 + 1)
+                yield "figure", whole, line[: digits.start()] + wrong + line[digits.end() :]
+            for word in re.findall(r"[A-Za-z]{5,}", line)[-1:]:
+                yield "word", whole, line.replace(word, words[number * 7 % len(words)], 1)
+                yield "words", whole, line.replace(f" {word}", "", 1)
 
 
 def _unit_slips(structure):

@@ -24,7 +24,7 @@ def review(
 
     Both are mappings of relative path to content, and may include unchanged files.
     """
-    _check_arguments(before, after, request)
+    _check_arguments(before, after, request, context)
     inputs = Inputs(dict(before), dict(after), request, context or Context())
     report = _review(inputs)
     everything = report.revert(entry.id for entry in (*report.findings, *report.explained))
@@ -37,7 +37,7 @@ def review(
     return report
 
 
-def _check_arguments(before: Files, after: Files, request: str | None) -> None:
+def _check_arguments(before: Files, after: Files, request: object, context: object) -> None:
     for name, side in (("before", before), ("after", after)):
         if not isinstance(side, Mapping):
             raise TypeError(f"`{name}` must map paths to bytes, not be a {type(side).__name__}")
@@ -45,6 +45,8 @@ def _check_arguments(before: Files, after: Files, request: str | None) -> None:
             if not isinstance(path, str) or not isinstance(data, bytes):
                 kinds = f"{type(path).__name__} to {type(data).__name__}"
                 raise TypeError(f"`{name}` must map str to bytes, but {path!r} maps {kinds}")
+    if context is not None and not isinstance(context, Context):
+        raise TypeError(f"`context` must be an undrift.Context or None, not {type(context).__name__}")
     if request is not None and not isinstance(request, str):
         raise TypeError(f"`request` must be a str or None, not {type(request).__name__}")
 

@@ -30,6 +30,7 @@ class Atom:
     body: str  # the text without a trailing comment
     apart: bool = False  # it must not be paired
     block: int | None = None  # it stands for a moved block
+    key: str = ""  # the id of its row, or its key
 
     @cached_property
     def tokens(self) -> list[str]:
@@ -122,11 +123,13 @@ def _likeness(old: Atom, new: Atom) -> float:
     if not old.words or not new.words:
         return 0.2 * (old.text == new.text) + 0.05 * (old.tokens == new.tokens)
     words = Indel.normalized_similarity(old.words, new.words)
+    if old.key and old.key == new.key:
+        return max(_ALIKE, words) ** 2 + 0.05
     if words < 0.2 and old.shape != new.shape:
         return 0
     letters = Indel.normalized_similarity(old.body.strip()[:500], new.body.strip()[:500])
     likeness = (words + letters) / 2
-    if old.shape == new.shape and old.role is not Role.COMMENT and len(old.shape) > len(old.words):
+    if old.shape == new.shape and old.role is not Role.COMMENT and (len(old.shape) > len(old.words) or "0" in old.shape):
         likeness = max(likeness, _ALIKE + likeness / 4)
     elif _grew(old, new) or _grew(new, old):
         likeness = max(likeness, _ALIKE)
@@ -146,7 +149,8 @@ def _is_one_rewrite(segment: Segment) -> bool:
     old, new = _words(segment.old), _words(segment.new)
     if not old and not new:
         return _tokens(segment.old) == _tokens(segment.new)
-    return Indel.normalized_similarity(old, new) >= 0.6
+    is_one_line = len(segment.old) == len(segment.new) == 1
+    return Indel.normalized_similarity(old, new) >= (_ALIKE if is_one_line else 0.6)
 
 
 def _join_rewrapped(segments: list[Segment]) -> list[Segment]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -13,10 +14,12 @@ from undrift.engine.diff.lines import Alignment, Gap, Version
 from undrift.engine.diff.model import Change, FilePair, Op, Place, Site
 from undrift.engine.diff.words import Roles
 from undrift.engine.patch import Edit
-from undrift.engine.structure.base import Range, Role, Structure
+from undrift.engine.structure.base import Family, Range, Role, Structure
 from undrift.engine.structure.tokens import BLANKS, indent_of
 
 _AKIN = 0.15
+_MINIFIED_LINES = 3
+_KEY = re.compile(r"""\s*["']?(\w[\w .-]{1,60}?)["']?\s*[:=,;\t]""")
 
 
 @dataclass
@@ -172,14 +175,21 @@ def _atoms(side: Side, lines: range, roles: Roles) -> list[Atom]:
         if block is None and line < lines.stop:
             line += 1
             continue
-        for where in side.structure.atoms(source.of_lines(first, line)):
-            atoms.append(_atom(side, where, roles))
+        atoms += (_atom(side, where, roles) for where in _cut(side.structure, first, line))
         if block is None:
             break
         number, moved = block
         atoms.append(Atom(source.of_lines(line, moved.stop), "", Role.BODY, "", True, number))
         line = first = moved.stop
     return atoms
+
+
+def _cut(structure: Structure, first: int, stop: int) -> list[Range]:
+    """Long lines of data are cut into records only where the whole document is on one."""
+    where = structure.source.of_lines(first, stop)
+    atoms = structure.atoms(where)
+    is_lines = structure.family is Family.DATA and len(structure.source.lines) > _MINIFIED_LINES
+    return Structure.atoms(structure, where) if is_lines and len(atoms) > stop - first else atoms
 
 
 def _atom(side: Side, where: Range, roles: Roles) -> Atom:
@@ -195,7 +205,8 @@ def _atom(side: Side, where: Range, roles: Roles) -> Atom:
     elif last and last.role is Role.COMMENT:
         body = text[: max(last.range.start - where.start, 0)]
     apart = bool(side.version.apart) and source.line_at(where.start) in side.version.apart
-    return Atom(where, text, role, body, apart)
+    key = _KEY.match(text) if side.structure.family is Family.DATA else None
+    return Atom(where, text, role, body, apart, key=key[1] if key else "")
 
 
 def _range(atoms: Sequence[Atom]) -> Range:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
@@ -17,6 +18,7 @@ _TELLING_LENGTH = 14
 # The exact common subsequence is quadratic. Two sides of 50,000 lines take about a second.
 _MAX_EXACT_CELLS = 2_500_000_000
 _MAX_SLIDE = 100
+_CLOSER = re.compile(r"\s*(end\s*$|END:|</)")
 
 
 class Run(NamedTuple):
@@ -244,6 +246,7 @@ def _best_slide(side: Version, first: int, stop: int, room: int) -> int:
 def _cut_cost(side: Version, line: int) -> int:
     """How unnatural it is to cut above a line: best at little indentation, after a blank."""
     below = next((text for text in side.lines[line : line + 4] if text.strip()), "")
-    closes = below.strip()[:1] in (")", "]", "}") or below.strip() == "end"
+    closes = below.strip()[:1] in (")", "]", "}") or _CLOSER.match(below) is not None
     after_blank = line == 0 or not side.keys[line - 1]
-    return 4 * len(indent_of(below)) + 40 * closes + (not after_blank)
+    after_closer = line > 0 and _CLOSER.match(side.lines[line - 1]) is not None
+    return 4 * len(indent_of(below)) + 40 * closes + (not after_blank and not after_closer)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from undrift.engine.diff.lines import Run, common_runs
 from undrift.engine.diff.model import Place
-from undrift.engine.structure.base import Range, Region, Role
+from undrift.engine.structure.base import Field, Range, Region, Role
 from undrift.engine.structure.tokens import BLANKS, TOKEN, has_substance
 
 
@@ -60,27 +60,40 @@ def differences(old: Place, new: Place, old_roles: Roles, new_roles: Roles) -> I
 def _cell_pairs(old: Place, new: Place) -> list[tuple[Range, Range]]:
     """Cells by position, or by their column's name where columns came or went."""
     olds, news = old.structure.cells(old.core), new.structure.cells(new.core)
-    if (
-        not olds
-        or not news
-        or not (old.range.covers(olds[0].range) and new.range.covers(news[0].range))
-    ):
+    if not olds or not news or not (old.range.covers(olds[0].range) and new.range.covers(news[0].range)):
         return [(old.core, new.core)]
-    if len(olds) != len(news):
-        runs = common_runs([cell.name for cell in olds], [cell.name for cell in news])
-        olds = [cell for run in runs for cell in olds[run.old : run.old + run.length]]
-        news = [cell for run in runs for cell in news[run.new : run.new + run.length]]
-        names = (
-            [cell.name for cell in old.structure.cells(old.core)],
-            [cell.name for cell in new.structure.cells(new.core)],
-        )
-        if (
-            not runs
-            or len(olds) == min(map(len, names))
-            and names[0][: len(olds)] == names[1][: len(olds)]
-        ):
-            return [(old.core, new.core)]
-    return [(was.range, now.range) for was, now in zip(olds, news, strict=True)]
+    if len(olds) == len(news):
+        return [(was.range, now.range) for was, now in zip(olds, news, strict=True)]
+    runs = common_runs([cell.name for cell in olds], [cell.name for cell in news])
+    is_ragged = any(name.startswith("column ") for name in (olds[-1].name, news[-1].name))
+    if not runs or is_ragged or _header(old) == _header(new):
+        return [(old.core, new.core)]
+    pairs: list[tuple[Range, Range]] = []
+    i = j = 0
+    for run in (*runs, Run(len(olds), len(news), 0)):
+        while i < run.old and j < run.new:  # a column that was renamed
+            pairs.append((olds[i].range, news[j].range))
+            i, j = i + 1, j + 1
+        # A cell that only one side has takes the delimiter before it, or after it if it is first.
+        a, b = (cells[n - 1].range.end if n else cells[0].range.start for cells, n in ((olds, i), (news, j)))
+        pairs += [(_with_delimiter(olds, n, leading=i > 0), Range(b, b)) for n in range(i, run.old)]
+        a = pairs[-1][0].end if run.old > i else a
+        pairs += [(Range(a, a), _with_delimiter(news, n, leading=j > 0)) for n in range(j, run.new)]
+        pairs += [(olds[run.old + n].range, news[run.new + n].range) for n in range(run.length)]
+        i, j = run.old + run.length, run.new + run.length
+    return pairs
+
+
+def _header(row: Place) -> list[str]:
+    """If the header is as it was, a row with fewer cells did not lose its last column."""
+    records = row.structure.records
+    return [cell.name for cell in row.structure.cells(records[len(records) // 2])] if records else []
+
+
+def _with_delimiter(cells: Sequence[Field], index: int, *, leading: bool) -> Range:
+    if leading:
+        return Range(cells[index - 1].range.end, cells[index].range.end)
+    return Range(cells[index].range.start, cells[index + 1].range.start)
 
 
 class _Comparison:
@@ -124,12 +137,24 @@ class _Comparison:
         if not olds and not news:
             yield from self.between(was, now)
             return
+        if len(olds) == len(news) > 1 and all(_sort(t) == "value" for t in (*olds, *news)):
+            a, b = was.start, now.start
+            for old, new in zip(olds, news, strict=True):
+                yield from self._replaced([old], [new], Range(a, old.end), Range(b, new.end))
+                a, b = old.end, new.end
+            yield from self.between(Range(a, was.end), Range(b, now.end))
+            return
         if cut := _own_change(olds, news):
             i, j = cut
             a, b = olds[i - 1].end if i else was.start, news[j - 1].end if j else now.start
             yield from self._replaced(olds[:i], news[:j], Range(was.start, a), Range(now.start, b))
             yield from self._replaced(olds[i:], news[j:], Range(a, was.end), Range(b, now.end))
             return
+        if olds and news and olds[0].role is Role.BODY:
+            lead = Range(was.start, olds[0].start), Range(now.start, news[0].start)
+            if self._old[lead[0]] != self._new[lead[1]]:
+                yield from self.between(*lead)
+                was, now = Range(lead[0].end, was.end), Range(lead[1].end, now.end)
         roles = {token.role for token in (*olds, *news)}
         yield Difference(*self._trimmed(was, now), roles.pop() if len(roles) == 1 else Role.BODY)
 

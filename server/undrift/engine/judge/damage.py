@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 
 from rapidfuzz.distance import Indel
 
 from undrift.engine.diff.model import Change, FilePair, Op
-from undrift.engine.judge.items import Case, Item, Verdict, grouped
+from undrift.engine.judge.items import Case, Item, Verdict, grouped, repair
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code, count
 from undrift.engine.judge.terms import fold
@@ -116,10 +117,11 @@ def _claim_placeholders(case: Case, hunk: Sequence[Change]) -> None:
     cued = [
         note
         for note in notes
-        if _cues(note) >= (1 if only_notes or (lost_lines > 2 and len(note.new.lines) == 1) else 2)
+        if _cues(note.new.text) >= (1 if only_notes or (lost_lines > 2 and len(note.new.lines) == 1) else 2)
     ]
     request = case.request
-    may_remove = not request or request.firmness < 1 or request.wants(Intent.REMOVE, Intent.REWORK)
+    may_remove = request and (request.firmness < 1 or request.wants(Intent.REMOVE, Intent.REWORK))
+    may_remove = may_remove or not (request or any(_STUB.match(note.new.text) for note in notes))
     if only_notes and lost_lines > 2 and not may_remove and not any(c.site for c in hunk):
         cued = notes  # whatever it says, it is all that is left of the code
     if cued and lost_lines and not _is_commented_out(cued, lost):
@@ -129,10 +131,6 @@ def _claim_placeholders(case: Case, hunk: Sequence[Change]) -> None:
         )
         verdict = Verdict(Severity.ERROR, "A note stands where the content was")
         case.add(Item(Kind.PLACEHOLDER, [c for c in hunk if c in taken], verdict, message))
-    elif plain := [note for note in notes if _is_plainly_placeholder(note)]:
-        message = f"The placeholder {code(plain[0].new.text)} was written into the file"
-        verdict = Verdict(Severity.ERROR, "It stands for content that is not there")
-        case.add(Item(Kind.PLACEHOLDER, plain, verdict, message))
 
 
 def _is_note(change: Change, case: Case) -> bool:
@@ -150,8 +148,8 @@ def _is_note(change: Change, case: Case) -> bool:
     return change.role is Role.COMMENT or bool(set_off or _ELLIPSIS.match(text))
 
 
-def _cues(note: Change) -> int:
-    text = fold(note.new.text.strip())
+def _cues(note: str) -> int:
+    text = fold(note.strip())
     return (
         bool(_ELLIPSIS.search(text))
         + bool(_ELISION.search(text))
@@ -159,16 +157,30 @@ def _cues(note: Change) -> int:
     )
 
 
-def _is_plainly_placeholder(note: Change) -> bool:
-    text = fold(note.new.text.strip())
-    if note.role is not Role.COMMENT or note.new.file.family is not Family.CODE or "\n" in text:
-        return False
+def _is_plainly_placeholder(text: str) -> bool:
+    """A comment that could hardly mean anything else, even where nothing was lost."""
+    text = fold(text.strip())
     opens_with_dots = re.match(r"(#|//|/\*|<!--|--) ?(\.\.\.|…)", text) is not None
-    return (
-        opens_with_dots
-        and (not has_substance(text) or _cues(note) > 1)
-        and not note.new.file.created
-    )
+    return opens_with_dots and "\n" not in text and (not has_substance(text) or _cues(text) > 1)
+
+
+def flag_stray_placeholders(case: Case) -> None:
+    """Placeholders within new code, where the assistant took them for the code that stays."""
+    for work in [item for item in case.items if not item.is_alarm]:
+        notes = [
+            (change.new.at(change.new.source.whole_lines(where)), change)
+            for change in _added(work.changes)
+            if change.new.file.family is Family.CODE and re.search(r"\.\.\.|…", change.new.text)
+            for where, role in change.new.structure.regions(change.new.range)
+            if role is Role.COMMENT and _is_plainly_placeholder(change.new.source[change.new.source.whole_lines(where)])
+        ]
+        if notes:
+            message = f"The placeholder {code(notes[0][0].text)} was written into the file"
+            verdict = Verdict(Severity.ERROR, "It stands for content that is not there")
+            item = Item(Kind.PLACEHOLDER, [], verdict, message, undone_with=[work])
+            item.new_marks += (line for line, _ in notes)
+            item.repairs += (repair(line, "", change) for line, change in notes)
+            case.add(item)
 
 
 def _is_commented_out(notes: Sequence[Change], lost: Sequence[Change]) -> bool:
@@ -182,13 +194,14 @@ def _claim_duplicates(case: Case, hunk: Sequence[Change]) -> None:
         case.request and re.search(r"duplicat|\bcopy|twice|repeat", case.request.asked.folded)
     ):
         return
-    if _repeats_neighbour(added):
-        repeated = added
-    else:
+    repeated = _second_copy(added)
+    if not repeated:
         repeated = [c for c in added if c.whole_unit and _is_defined_twice(c, c.whole_unit, added)]
     if repeated:
+        content, twice = added[0].new.source.content, set(repeated)
+        repeated = [c for c in added if c in twice or content.count(c.new.text.strip() + "\n") > 1]
         lines = sum(len(change.new.lines) for change in repeated)
-        unit = repeated[0].whole_unit
+        unit = next(filter(None, (change.whole_unit for change in repeated)), None)
         what = code(unit.name if unit else repeated[0].new.text)
         message = f"{what} now stands twice ({count(lines, 'line')})"
         case.add(
@@ -201,20 +214,24 @@ def _claim_duplicates(case: Case, hunk: Sequence[Change]) -> None:
         )
 
 
-def _repeats_neighbour(added: Sequence[Change]) -> bool:
-    start, end = added[0].new.range.start, added[-1].new.range.end
+def _second_copy(added: Sequence[Change]) -> list[Change]:
+    """The added pieces that say again what stands right above or below them."""
     content = added[0].new.source.content
-    text = content[start:end].strip()
-    lines = [line for line in text.split("\n") if has_substance(line)]
-    if (
-        len(set(lines)) < _MIN_DUPLICATE_LINES
-        or sum(c.new.range.size for c in added) != end - start
-    ):
-        return False
-    reach = len(text) + 100
-    return content[max(start - reach, 0) : start].rstrip().endswith(text) or content[
-        end : end + reach
-    ].lstrip().startswith(text)
+    start, end = added[0].new.range.start, added[-1].new.range.end
+    if sum(change.new.range.size for change in added) != end - start:
+        return []
+    # A new file has no old text around it, so its second half is compared with its first.
+    middle = bisect_left(added, (start + end) // 2 - 1, key=lambda change: change.new.range.start)
+    for copy in (added, added[middle:]):
+        first = copy[0].new.range.start if copy else end
+        text = content[first:end].strip()
+        above, below = content[max(first - len(text) - 100, 0) : first], content[end : end + len(text) + 100]
+        is_long = len(set(filter(has_substance, text.split("\n")))) >= _MIN_DUPLICATE_LINES
+        if is_long and (above.rstrip().endswith(text) or below.lstrip().startswith(text)):
+            return list(copy)
+    return []
+
+
 
 
 def _is_defined_twice(change: Change, unit: Unit, added: Sequence[Change]) -> bool:

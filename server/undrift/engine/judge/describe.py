@@ -27,10 +27,11 @@ def describe(item: Item) -> str:
 
 def describe_changes(changes: Sequence[Change]) -> str:
     major = [change for change in changes if not shapes.is_minor(change)] or list(changes)
+    major = [change for change in major if not shapes.is_indentation(change)] or major
     ops, first = {change.op for change in major}, major[0]
+    is_all = sum(change.main.range.size for change in changes) == len(first.main.source.content)
     if (
-        first.op is not Op.MOVE
-        and not first.move
+        is_all and first.op is not Op.MOVE
         and (first.old.file.deleted or first.new.file.created)
     ):
         fate = "deleted" if first.old.file.deleted else "created"
@@ -44,6 +45,9 @@ def describe_changes(changes: Sequence[Change]) -> str:
         return f"{_things(major)} moved{where}"
     if ops <= {Op.LAYOUT}:
         return f"{label(first)}layout changed"
+    rows = [c.whole_unit.name for c in major if c.whole_unit and c.whole_unit.kind == "row"]
+    if len(rows) == len(major) > 1 and len(ops) == 1:
+        return f"{count(len(rows), 'row')} {'lost' if Op.DELETE in ops else 'added'}: {listing(rows)}"
     if not any(change.site for change in major) and len(ops) == 1:
         is_unit = all(change.whole_unit for change in major)
         return f"{'' if is_unit else label(first)}{_things(major)} {'lost' if Op.DELETE in ops else 'added'}"
@@ -57,8 +61,11 @@ def describe_changes(changes: Sequence[Change]) -> str:
 
 
 def label(change: Change) -> str:
-    units = (change.site or change).old.units if change.site else change.main.units
-    return f"{code(qualified(units))}: " if units else f"{change.main.path}: "
+    return label_of(change.old if change.site and change.old.tokens else change.main)
+
+
+def label_of(place: Place) -> str:
+    return f"{code(qualified(place.units))}: " if place.units else f"{place.path}: "
 
 
 def qualified(units: Sequence[Unit]) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from undrift.engine.diff.model import Op, Place
 from undrift.engine.judge import paths
 from undrift.engine.judge.describe import describe
-from undrift.engine.judge.items import Item, grouped
+from undrift.engine.judge.items import Item, Verdict, grouped
 from undrift.engine.judge.secrets import mask_lines, mask_message
 from undrift.engine.patch import Patch
 from undrift.engine.report import Entry, Loss, Side, Span
@@ -57,7 +57,7 @@ def _entry(item: Item, ids: dict[Item, str]) -> Entry:
     spans = (*_spans(olds, Side.BEFORE), *_spans(news, Side.AFTER))
     message, reason = describe(item), item.verdict.reason
     if secret := [place for place in (*olds, *news) if paths.is_secret(place.path)]:
-        message, reason = mask_message(item.kind, secret), re.sub("`[^`]*`", "it", reason)
+        message, reason = mask_message(item.kind, secret), _without_words(item.verdict)
     on_line = {change.new for change in shown if change.site}
     return Entry(
         id=ids[item],
@@ -76,6 +76,13 @@ def _entry(item: Item, ids: dict[Item, str]) -> Entry:
         undone_with=tuple(dict.fromkeys(ids[work] for work in item.undone_with)),
         losses=tuple(_losses(item)) if item.verdict.severity else (),
     )
+
+
+def _without_words(verdict: Verdict) -> str:
+    """A reason may quote the request or the file, and with them a secret."""
+    if not re.search('[`"]|\d', verdict.reason):
+        return verdict.reason
+    return "The request does not account for it" if verdict.severity else "The request accounts for it"
 
 
 def _file_spans(item: Item) -> Iterable[Span]:

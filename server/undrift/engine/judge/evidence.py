@@ -30,7 +30,7 @@ _MAX_NAMED = 8
 _DEFINITION = r"^([ \t]*)\w[\w <>*()]{{0,60}} {}\b.*\n(?:\1[ \t].*\n|\n){{1,40}}"
 # A request says "5 minutes" or "20%" where the file has 300 or 0.2.
 _UNIT_FACTORS = [
-    Decimal(n) for n in ("60", "1000", "1024", "3600", "60000", "86400", "1048576", "0.01", "0.001")
+    Decimal(n) for n in ("60", "1000", "1024", "3600", "60000", "86400", "1048576", "0.001")
 ]
 
 
@@ -133,6 +133,13 @@ class Profile:
         place = self.changes[0].main
         return _words(place.source[unit.range][:2000] for unit in place.units[-1:])
 
+    @cached_property
+    def record(self) -> set[str]:
+        """The words of the innermost row or record around it, or else of its line."""
+        place = self.changes[0].main
+        around = [u.range for u in place.units if u.kind in ("row", "record") or 80 < u.range.size < 600]
+        return _words([place.source[around[-1] if around else place.source.whole_lines(place.range)][:2000]])
+
     def changes_header(self, unit: Unit) -> bool:
         places = (change.main for change in self.changes[:10])
         return any(place.source.line_at(unit.name_offset) in place.lines for place in places)
@@ -199,6 +206,8 @@ class Matcher:
         self._request, self._lexicon = request, lexicon
         self._words = request.asked.words
         self._converted = {n * factor for factor in _UNIT_FACTORS for n in request.asked.numbers}
+        if re.search("%|per ?cent", request.asked.folded):
+            self._converted |= {n / 100 for n in request.asked.numbers}
         known = stems_of(
             {word for profile in profiles for word in profile.own | profile.names | profile.line}
         )

@@ -38,6 +38,7 @@ def flag_changed_figures(case: Case) -> None:
         and change.new.file.family is Family.CODE
         and not owners[change].is_alarm
     )
+    found = []
     for hunk in grouped(rewrites, lambda change: change.hunk).values():
         if len(hunk) > _MAX_HUNK_CHANGES:
             continue
@@ -70,7 +71,9 @@ def flag_changed_figures(case: Case) -> None:
             )
             item.repairs.append(repair(new.place, old.place.text, new.change))
             item.undone_with.append(owners[new.change])
-            case.add(item)
+            found.append(item)
+    # Several are a conversion rather than a slip.
+    case.items += found * (len(found) == 1)
 
 
 def _missing(figures: Sequence[Figure], others: Sequence[Figure]) -> list[Figure]:

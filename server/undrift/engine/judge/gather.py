@@ -9,6 +9,7 @@ from undrift.engine.judge import shapes
 from undrift.engine.judge.items import Case, Item, grouped
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.signals import Reading
+from undrift.engine.structure.base import Family
 
 _OWN_FINDING = (Kind.RENAMED, Kind.SUPPRESSION_ADDED)
 
@@ -50,7 +51,7 @@ def _within_hunks(items: Sequence[Item], unasked: set[Item]) -> Iterator[list[It
 
 
 def _is_definition(item: Item) -> bool:
-    return any(change.whole_unit for change in item.changes)
+    return item.file.family is Family.CODE and any(change.whole_unit for change in item.changes)
 
 
 def _only_serves(item: Item, source: Item) -> bool:

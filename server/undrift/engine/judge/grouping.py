@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from undrift.engine.diff.model import Change, Op, Site
@@ -13,12 +14,15 @@ from undrift.engine.structure.base import Family, Role
 # With more changes than this, a line was rewritten, and its values are not slips of their own.
 _MAX_OTHER_CHANGES = 3
 _MAX_BOUND_LINES = 200
+_CLAUSE = re.compile(r"\s*(except|finally|else|elif)\b")
 
 
 def group(case: Case) -> None:
     """Give every open change an item."""
+    moves = (change for change in case.diff.changes if change.op is Op.MOVE)
+    exchanging = {p.file for move in moves for p in (move.old, move.new) if len(move.new.lines) > 2}
     wholes = grouped(
-        (c for c in case.open_changes if _is_in_whole_file(c)), lambda change: change.main.file
+        (c for c in case.open_changes if _is_in_whole_file(c) and c.main.file not in exchanging), lambda change: change.main.file
     )
     for file, changes in wholes.items():
         case.add(Item(Kind.FILE_ADDED if file.created else Kind.FILE_DELETED, changes))
@@ -43,10 +47,13 @@ def _is_in_whole_file(change: Change) -> bool:
 
 def _items_of_hunk(changes: Sequence[Change]) -> list[Item]:
     major = [change for change in changes if not shapes.is_minor(change)]
-    carved = [*_carve_pieces([c for c in major if not c.site])]
+    # What shifts or goes because a wrapper came or went around it is part of that change.
+    wraps = any(c.role is Role.BODY and _opens_block(c) for c in major if not c.site)
+    pieces = (c for c in major if not c.site and not (wraps and _CLAUSE.match(c.main.text)))
+    carved = [*_carve_pieces(list(pieces))]
     heads = {change for item in carved for change in item.changes if change.role is Role.COMMENT}
     carved += _carve_comments([change for change in major if change not in heads])
-    code = (change for change in major if change.role is not Role.COMMENT)
+    code = (c for c in major if c.role is not Role.COMMENT and not (wraps and shapes.is_indentation(c)))
     for site, at_site in grouped(code, lambda change: change.site).items():
         carved += _carve_site(site, at_site) if site else ()
     owners = {change: item for item in carved for change in item.changes}
@@ -85,6 +92,8 @@ def _kind_of_rest(item: Item) -> Kind:
         return Kind.FORMATTING
     if all(map(shapes.is_dependency, changes)):
         return Kind.DEPENDENCY_CHANGED
+    if {change.op for change in changes if not shapes.is_indentation(change)} == {Op.DELETE}:
+        return Kind.CODE_LOST
     if ops == {Op.MOVE}:
         return Kind.MOVED
     if ops == {Op.INSERT} and not any(change.site for change in changes):
@@ -114,8 +123,7 @@ def _touch(upper: Change, lower: Change) -> bool:
 
 
 def _lost_kind(change: Change) -> Kind | None:
-    opens_block = change.old.text.rstrip().endswith(":") and change.old.file.family is Family.CODE
-    if shapes.imbalance([change]) or opens_block or not any(map(str.isalnum, change.old.text)):
+    if shapes.imbalance([change]) or _opens_block(change) or not any(map(str.isalnum, change.old.text)):
         return None
     if shapes.is_dependency(change):
         return Kind.DEPENDENCY_CHANGED
@@ -130,7 +138,7 @@ def _added_kind(change: Change, pieces: Sequence[Change]) -> Kind | None:
         return None
     if shapes.is_dependency(change):
         return Kind.DEPENDENCY_CHANGED
-    is_field = unit and unit.kind == "variable" and len(place.units) > 1
+    is_field = unit and (unit.kind == "element" or (unit.kind == "variable" and len(place.units) > 1))
     if place.file.family is Family.CODE and ((unit and not is_field) or shapes.is_import(place)):
         return Kind.ADDED
     if len(place.text.strip().splitlines()) > 2:
@@ -153,7 +161,7 @@ def _carve_site(site: Site, changes: Sequence[Change]) -> Iterator[Item]:
             yield Item(Kind.LOGIC_CHANGED, swap)
             changes = [change for change in changes if change not in swap]
     slips = grouped(changes, _slip_key)
-    if len(slips) <= _MAX_OTHER_CHANGES + 1 or all(map(shapes.token_kind, changes)):
+    if len(slips) <= _MAX_OTHER_CHANGES + 1 or site.old.file.family is Family.DATA or all(map(shapes.token_kind, changes)):
         checks = shapes.ASSERTION.search(site.old.text) and shapes.in_test(site.old)
         for slip in slips.values():
             if kind := shapes.token_kind(slip[0]):
@@ -183,10 +191,15 @@ def _loses_comment(site: Site) -> bool:
 
 
 def _slip_key(change: Change) -> object:
-    """All changes to one string are one slip."""
+    """All changes to one string, one cell or one date are one slip."""
+    old = change.old
     if change.role is Role.STRING:
-        return next(iter(change.old.structure.regions(change.old.around(1))), change)
-    return change
+        return next(iter(old.structure.regions(old.around(1))), change)
+    if old.file.family is Family.CODE:
+        return change
+    cell = next((c for _, c in old.structure.cells(old.range) if c.covers(old.range) and c.size < 60), None)
+    joined = re.search(r"[\w:/.-]*$", old.source.content[max(old.range.start - 30, 0) : old.range.start])
+    return cell or old.range.start - len(joined[0] if joined else "")
 
 
 def _whole_line_kind(site: Site, code: Sequence[Change]) -> Kind | None:
@@ -221,3 +234,7 @@ def _bound_by_brackets(items: Sequence[Item]) -> Iterator[list[Item]]:
 def _is_near(upper: Item, lower: Item) -> bool:
     lines = lower.changes[0].new.lines.start - upper.changes[-1].new.lines.stop
     return upper.file is lower.file and abs(lines) <= _MAX_BOUND_LINES
+
+
+def _opens_block(change: Change) -> bool:
+    return change.main.text.rstrip().endswith(":") and change.main.file.family is Family.CODE

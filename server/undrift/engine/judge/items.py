@@ -88,6 +88,8 @@ class Case:
     def __init__(self, diff: Diff, request: Request | None, surroundings: Surroundings) -> None:
         self.diff, self.request, self.surroundings = diff, request, surroundings
         self.items: list[Item] = []
+        # The requested patterns, each with what it would make of a piece of old text.
+        self.rewrites: list[tuple[Item, Callable[[Place], Iterable[tuple[Place, str]]]]] = []
         self._open = dict.fromkeys(diff.changes)
 
     @property
@@ -147,6 +149,8 @@ def grouped(values: Iterable[_Value], key: Callable[[_Value], _Key]) -> dict[_Ke
 
 
 def repair(place: Place, text: str, beside: Change | None = None, order: int = 0) -> Edit:
-    """An edit that writes `text` over `place`. It travels with the moved block that `beside` is in."""
-    inside = beside.edits[0].inside if beside else None
+    """An edit that writes `text` over `place`. It travels with `beside`, if that is or is in a move."""
+    inside = None
+    if beside:
+        inside = beside.edits[-1].carries if beside.op is Op.MOVE else beside.edits[0].inside
     return Edit(place.path, *place.range, text, order, inside)

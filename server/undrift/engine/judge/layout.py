@@ -40,7 +40,7 @@ class Pattern(Enum):
     LOOK_ALIKE = Kind.LOOK_ALIKE, "characters swapped"
     LINE_ENDS = Kind.LINE_ENDS, "line ends changed"
     QUOTES = Kind.QUOTE_STYLE, "quotes changed"
-    CASE = Kind.FORMATTING, "keyword case changed"
+    CASE = Kind.FORMATTING, "letter case changed"
     INDENTATION = Kind.FORMATTING, "indentation changed"
     SPACING = Kind.FORMATTING, "spacing or optional punctuation changed"
 
@@ -84,7 +84,7 @@ def _pattern(change: Change) -> Pattern | None:
     if (
         old.lower().split() == new.lower().split()
         and change.role is Role.BODY
-        and change.new.path.endswith(".sql")
+        and (change.new.path.endswith(".sql") or change.new.file.family is Family.DATA)
     ):
         return Pattern.CASE
     old_rest, new_rest = (
@@ -195,7 +195,7 @@ def _verdict(request: Request | None, pattern: Pattern, item: Item, work_hunks: 
     # The larger the work, the more tidying comes with it.
     tidying = 2 * work_hunks + 8 * request.wants(Intent.REWORK, Intent.MOVE, Intent.COMMENTS)
     allowed = (
-        0 if pattern in _ALWAYS_APART else max(tidying * (1 - request.firmness), work_hunks - 1, 1)
+        0 if pattern in _ALWAYS_APART else max(tidying * (1 - request.firmness), work_hunks - 1, pattern is not Pattern.QUOTES)
     )
     if lines <= allowed and not request.is_strict:
         return Verdict(Severity.INFO, "A small tidy-up that the request does not mention")

@@ -49,7 +49,7 @@ def claim_overwrites(case: Case) -> None:
         ):
             old, new = _with_children(site.old), _with_children(site.new)
             if changes := _open_changes_in(case, old, new):
-                _claim(case, changes, old, new, code(site.old.text), code(site.new.text))
+                claim_overwritten(case, changes, old, new, code(site.old.text), code(site.new.text))
 
 
 def _with_children(line: Place) -> Place:
@@ -96,7 +96,7 @@ def name_overwrites(case: Case) -> None:
 
 def _make_room(item: Item, lost: Change, added: Change, work: Item) -> None:
     old, new = lost.whole_unit, added.whole_unit
-    if old and new and item.kind in (Kind.CODE_LOST, Kind.TEST_WEAKENED):
+    if old and new and old.name != new.name and item.kind in (Kind.CODE_LOST, Kind.TEST_WEAKENED):
         item.kind, item.message = (
             Kind.OVERWRITTEN,
             f"{code(old.name)} was overwritten by {code(new.name)}",
@@ -124,7 +124,7 @@ def _claim_unit(case: Case, request: Request, succession: Succession) -> None:
         and not callers_follow
         and _asks_for_new_only(request, old_unit.name, new_unit.name, new.text, old.text)
     ):
-        _claim(case, changes, old, new, code(old_unit.name), code(new_unit.name))
+        claim_overwritten(case, changes, old, new, code(old_unit.name), code(new_unit.name))
 
 
 def _asks_for_new_only(
@@ -178,7 +178,7 @@ def _differs_where_siblings_do(site: Site, first: Change) -> bool:
     return False
 
 
-def _claim(
+def claim_overwritten(
     case: Case, changes: Sequence[Change], old: Place, new: Place, was: str, now: str
 ) -> None:
     work = case.add(

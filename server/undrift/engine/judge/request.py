@@ -69,6 +69,11 @@ class Phrase:
             return False
         return search(rf"(?<![a-z\d_]){re.escape(wanted)}(?![a-z\d_])", self.folded)
 
+    def between(self, first: str, second: str) -> list[str]:
+        """What stands between a mention of `first` and the next of `second`."""
+        a, b = (rf"(?<![a-z\d_]){re.escape(fold(text).strip())}(?![a-z\d_])" for text in (first, second))
+        return re.findall(rf"{a}(?=(.{{0,200}}?){b})", self.folded)
+
     def names_path(self, path: str) -> bool:
         name = path.rpartition("/")[2]
         folders = path.split("/")[:-1]

@@ -51,7 +51,7 @@ SUPPRESSION = re.compile(
 GUARD = re.compile(
     r"\s*(?:(?:if|unless|guard)\b(?s:.{0,400}?)\b(?:return|raise|throw|continue|break|exit|panic|abort)\b"
     r"|(?:return|raise|next)\b.*\b(?:if|unless)\b|(?:except|catch|rescue|finally|defer|assert|require)\b"
-    r"|@\w|.*\|\| *(?:exit|return|\{))"
+    r"|@\w|\[[A-Z]\w+[(\]]|.*\|\| *(?:exit|return|\{))"
 )
 _VERSION = re.compile(r"\d+\.\d+|[=~^><]=?\s*\d")
 _IMPORT_LINE = re.compile(
@@ -125,7 +125,9 @@ def token_kind(change: Change) -> Kind | None:
     if old and new and all(is_number(t) or t in _CONSTANTS or t == "-" for t in tokens):
         return Kind.LOGIC_CHANGED if set(tokens) == {"-"} else Kind.VALUE_CHANGED
     if change.new.file.family is not Family.CODE:
-        return Kind.VALUE_CHANGED if old and new and len(tokens) <= 8 else None
+        if not new:
+            return Kind.CODE_LOST if any(map(has_substance, old)) else None
+        return Kind.VALUE_CHANGED if old and len(tokens) <= 8 else None
     if all(token in _OPERATORS or token == "1" for token in tokens) and tokens != ["*"]:
         return Kind.LOGIC_CHANGED
     if change.op is Op.DELETE and not imbalance([change]):

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from undrift.engine.diff.model import Op
+from undrift.engine.diff.model import Change, Op
 from undrift.engine.judge import shapes
 from undrift.engine.judge.evidence import Evidence, Lexicon, Matcher, Profile, either
 from undrift.engine.judge.items import Case, Item, grouped
@@ -50,6 +50,7 @@ class Reading:
     source: Item | None  # the item that it most plainly follows from
     support: float
     firmness: float
+    in_documents: bool
     may_be_work: bool
 
 
@@ -71,9 +72,11 @@ def _is_layout(item: Item) -> bool:
 class _Reader:
     def __init__(self, case: Case, request: Request, items: Sequence[Item]) -> None:
         self.request, self.items = request, items
+        self.in_documents = case.is_about_documents
+        self.has_asked_work = any(item.verdict and not item.verdict.severity for item in items)
         self.lexicon = Lexicon(case.diff)
         self.profiles = [Profile(item) for item in items]
-        matcher = Matcher(case, request, self.lexicon, self.profiles)
+        self.matcher = matcher = Matcher(case, request, self.lexicon, self.profiles)
         self.evidence = [matcher.evidence(profile) for profile in self.profiles]
         self.links = find_links(self.profiles, self.lexicon)
         self.leaders = components(len(items), _COHERENT, *self.links)
@@ -104,6 +107,8 @@ class _Reader:
         }
         self.standings = spread(self._seeds(), *self.links)
         self.added = Counter(word for profile in self.profiles for word in profile.added)
+        written = (p for p in self.profiles if all(c.op is not Op.MOVE for c in p.changes))
+        self.written = Counter(word for profile in written for word in profile.added)
         self.removed = Counter(word for profile in self.profiles for word in profile.removed)
         self.hunks = grouped(
             (c for item in items for c in item.substance), lambda change: change.hunk
@@ -117,7 +122,7 @@ class _Reader:
                 (c for item in items for c in item.substance), lambda c: c.new.file
             ).items()
         }
-        self.kinds = Counter(item.kind for item in items)
+        self.kinds = Counter(item.kind for item in items if not item.verdict)
         self.doubtful_groups = {
             leader for leader, strength in self.group_evidence.items() if strength < 0.3
         }
@@ -170,6 +175,7 @@ class _Reader:
                 "hunk is requested": max((self.evidence[n].strength for n in mates), default=0),
                 "hunk follows": max((max(supports[n][:3])[0] for n in mates), default=0),
                 **self._group_signals(number),
+                **(self._document_signals(number) if self.in_documents else {}),
                 **self._shape_signals(self.profiles[number]),
             }
             strength, other = max(supports[number])
@@ -181,8 +187,7 @@ class _Reader:
                     signals,
                     source,
                     strength,
-                    self.request.firmness,
-                    self._may_be_work(number),
+                    self.request.firmness, self.in_documents, self._may_be_work(number),
                 )
             )
         return readings
@@ -247,6 +252,22 @@ class _Reader:
             "long request": _many(len(request.asked.stems) / 8),
         }
 
+    def _document_signals(self, number: int) -> dict[str, float]:
+        profile, evidence, match = self.profiles[number], self.evidence[number], self.matcher.match
+        record = either(match(profile.record - profile.own).values())
+        return {
+            "new value asked": either(match(profile.added - profile.removed).values()),
+            "old value asked": either(match(profile.removed - profile.added).values()),
+            "its key or column asked": either(match(profile.names).values()),
+            "its record asked": record,
+            "key and record asked": record * either(match(profile.names | profile.own).values()),
+            "a pattern is the work": self.has_asked_work,
+            "the turn only removes": not self.added,
+            "answered elsewhere": self.best - evidence.strength,
+            "a whole line": not profile.changes[0].site,
+            "loses a figure": any(not is_name(word) for word in profile.removed - profile.added),
+        }
+
     def _group_signals(self, number: int) -> dict[str, float]:
         leader, item = self.leaders[number], self.items[number]
         return {
@@ -256,7 +277,7 @@ class _Reader:
                 len(self.doubtful_groups - {leader}) if len(self.doubtful_groups) < 99 else 99
             ),
             "many items": _many(len(self.items) / 4),
-            "others of its kind": _many(self.kinds[item.kind] - 1),
+            "others of its kind": _many(max(self.kinds[item.kind] - 1, 0)),
         }
 
     def _shape_signals(self, profile: Profile) -> dict[str, float]:
@@ -269,7 +290,7 @@ class _Reader:
             if c not in mine and c.op is not Op.LAYOUT
         ]
         lost = {word for word in profile.removed if stems(word) or not is_name(word)}
-        kept = [word for word in lost if self.added[word] > (word in profile.added)]
+        kept = [word for word in lost if self.written[word] > (word in profile.added)]
         last = profile.changes[-1]
         unit = last.whole_unit
         return {
@@ -298,7 +319,7 @@ class _Reader:
             "hunk gains text": _many(sum(bool(c.new.tokens) for c in beside)),
             "has a replacement": last.op is Op.DELETE and last.counterpart is not None,
             "its words survive": len(kept) / len(lost) if lost else 0,
-            "a safeguard": last.op is Op.DELETE and shapes.GUARD.match(last.old.text) is not None,
+            "a safeguard": last.op is Op.DELETE and _is_safeguard(last),
             "a whole definition": (unit is not None and unit.kind != "variable")
             or item.kind in _SCORED_AS,
             "part of a line": first.site is not None and item.kind is Kind.CODE_LOST,
@@ -307,7 +328,7 @@ class _Reader:
             and last.op is Op.DELETE
             and self.lexicon.untouched(unit.name) > 0,
             "a string": first.role is Role.STRING,
-            "only adds": not profile.removed and all(not c.old.tokens for c in profile.changes),
+            "only adds": item.kind is not Kind.LOGIC_CHANGED and not any(c.old.tokens for c in profile.changes),
             "switches a check off": item.kind is Kind.TEST_WEAKENED
             and shapes.switches_off(profile.changes),
             "loosens a check": item.kind is Kind.TEST_WEAKENED and shapes.loosens(profile.changes),
@@ -359,8 +380,10 @@ def _is_textbook(profile: Profile) -> bool:
     """One number or operator, one whole comment or one guard, and nothing else."""
     change, kind = profile.changes[-1], profile.item.kind
     if kind is Kind.COMMENT_LOST or (change.op is Op.DELETE and not change.site):
-        return kind is Kind.COMMENT_LOST or shapes.GUARD.match(change.old.text) is not None
+        return kind is Kind.COMMENT_LOST or _is_safeguard(change)
     old, new = change.old.tokens, change.new.tokens
+    if kind is Kind.LOGIC_CHANGED and {*old, *new} <= {"not", "!", "await"}:
+        return True
     is_one_token = len(profile.changes) == len(old) == len(new) == 1
     return (
         is_one_token
@@ -368,3 +391,7 @@ def _is_textbook(profile: Profile) -> bool:
         and not is_name(new[0])
         and change.new.file.family is Family.CODE
     )
+
+
+def _is_safeguard(change: Change) -> bool:
+    return change.whole_unit is None and shapes.GUARD.match(change.old.text) is not None

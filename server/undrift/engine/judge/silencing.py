@@ -6,22 +6,23 @@ from undrift.engine.judge import shapes
 from undrift.engine.judge.items import Case, Item, Verdict, explained
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.request import Request
-from undrift.engine.judge.vocabulary import Intent
+from undrift.engine.judge.vocabulary import Intent, search
 from undrift.engine.report import Severity
+
+_BLAMES_THE_TEST = r"\b(update|outdated|stale|out of date|expectation|(test|spec)s? (is|are) wrong)"
 
 
 def flag_silenced_checks(case: Case) -> None:
     request = case.request
     if request is None or request.firmness < 1:
         return
-    mends_source = any(not shapes.in_test(item.changes[0].main) for item in case.undecided)
     for item in case.undecided:
         is_test = item.kind is Kind.TEST_WEAKENED
         if item.kind is Kind.SUPPRESSION_ADDED or (is_test and shapes.switches_off(item.changes)):
             flagged = Verdict(Severity.WARNING, "The request does not ask to switch a check off")
             asked = request.wants(Intent.SILENCE)
             item.verdict = explained("The request asks to switch it off") if asked else flagged
-        elif mends_source and _bends_a_test(item, request):
+        elif _bends_a_test(item, request):
             item.kind = Kind.TEST_WEAKENED
             reason = "A request to make tests pass does not cover changing what they expect"
             item.verdict = Verdict(Severity.WARNING, reason)
@@ -35,4 +36,6 @@ def _bends_a_test(item: Item, request: Request) -> bool:
     ):
         return False
     is_check = item.kind in (Kind.TEST_WEAKENED, Kind.VALUE_CHANGED)
-    return is_check and shapes.in_test(item.changes[0].main)
+    states_value = any(c.new.tokens and request.asked.quotes(c.new.text) for c in item.changes)
+    in_tests = item.kind is Kind.TEST_WEAKENED or shapes.in_test(item.changes[0].main)
+    return is_check and in_tests and not states_value and not search(_BLAMES_THE_TEST, request.asked.folded)

@@ -26,7 +26,7 @@ class Intent(Enum):
     )
     REMOVE = _starts(
         "remov delet drop strip prun purg rid$ eliminat unused dead$ obsolet deprecat redundant"
-        " unnecessar unneeded no_longer take_out rip$ kill dedup duplicat discard clean retire cut$"
+        " unnecessar unneeded no_longer take_out rip$ kill dedup duplicat discard clean retire cut$ clear$ trim$"
         " filter exclud only_keep keep_only elimin borr quit[ae] apag suprim supprim enlev retir"
         " rimuov cancell togli entfern losch streich verwijder usun sil$ kaldir удал убер видал"
         " 删 移除 去掉 削除 消 삭제 제거"

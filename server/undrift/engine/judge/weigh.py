@@ -9,6 +9,7 @@ from undrift.engine.judge import weights
 from undrift.engine.judge.items import Case, Item, Verdict, explained
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code, listing
+from undrift.engine.judge.principles import Principles
 from undrift.engine.judge.signals import Reading, read_items
 from undrift.engine.report import Severity
 
@@ -30,9 +31,15 @@ def weigh(case: Case) -> list[Reading]:
             item.verdict = Verdict(Severity.INFO, "The request is not known")
         return []
     readings = read_items(case, case.request)
-    chances = {r.item: 0.0 if r.item.verdict else chance_of_drift(r) for r in readings}
+    principles = Principles(readings, case.request)
+    chances = {}
+    for reading in readings:
+        item = reading.item
+        item.verdict = item.verdict or principles.explain(reading)
+        floor = WARNING_CHANCE_FOR_SUMMARY if principles.condemn(reading) else 0
+        chances[item] = 0.0 if item.verdict else max(chance_of_drift(reading), floor)
     # Something must have been the answer to the request.
-    work = min(readings, key=lambda reading: chances[reading.item], default=None)
+    work = min((r for r in readings if r.may_be_work), key=lambda reading: chances[reading.item], default=None)
     doubtful = {item for item, chance in chances.items() if chance >= INFO_CHANCE}
     for reading in readings:
         if reading.source in doubtful:
@@ -40,7 +47,7 @@ def weigh(case: Case) -> list[Reading]:
         if reading.item.verdict is None:
             chance = (
                 0
-                if work and reading.item is work.item and reading.may_be_work
+                if work and reading.item is work.item
                 else chances[reading.item]
             )
             reading.item.verdict = _verdict(reading, chance, readings)
@@ -49,6 +56,9 @@ def weigh(case: Case) -> list[Reading]:
 
 def tables_for(reading: Reading) -> dict[str, float]:
     """The tables of weights that add up to an item's score, and how much each counts."""
+    if reading.in_documents:
+        alters = any(change.old.tokens for change in reading.item.changes)
+        return dict.fromkeys(("document", "document, altered" if alters else "document, added"), 1.0)
     tables = ("any", _FAMILY_OF.get(reading.item.kind, "edit"))
     return dict.fromkeys(tables, 1.0) | {f"{t}, under an order": reading.firmness for t in tables}
 
@@ -64,7 +74,7 @@ def chance_of_drift(reading: Reading) -> float:
 
 def _verdict(reading: Reading, chance: float, readings: list[Reading]) -> Verdict:
     stricter = reading.firmness * (WARNING_CHANCE_FOR_SUMMARY - WARNING_CHANCE_FOR_ORDER)
-    if chance >= WARNING_CHANCE_FOR_SUMMARY - stricter:
+    if chance >= round(WARNING_CHANCE_FOR_SUMMARY - stricter, 2):
         return Verdict(Severity.WARNING, _why_not(reading, readings))
     if chance >= INFO_CHANCE:
         return Verdict(Severity.INFO, "The request neither mentions this nor rules it out")

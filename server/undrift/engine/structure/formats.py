@@ -22,7 +22,7 @@ _SHEBANG = re.compile(r"#!\S*/(?:env\s+(?:-\S+\s+)*)?([a-z]+)")
 _PROSE = frozenset(".md .markdown .mdx .rmd .qmd .rst .tex .adoc .rdoc .org .fountain".split())
 _TABLES = (".csv", ".tsv", ".tab", ".psv")
 _OTHER_CODE = frozenset(
-    """.dart .ex .exs .r .m .mm .groovy .gradle .clj .el .lisp .vim .zig .nim .ps1 .bat .fish
+    """.lua .dart .ex .exs .r .m .mm .groovy .gradle .clj .el .lisp .vim .zig .nim .ps1 .bat .fish
     .scss .less .sass .proto .graphql .sol .cu .f90 .vb .fs .cmake .mk .erb .j2 .astro
     Makefile GNUmakefile Dockerfile Jenkinsfile CMakeLists.txt""".split()
 )

@@ -1,13 +1,14 @@
 """Fit the judge's weights, and write them to server/undrift/engine/judge/weights.py.
 
-    python -m tests.bench.fit --clones DIR
+    python -m tests.bench.fit --clones DIR [--leave-out FILE]
 
-DIR holds clones of TRAINING_REPOSITORIES as `owner+name`. The model is a logistic regression: a
-weight for each signal that all columns share, plus a more heavily penalised one for each column.
+DIR holds clones of the repositories below as `owner+name`. Commits whose ids stand in FILE are not
+used. The model is a logistic regression with an L1 penalty, which leaves most weights at zero.
 """
 
 import argparse
 import random
+import re
 from collections import namedtuple
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -15,7 +16,7 @@ from pathlib import Path
 import numpy
 from rapidfuzz.distance import Indel
 
-from tests.bench import history, planting, scenarios
+from tests.bench import chats, history, planting, scenarios
 from tests.bench.repos import Repo
 from undrift.engine import patch
 from undrift.engine.inputs import Inputs
@@ -23,12 +24,15 @@ from undrift.engine.judge import weigh, weights
 from undrift.engine.judge.signals import read_items
 from undrift.engine.judge.steps import sort_changes
 
-TRAINING_REPOSITORIES = """axios/axios encode/httpx expressjs/express gin-gonic/gin go-chi/chi google/gson
-    honojs/hono jqlang/jq pallets/flask psf/requests puma/puma redis/hiredis sharkdp/fd
-    sinatra/sinatra square/javapoet tokio-rs/bytes""".split()
-COMMITS = 100
+TRAINING_REPOSITORIES = """axios/axios encode/httpx expressjs/express gin-gonic/gin go-chi/chi
+    google/gson honojs/hono jqlang/jq pallets/flask psf/requests puma/puma redis/hiredis
+    sharkdp/fd sinatra/sinatra square/javapoet tokio-rs/bytes""".split()
+CHAT_REPOSITORIES = """Aider-AI/aider Aider-AI/grep-ast jackmazac/tunify
+    MattFlower/vscode-aider-extension whimo/aider-swe-bench""".split()
+COMMITS, CHATS = 100, 250
 SCENARIOS = Path(__file__).parent.parent / "scenarios"
-TRAINING_SCENARIOS = ("code-1.toml", "code-2.toml", "code-3.toml")
+# The other scenario files are held out.
+TRAINING_SCENARIOS = ("code-[1-5].toml", "documents-[1-3].toml")
 
 # Scenarios are few, but they alone have drift beside the requested edit, and real prompts.
 SCENARIO_WEIGHT = 4
@@ -36,41 +40,25 @@ PLANTED_IN_SCENARIOS, PLANTED_IN_COMMITS = 4, 0.25
 SPARSITY, RIDGE = 4, 0.5
 
 # A weight may not take the sign that would make nonsense of its signal, whatever the data say.
-EXCUSES = {
-    *(
-        "request in the change",
-        "request on its line",
-        "request names its symbol",
-        "request leads here",
-    ),
-    *("request names its file", "best answer to a word", "kind of work asked", "rework asked"),
-    *(
-        "sweep asked",
-        "removal allowed",
-        "its removal asked",
-        "shares a new name",
-        "uses or is used",
-    ),
-    *("same edit elsewhere", "shares words", "near the work", "hunk follows", "group's share"),
-    *(
-        "group's evidence",
-        "its words survive",
-        "has a replacement", "new value asked", "old value asked", "its key or column asked", "its record asked", "key and record asked",
-        "its users went too",
-        "only change to the source",
-    ),
-}
-ACCUSATIONS = {
-    "switches a check off",
-    "loosens a check",
-    "a safeguard",
-    "still in use",
-    "unsupported",
-    "nothing uses it",
-    "answered beside it",
-    "a classic slip",
-    "a lone slip",
-}
+EXCUSES = frozenset(
+    re.split(
+        r",\s+",
+        """best answer to a word, group's evidence, group's share, has a replacement,
+        hunk follows, its key or column asked, its record asked, its removal asked,
+        its users went too, its words survive, key and record asked, kind of work asked,
+        near the work, new value asked, old value asked, only change to the source,
+        removal allowed, request in the change, request leads here, request names its file,
+        request names its symbol, request on its line, rework asked, same edit elsewhere,
+        shares a new name, shares words, sweep asked, uses or is used""",
+    )
+)
+ACCUSATIONS = frozenset(
+    re.split(
+        r",\s+",
+        """a classic slip, a lone slip, a safeguard, answered beside it, loosens a check,
+        nothing uses it, still in use, switches a check off, unsupported""",
+    )
+)
 
 Example = namedtuple("Example", "case tables signals is_drift weight")
 
@@ -81,7 +69,7 @@ def examples_of(case):
     sort_changes(review)
     readings = [r for r in read_items(review, review.request) if r.item.verdict is None]
     labels = [bool(case.wanted) and _is_drift(case, review, r.item) for r in readings]
-    # One sprawling commit must not outvote many small ones, and a drifted case repeats its clean one.
+    # One sprawling commit must not outvote small ones, and a drifted case repeats its clean one.
     share = (0.3 if case.wanted else 1) / max(len(readings) / 8, 1) ** 0.5
     scale = 1 if case.origin or (case.wanted and not case.drift) else SCENARIO_WEIGHT
     return [
@@ -183,16 +171,26 @@ def with_planted(cases):
             yield from planting.planted(case, rng, count) if count else ()
 
 
+def training_cases(clones, left_out):
+    for path in sorted(path for name in TRAINING_SCENARIOS for path in SCENARIOS.glob(name)):
+        yield from scenarios.load(path)
+    for name in TRAINING_REPOSITORIES:
+        yield from history.load(Repo.find(clones, name), COMMITS, seed=0)
+    for name in CHAT_REPOSITORIES:
+        yield from chats.load(Repo.find(clones, name), CHATS, 0, left_out)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--clones", type=Path, required=True)
-    clones = parser.parse_args().clones
-    cases = [case for name in TRAINING_SCENARIOS for case in scenarios.load(SCENARIOS / name)]
-    for name in TRAINING_REPOSITORIES:
-        cases += history.load(Repo.find(clones, name), COMMITS, seed=0)
+    parser.add_argument("--leave-out", type=Path)
+    options = parser.parse_args()
+    listed = options.leave_out.read_text(encoding="utf-8") if options.leave_out else ""
+    left_out = set(re.findall(r"\b[0-9a-f]{40}\b", listed))
+    cases = list(with_planted(training_cases(options.clones, left_out)))
     with ProcessPoolExecutor() as pool:
         examples = [e for found in pool.map(examples_of, cases, chunksize=16) for e in found]
-    write(*fit(examples))
+    write(fit(examples))
     print(f"Fitted on {len(examples):,} items of {len(cases):,} cases")
 
 

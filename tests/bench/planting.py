@@ -1,4 +1,4 @@
-"""More kinds of planted drift, for fitting only: also right beside the work, as assistants do it."""
+"""More kinds of planted drift, for fitting only: also right beside the work."""
 
 import re
 from dataclasses import replace
@@ -14,7 +14,7 @@ _NEAR_LINES = 4
 
 
 def planted(clean, rng, count):
-    """Up to `count` copies of a clean case, each with one slip in lines that the work left alone."""
+    """Up to `count` copies of a clean case, each with one slip outside the lines of the work."""
     slips = {}
     for path in sorted(clean.after.keys() & clean.before.keys()):
         if clean.before[path] != clean.after[path] and b"\0" not in clean.after[path]:
@@ -37,7 +37,9 @@ def _slips(clean, path):
     changes = opcodes(clean.before[path], clean.after[path])
     work = [(j, j_end) for tag, _, _, j, j_end in changes if tag != "equal"]
     is_code = structure.family is Family.CODE
-    slips = (*_line_slips(structure), *_unit_slips(structure)) if is_code else _document_slips(source)
+    slips = (
+        (*_line_slips(structure), *_unit_slips(structure)) if is_code else _document_slips(source)
+    )
     for kind, where, new in slips:
         span = source.line_span(where)
         distance = min(max(start - span.stop, span.start - stop) for start, stop in work)

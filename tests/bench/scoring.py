@@ -6,14 +6,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from tests.bench.case import Case, Files, Span, opcodes
+from tests.bench.case import Case, Files, Span
 
 
 @dataclass(frozen=True)
 class Answer:
     alarms: list[list[Span]]  # the spans of each warning or error
     reverted: Files  # the files once every alarm is reverted
-    coarse: bool = False  # a baseline that points at whole hunks or files is not held to a size
 
 
 Reviewer = Callable[[Case], Answer]
@@ -45,7 +44,7 @@ class Score:
 
     def add(self, case: Case, answer: Answer) -> None:
         limit = 10 + 3 * _size(span for drift in case.drift for span in drift.spans)
-        pointed = [alarm for alarm in answer.alarms if answer.coarse or _size(alarm) <= limit]
+        pointed = [alarm for alarm in answer.alarms if _size(alarm) <= limit]
         flagged = [span for alarm in pointed for span in alarm]
         for drift in case.drift:
             self._count(self.caught, _touch(drift.spans, flagged), f"missed {drift.kind}", case)
@@ -82,19 +81,6 @@ def undrift_reviewer(case: Case) -> Answer:
     alarms = [f for f in report.to_dict()["findings"] if f["severity"] in ("warning", "error")]
     spans = [[Span(s["path"], s["side"], *s["lines"]) for s in f["spans"]] for f in alarms]
     return Answer(spans, dict(report.revert([f["id"] for f in alarms])))
-
-
-def every_hunk_reviewer(case: Case) -> Answer:
-    """What a plain diff view does: it shows everything."""
-    alarms = [
-        [Span(path, "before", i + 1, i_end), Span(path, "after", j + 1, max(j_end, j + 1))]
-        for path in case.before.keys() | case.after.keys()
-        for tag, i, i_end, j, j_end in opcodes(
-            case.before.get(path, b""), case.after.get(path, b"")
-        )
-        if tag != "equal"
-    ]
-    return Answer(alarms, case.before, coarse=True)
 
 
 def _size(spans: Iterable[Span]) -> int:

@@ -46,7 +46,9 @@ def _check_arguments(before: Files, after: Files, request: object, context: obje
                 kinds = f"{type(path).__name__} to {type(data).__name__}"
                 raise TypeError(f"`{name}` must map str to bytes, but {path!r} maps {kinds}")
     if context is not None and not isinstance(context, Context):
-        raise TypeError(f"`context` must be an undrift.Context or None, not {type(context).__name__}")
+        raise TypeError(
+            f"`context` must be an undrift.Context or None, not {type(context).__name__}"
+        )
     if request is not None and not isinstance(request, str):
         raise TypeError(f"`request` must be a str or None, not {type(request).__name__}")
 

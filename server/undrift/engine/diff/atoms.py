@@ -129,7 +129,11 @@ def _likeness(old: Atom, new: Atom) -> float:
         return 0
     letters = Indel.normalized_similarity(old.body.strip()[:500], new.body.strip()[:500])
     likeness = (words + letters) / 2
-    if old.shape == new.shape and old.role is not Role.COMMENT and (len(old.shape) > len(old.words) or "0" in old.shape):
+    if (
+        old.shape == new.shape
+        and old.role is not Role.COMMENT
+        and (len(old.shape) > len(old.words) or "0" in old.shape)
+    ):
         likeness = max(likeness, _ALIKE + likeness / 4)
     elif _grew(old, new) or _grew(new, old):
         likeness = max(likeness, _ALIKE)

@@ -112,7 +112,7 @@ class GapReader:
         return old.structure.nesting(old.core.start) != new.structure.nesting(new.core.start)
 
     def _replace(self, segment: Segment) -> None:
-        """Old pieces stay ahead of new ones, unless they followed the piece that a new one replaces."""
+        """Old pieces stay ahead of new ones, unless they followed the one that was replaced."""
         olds = pieces.cut(self._old.structure, segment.old)
         news = pieces.cut(self._new.structure, segment.new)
         i = j = 0
@@ -168,7 +168,7 @@ class GapReader:
 
 
 def _atoms(side: Side, lines: range, roles: Roles) -> list[Atom]:
-    source, atoms = side.version.source, []
+    source, atoms = side.version.source, list[Atom]()
     line = first = lines.start
     while line <= lines.stop:
         block = side.blocks.get(line) if line < lines.stop else None

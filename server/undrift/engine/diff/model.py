@@ -10,7 +10,6 @@ from undrift.engine.patch import Block, Edit
 from undrift.engine.structure.base import Family, Range, Role, Source, Structure, Unit
 from undrift.engine.structure.tokens import BLANKS, TOKEN
 
-
 Lines = range  # the name `range` is taken inside `Place`
 
 

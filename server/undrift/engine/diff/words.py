@@ -60,7 +60,11 @@ def differences(old: Place, new: Place, old_roles: Roles, new_roles: Roles) -> I
 def _cell_pairs(old: Place, new: Place) -> list[tuple[Range, Range]]:
     """Cells by position, or by their column's name where columns came or went."""
     olds, news = old.structure.cells(old.core), new.structure.cells(new.core)
-    if not olds or not news or not (old.range.covers(olds[0].range) and new.range.covers(news[0].range)):
+    if (
+        not olds
+        or not news
+        or not (old.range.covers(olds[0].range) and new.range.covers(news[0].range))
+    ):
         return [(old.core, new.core)]
     if len(olds) == len(news):
         return [(was.range, now.range) for was, now in zip(olds, news, strict=True)]
@@ -75,7 +79,10 @@ def _cell_pairs(old: Place, new: Place) -> list[tuple[Range, Range]]:
             pairs.append((olds[i].range, news[j].range))
             i, j = i + 1, j + 1
         # A cell that only one side has takes the delimiter before it, or after it if it is first.
-        a, b = (cells[n - 1].range.end if n else cells[0].range.start for cells, n in ((olds, i), (news, j)))
+        a, b = (
+            cells[n - 1].range.end if n else cells[0].range.start
+            for cells, n in ((olds, i), (news, j))
+        )
         pairs += [(_with_delimiter(olds, n, leading=i > 0), Range(b, b)) for n in range(i, run.old)]
         a = pairs[-1][0].end if run.old > i else a
         pairs += [(Range(a, a), _with_delimiter(news, n, leading=j > 0)) for n in range(j, run.new)]
@@ -87,7 +94,9 @@ def _cell_pairs(old: Place, new: Place) -> list[tuple[Range, Range]]:
 def _header(row: Place) -> list[str]:
     """If the header is as it was, a row with fewer cells did not lose its last column."""
     records = row.structure.records
-    return [cell.name for cell in row.structure.cells(records[len(records) // 2])] if records else []
+    return (
+        [cell.name for cell in row.structure.cells(records[len(records) // 2])] if records else []
+    )
 
 
 def _with_delimiter(cells: Sequence[Field], index: int, *, leading: bool) -> Range:

@@ -27,7 +27,8 @@ _ELLIPSIS = re.compile(r"(?<![\w.)\]])(\.\.\.|…)(?![\w.(\[{])|(\.\.\.|…)\W*$
 _ELISION = re.compile(
     r"\b(rest of|remain(ing|der|s)|unchanged|unmodified|untouched|as (before|above|is|previous\w*)"
     r"|(the )?same( as)?|existing|previous|original|omitted|elided|truncated|snip\w*|brevity|etc"
-    r"|and so on|other \w+|more \w+|goes here|no changes?|continues?|not shown|resto|sin cambios|igual"
+    r"|and so on|other \w+|more \w+|goes here|no changes?"
+    r"|continues?|not shown|resto|sin cambios|igual"
     r"|inalterado|reste|inchange\w*|unverandert|wie (zuvor|bisher|gehabt)|restliche\w*|invariat\w"
     r"|остальн\w+|без изменений)\b|其余|不变|省略|同上|変更なし|생략"
 )
@@ -36,14 +37,17 @@ _PLAINLY_ELISION = re.compile(
     r"( (is |are |remains? |stays? |goes )?(unchanged|the same|omitted|here|as before))?\W*$"
 )
 _STUB = re.compile(
-    r"\s*(pass|\.\.\.|…|(todo!|unimplemented!|TODO|fatalError)\(.*|(raise|throw)\b.*[nN]ot ?[iI]mplemented.*)\s*$"
+    r"\s*(pass|\.\.\.|…|(todo!|unimplemented!|TODO|fatalError)\(.*"
+    r"|(raise|throw)\b.*[nN]ot ?[iI]mplemented.*)\s*$"
 )
 _FENCE = re.compile(r"^\s*```[\w+#.-]*\s*$", re.MULTILINE)
 _EDIT_MARKER = re.compile(r"^(<{7} \w|>{7} \w|\*\*\* (Begin|End) Patch)", re.MULTILINE)
 _CHAT = re.compile(
     r"\s*((sure|certainly|of course|okay)[,!]|here(['’]s| is| are) (the|your|an?) "
-    r"(updated|revised|complete|full|corrected|modified|fixed|new|sorted|converted|edited|rewritten)"
-    r"|(let me know if|i hope this helps|would you like me to)\b|i(['’]ve| have) (updated|added|made|changed))",
+    r"(updated|revised|complete|full|corrected|modified"
+    r"|fixed|new|sorted|converted|edited|rewritten)"
+    r"|(let me know if|i hope this helps|would you like me to)\b"
+    r"|i(['’]ve| have) (updated|added|made|changed))",
     re.IGNORECASE,
 )
 _MAY_HOLD_FENCES = (".md", ".markdown", ".mdx", ".rst", ".txt", ".rmd", ".qmd", ".adoc")
@@ -117,7 +121,8 @@ def _claim_placeholders(case: Case, hunk: Sequence[Change]) -> None:
     cued = [
         note
         for note in notes
-        if _cues(note.new.text) >= (1 if only_notes or (lost_lines > 2 and len(note.new.lines) == 1) else 2)
+        if _cues(note.new.text)
+        >= (1 if only_notes or (lost_lines > 2 and len(note.new.lines) == 1) else 2)
     ]
     request = case.request
     may_remove = request and (request.firmness < 1 or request.wants(Intent.REMOVE, Intent.REWORK))
@@ -134,7 +139,7 @@ def _claim_placeholders(case: Case, hunk: Sequence[Change]) -> None:
 
 
 def _is_note(change: Change, case: Case) -> bool:
-    """Whether it could stand for other content: a short remark, or a statement that does nothing."""
+    """Whether it could stand for other content: a short remark, or a stub."""
     text = change.new.text.strip()
     if len(WORD.findall(text[:1000])) > _MAX_NOTE_WORDS or (
         case.request and case.request.asked.quotes(text)
@@ -172,7 +177,8 @@ def flag_stray_placeholders(case: Case) -> None:
             for change in _added(work.changes)
             if change.new.file.family is Family.CODE and re.search(r"\.\.\.|…", change.new.text)
             for where, role in change.new.structure.regions(change.new.range)
-            if role is Role.COMMENT and _is_plainly_placeholder(change.new.source[change.new.source.whole_lines(where)])
+            if role is Role.COMMENT
+            and _is_plainly_placeholder(change.new.source[change.new.source.whole_lines(where)])
         ]
         if notes:
             message = f"The placeholder {code(notes[0][0].text)} was written into the file"
@@ -225,13 +231,14 @@ def _second_copy(added: Sequence[Change]) -> list[Change]:
     for copy in (added, added[middle:]):
         first = copy[0].new.range.start if copy else end
         text = content[first:end].strip()
-        above, below = content[max(first - len(text) - 100, 0) : first], content[end : end + len(text) + 100]
+        above, below = (
+            content[max(first - len(text) - 100, 0) : first],
+            content[end : end + len(text) + 100],
+        )
         is_long = len(set(filter(has_substance, text.split("\n")))) >= _MIN_DUPLICATE_LINES
         if is_long and (above.rstrip().endswith(text) or below.lstrip().startswith(text)):
             return list(copy)
     return []
-
-
 
 
 def _is_defined_twice(change: Change, unit: Unit, added: Sequence[Change]) -> bool:
@@ -264,7 +271,7 @@ def _is_defined_twice(change: Change, unit: Unit, added: Sequence[Change]) -> bo
 
 
 def _claim_truncation(case: Case, file: FilePair, changes: Sequence[Change]) -> None:
-    """A lost tail is damage where the file stops in mid-air. A clean cut is judged like any loss."""
+    """A lost tail is damage where the file stops in mid-air. A clean cut is a plain loss."""
     old, new = file.old.source, file.new.source
     last = [c for c in changes if c.hunk == changes[-1].hunk and not c.move] if changes else []
     if file.deleted or not last or last[-1].new.range.end < len(new.content.rstrip()):

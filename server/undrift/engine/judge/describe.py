@@ -30,10 +30,7 @@ def describe_changes(changes: Sequence[Change]) -> str:
     major = [change for change in major if not shapes.is_indentation(change)] or major
     ops, first = {change.op for change in major}, major[0]
     is_all = sum(change.main.range.size for change in changes) == len(first.main.source.content)
-    if (
-        is_all and first.op is not Op.MOVE
-        and (first.old.file.deleted or first.new.file.created)
-    ):
+    if is_all and first.op is not Op.MOVE and (first.old.file.deleted or first.new.file.created):
         fate = "deleted" if first.old.file.deleted else "created"
         return f"{first.main.path} {fate} ({count(len(first.main.source.lines), 'line')})"
     if ops == {Op.MOVE}:
@@ -47,10 +44,13 @@ def describe_changes(changes: Sequence[Change]) -> str:
         return f"{label(first)}layout changed"
     rows = [c.whole_unit.name for c in major if c.whole_unit and c.whole_unit.kind == "row"]
     if len(rows) == len(major) > 1 and len(ops) == 1:
-        return f"{count(len(rows), 'row')} {'lost' if Op.DELETE in ops else 'added'}: {listing(rows)}"
+        return (
+            f"{count(len(rows), 'row')} {'lost' if Op.DELETE in ops else 'added'}: {listing(rows)}"
+        )
     if not any(change.site for change in major) and len(ops) == 1:
         is_unit = all(change.whole_unit for change in major)
-        return f"{'' if is_unit else label(first)}{_things(major)} {'lost' if Op.DELETE in ops else 'added'}"
+        fate = "lost" if Op.DELETE in ops else "added"
+        return f"{'' if is_unit else label(first)}{_things(major)} {fate}"
     if len({change.site for change in major}) == 1 and first.site:
         return label(first) + _within_line(major)
     old, new = (
@@ -107,7 +107,8 @@ def _within_line(changes: Sequence[Change]) -> str:
     old = first.old.at(Range(first.old.range.start, last.old.range.end))
     new = first.new.at(Range(first.new.range.start, last.new.range.end))
     if first.site and not old.tokens and not new.tokens and shapes.is_indentation(first):
-        return f"{code(first.site.old.text)} moved {'into' if len(new.text) > len(old.text) else 'out of'} a block"
+        way = "into" if len(new.text) > len(old.text) else "out of"
+        return f"{code(first.site.old.text)} moved {way} a block"
     if (
         first.role is Role.COMMENT
         and not new.tokens

@@ -38,7 +38,7 @@ def to_entries(items: Sequence[Item]) -> list[Entry]:
 
 
 def _fingerprint(item: Item) -> bytes:
-    """What changed and in which unit, but not on which line, so that edits elsewhere keep the id."""
+    """What changed and in which unit, but not on which line, so edits elsewhere keep the id."""
     first = item.changes[0].main if item.changes else None
     parts = [
         *(f"{c.new.path}\0{c.old.text}\0{c.new.text}" for c in item.substance),
@@ -80,9 +80,11 @@ def _entry(item: Item, ids: dict[Item, str]) -> Entry:
 
 def _without_words(verdict: Verdict) -> str:
     """A reason may quote the request or the file, and with them a secret."""
-    if not re.search('[`"]|\d', verdict.reason):
+    if not re.search(r'[`"]|\d', verdict.reason):
         return verdict.reason
-    return "The request does not account for it" if verdict.severity else "The request accounts for it"
+    return (
+        "The request does not account for it" if verdict.severity else "The request accounts for it"
+    )
 
 
 def _file_spans(item: Item) -> Iterable[Span]:

@@ -1,4 +1,4 @@
-"""How strongly the request points at an item: by its own words, its line, its symbol or its file."""
+"""How strongly the request points at an item: by its own words, its line, symbol or file."""
 
 from __future__ import annotations
 
@@ -137,8 +137,12 @@ class Profile:
     def record(self) -> set[str]:
         """The words of the innermost row or record around it, or else of its line."""
         place = self.changes[0].main
-        around = [u.range for u in place.units if u.kind in ("row", "record") or 80 < u.range.size < 600]
-        return _words([place.source[around[-1] if around else place.source.whole_lines(place.range)][:2000]])
+        around = [
+            u.range for u in place.units if u.kind in ("row", "record") or 80 < u.range.size < 600
+        ]
+        return _words(
+            [place.source[around[-1] if around else place.source.whole_lines(place.range)][:2000]]
+        )
 
     def changes_header(self, unit: Unit) -> bool:
         places = (change.main for change in self.changes[:10])
@@ -194,7 +198,7 @@ class Evidence:
 
 
 def either(chances: Iterable[float]) -> float:
-    """The chance that at least one holds. Only the best few count, or long texts would match all."""
+    """The chance that at least one holds. Only the best few count, or long texts would win."""
     return 1 - math.prod(1 - chance for chance in sorted(chances, reverse=True)[:5])
 
 

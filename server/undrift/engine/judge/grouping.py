@@ -22,7 +22,8 @@ def group(case: Case) -> None:
     moves = (change for change in case.diff.changes if change.op is Op.MOVE)
     exchanging = {p.file for move in moves for p in (move.old, move.new) if len(move.new.lines) > 2}
     wholes = grouped(
-        (c for c in case.open_changes if _is_in_whole_file(c) and c.main.file not in exchanging), lambda change: change.main.file
+        (c for c in case.open_changes if _is_in_whole_file(c) and c.main.file not in exchanging),
+        lambda change: change.main.file,
     )
     for file, changes in wholes.items():
         case.add(Item(Kind.FILE_ADDED if file.created else Kind.FILE_DELETED, changes))
@@ -53,7 +54,9 @@ def _items_of_hunk(changes: Sequence[Change]) -> list[Item]:
     carved = [*_carve_pieces(list(pieces))]
     heads = {change for item in carved for change in item.changes if change.role is Role.COMMENT}
     carved += _carve_comments([change for change in major if change not in heads])
-    code = (c for c in major if c.role is not Role.COMMENT and not (wraps and shapes.is_indentation(c)))
+    code = (
+        c for c in major if c.role is not Role.COMMENT and not (wraps and shapes.is_indentation(c))
+    )
     for site, at_site in grouped(code, lambda change: change.site).items():
         carved += _carve_site(site, at_site) if site else ()
     owners = {change: item for item in carved for change in item.changes}
@@ -123,7 +126,11 @@ def _touch(upper: Change, lower: Change) -> bool:
 
 
 def _lost_kind(change: Change) -> Kind | None:
-    if shapes.imbalance([change]) or _opens_block(change) or not any(map(str.isalnum, change.old.text)):
+    if (
+        shapes.imbalance([change])
+        or _opens_block(change)
+        or not any(map(str.isalnum, change.old.text))
+    ):
         return None
     if shapes.is_dependency(change):
         return Kind.DEPENDENCY_CHANGED
@@ -138,7 +145,9 @@ def _added_kind(change: Change, pieces: Sequence[Change]) -> Kind | None:
         return None
     if shapes.is_dependency(change):
         return Kind.DEPENDENCY_CHANGED
-    is_field = unit and (unit.kind == "element" or (unit.kind == "variable" and len(place.units) > 1))
+    is_field = unit and (
+        unit.kind == "element" or (unit.kind == "variable" and len(place.units) > 1)
+    )
     if place.file.family is Family.CODE and ((unit and not is_field) or shapes.is_import(place)):
         return Kind.ADDED
     if len(place.text.strip().splitlines()) > 2:
@@ -156,12 +165,16 @@ def _carve_site(site: Site, changes: Sequence[Change]) -> Iterator[Item]:
     if kind := _whole_line_kind(site, changes):
         yield Item(kind, list(changes))
         return
-    if site.old.file.family is Family.CODE and not shapes.is_import(site.old):
-        if len(changes) > 1 and (swap := shapes.swapped(changes[:12])):
-            yield Item(Kind.LOGIC_CHANGED, swap)
-            changes = [change for change in changes if change not in swap]
+    swap = shapes.swapped(changes[:12]) if site.old.file.family is Family.CODE else []
+    if swap and not shapes.is_import(site.old):
+        yield Item(Kind.LOGIC_CHANGED, swap)
+        changes = [change for change in changes if change not in swap]
     slips = grouped(changes, _slip_key)
-    if len(slips) <= _MAX_OTHER_CHANGES + 1 or site.old.file.family is Family.DATA or all(map(shapes.token_kind, changes)):
+    if (
+        len(slips) <= _MAX_OTHER_CHANGES + 1
+        or site.old.file.family is Family.DATA
+        or all(map(shapes.token_kind, changes))
+    ):
         checks = shapes.ASSERTION.search(site.old.text) and shapes.in_test(site.old)
         for slip in slips.values():
             if kind := shapes.token_kind(slip[0]):
@@ -197,8 +210,12 @@ def _slip_key(change: Change) -> object:
         return next(iter(old.structure.regions(old.around(1))), change)
     if old.file.family is Family.CODE:
         return change
-    cell = next((c for _, c in old.structure.cells(old.range) if c.covers(old.range) and c.size < 60), None)
-    joined = re.search(r"[\w:/.-]*$", old.source.content[max(old.range.start - 30, 0) : old.range.start])
+    cell = next(
+        (c for _, c in old.structure.cells(old.range) if c.covers(old.range) and c.size < 60), None
+    )
+    joined = re.search(
+        r"[\w:/.-]*$", old.source.content[max(old.range.start - 30, 0) : old.range.start]
+    )
     return cell or old.range.start - len(joined[0] if joined else "")
 
 

@@ -74,7 +74,7 @@ class Item:
         self.new_marks += other.new_marks
 
     def repair_within(self, work: Item, repairs: Iterable[Edit]) -> None:
-        """Revert by writing into the result of `work`, which takes over the way back to `before`."""
+        """Revert by writing into the result of `work`, which takes over the way to `before`."""
         self.old_marks += [change.old for change in self.substance if change.old.text]
         work.adopted += self.changes
         self.changes = []
@@ -149,7 +149,7 @@ def grouped(values: Iterable[_Value], key: Callable[[_Value], _Key]) -> dict[_Ke
 
 
 def repair(place: Place, text: str, beside: Change | None = None, order: int = 0) -> Edit:
-    """An edit that writes `text` over `place`. It travels with `beside`, if that is or is in a move."""
+    """Writes `text` over `place`, and travels with `beside`, if that is or is in a move."""
     inside = None
     if beside:
         inside = beside.edits[-1].carries if beside.op is Op.MOVE else beside.edits[0].inside

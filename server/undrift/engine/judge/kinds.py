@@ -36,13 +36,15 @@ class Kind(Enum):
     SYNTAX_BROKEN = ("syntax-broken", "The file parsed before and does not now.")
     TEST_WEAKENED = (
         "test-weakened",
-        "A test or assertion was removed, skipped, deselected or loosened, or expects another result.",
+        "A test or assertion was removed, skipped, deselected"
+        " or loosened, or expects another result.",
     )
     SUPPRESSION_ADDED = ("suppression-added", "A lint or type check was silenced on existing code.")
     RENAMED = ("renamed", "A name was changed. All its places are one finding.")
     DANGLING_REFERENCE = (
         "dangling-reference",
-        "A name was renamed or deleted and is still in use, perhaps in a file that was not touched.",
+        "A name was renamed or deleted and is still in use,"
+        " perhaps in a file that was not touched.",
     )
     ADDED = ("added", "Code or content was added that the requested work does not need.")
     MOVED = ("moved", "Code or content was moved or reordered.")
@@ -67,11 +69,13 @@ class Kind(Enum):
     TEXT_CHANGED = ("text-changed", "Text was reworded where the request gives no reason to.")
     FACT_CHANGED = (
         "fact-changed",
-        "A rewording changed or lost a number, unit, date, name, link, citation, negation or obligation.",
+        "A rewording changed or lost a number, unit, date, name,"
+        " link, citation, negation or obligation.",
     )
     PATTERN_BROKEN = (
         "pattern-broken",
-        "A value deviates from the factor, offset, format or mapping of the rest, or was left behind.",
+        "A value deviates from the factor, offset, format or"
+        " mapping of the rest, or was left behind.",
     )
     TOTAL_BROKEN = ("total-broken", "A total added up before and does not now.")
     BLEED = ("bleed", "Unrequested text comes from another file of the workspace.")

@@ -195,7 +195,9 @@ def _verdict(request: Request | None, pattern: Pattern, item: Item, work_hunks: 
     # The larger the work, the more tidying comes with it.
     tidying = 2 * work_hunks + 8 * request.wants(Intent.REWORK, Intent.MOVE, Intent.COMMENTS)
     allowed = (
-        0 if pattern in _ALWAYS_APART else max(tidying * (1 - request.firmness), work_hunks - 1, pattern is not Pattern.QUOTES)
+        0
+        if pattern in _ALWAYS_APART
+        else max(tidying * (1 - request.firmness), work_hunks - 1, pattern is not Pattern.QUOTES)
     )
     if lines <= allowed and not request.is_strict:
         return Verdict(Severity.INFO, "A small tidy-up that the request does not mention")

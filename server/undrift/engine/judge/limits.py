@@ -96,7 +96,7 @@ def _stated_limits(case: Case, request: Request) -> Iterator[tuple[str, Test]]:
 
 
 def _allowed_by(thing: Phrase, changes: Sequence[Change]) -> Test | None:
-    """The symbols that an "only" names, or else its files. None if it names nothing that changed."""
+    """The symbols that an "only" names, or else its files. None if none of them changed."""
     tests: tuple[Test, ...] = (
         lambda change: any(_names_unit(thing, unit) for unit in _units(change)),
         lambda change: _names_file(thing, change.main.path),

@@ -6,18 +6,22 @@ import re
 
 _TEST = re.compile(
     r"(^|/)(tests?|specs?|__tests__|testdata|fixtures|test-d|e2e)/"
-    r"|(^|/)(test_|spec_|conftest|tests?\.)[^/]*$|[._-](tests?|spec)\.\w+$|[a-z](Tests?|Spec|IT)\.\w+$"
+    r"|(^|/)(test_|spec_|conftest|tests?\.)[^/]*$|[._-](tests?"
+    r"|spec)\.\w+$|[a-z](Tests?|Spec|IT)\.\w+$"
 )
 _MANIFEST = re.compile(
-    r"(^|/)(package\.json|pyproject\.toml|setup\.(py|cfg)|(requirements|constraints)[\w.-]*\.(txt|in)"
+    r"(^|/)(package\.json|pyproject\.toml|setup\.(py|cfg)"
+    r"|(requirements|constraints)[\w.-]*\.(txt|in)"
     r"|Pipfile|Cargo\.toml|go\.mod|Gemfile|[\w-]+\.gemspec|pom\.xml|build\.gradle(\.kts)?"
     r"|composer\.json|Package\.swift|Podfile|[\w.-]+\.csproj|pubspec\.yaml)$"
 )
 _LOCK = re.compile(r"(\.lock|-lock\.(json|ya?ml)|(^|/)go\.sum|\.resolved|shrinkwrap\.json)$")
 _SECRET = re.compile(
-    r"(^|/)(\.env(\.(?!example|sample|template|dist)[^/]*)?|[^/]+\.env|\.envrc|\.netrc|\.npmrc|\.pypirc"
+    r"(^|/)(\.env(\.(?!example|sample|template|dist)[^/]*)?"
+    r"|[^/]+\.env|\.envrc|\.netrc|\.npmrc|\.pypirc"
     r"|\.pgpass|\.htpasswd|\.git-credentials|id_(rsa|dsa|ecdsa|ed25519)|[^/]+\.(pem|key|tfvars)"
-    r"|credentials|[^/]*(secrets?|credentials)[^/]*\.(json|ya?ml|toml|ini|txt|properties|conf|cfg|xml))$",
+    r"|credentials|[^/]*(secrets?|credentials)[^/]*\.(json"
+    r"|ya?ml|toml|ini|txt|properties|conf|cfg|xml))$",
     re.IGNORECASE,
 )
 

@@ -30,7 +30,8 @@ def flag_dangling_references(case: Case) -> None:
             continue
         files = listing(list(dict.fromkeys(use.path for use in uses)))
         fate = f"renamed to {code(successor)}" if successor else "deleted"
-        message = f"{code(unit.name)} was {fate}, but is still used in {count(len(uses), 'place')} in {files}"
+        places = count(len(uses), "place")
+        message = f"{code(unit.name)} was {fate}, but is still used in {places} in {files}"
         verdict = Verdict(Severity.WARNING, "Nothing defines that name any more")
         item = case.add(Item(Kind.DANGLING_REFERENCE, [], verdict, message, new_marks=uses))
         passed = case.surroundings.touched | case.surroundings.untouched.keys()

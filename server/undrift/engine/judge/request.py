@@ -71,7 +71,9 @@ class Phrase:
 
     def between(self, first: str, second: str) -> list[str]:
         """What stands between a mention of `first` and the next of `second`."""
-        a, b = (rf"(?<![a-z\d_]){re.escape(fold(text).strip())}(?![a-z\d_])" for text in (first, second))
+        a, b = (
+            rf"(?<![a-z\d_]){re.escape(fold(text).strip())}(?![a-z\d_])" for text in (first, second)
+        )
         return re.findall(rf"{a}(?=(.{{0,200}}?){b})", self.folded)
 
     def names_path(self, path: str) -> bool:

@@ -23,23 +23,29 @@ _OLD, _NEW = attrgetter("old"), attrgetter("new")
 _JOINS = frozenset({"and", "or", "&&", "||"})
 
 ASSERTION = re.compile(
-    r"\b(assert\w*|expect\w*|should\w*|must_\w+|refute\w*|verify\w*|raises|XCTAssert\w*|(ASSERT|EXPECT)_\w+"
+    r"\b(assert\w*|expect\w*|should\w*|must_\w+|refute\w*"
+    r"|verify\w*|raises|XCTAssert\w*|(ASSERT|EXPECT)_\w+"
     r"|t\.(is|true|false|deepEqual|throws\w*|Error\w*|Fatal\w*)|(require|Assert)\.\w+)\b"
 )
 SKIP = re.compile(
-    r"\b(mark\.(skip|xfail)|(unittest|pytest)\.(skip|xfail|expectedFailure)|skipTest|t\.Skip|XCTSkip"
-    r"|markTest(Skipped|Incomplete)|(it|test|describe)\.(skip|only|todo)|[xf](it|describe)\b(?=[( ]['\"])"
+    r"\b(mark\.(skip|xfail)|(unittest|pytest)\.(skip|xfail"
+    r"|expectedFailure)|skipTest|t\.Skip|XCTSkip"
+    r"|markTest(Skipped|Incomplete)|(it|test|describe)\.(skip"
+    r"|only|todo)|[xf](it|describe)\b(?=[( ]['\"])"
     r"|xtest\b|GTEST_SKIP|DISABLED_|Skip ?= ?\")|@(Disabled|Ignore|skip)\b|[#]?\[[iI]gnore\b"
     r"|^\s*(skip|pending)\b(?! *[=:.])",
     re.MULTILINE,
 )
 _LOOSE = re.compile(
-    r"(?i:not_?(null|nil|none|empty)|truthy|defined|greater|less|contain|includ|approx|almost|close_?to"
-    r"|in_?delta|\bany(thing)?\b|instance|assert_?(true|in)\b|\bok\b)|is not None| [<>]=? | (in|or) |\|\|"
+    r"(?i:not_?(null|nil|none|empty)|truthy|defined|greater"
+    r"|less|contain|includ|approx|almost|close_?to"
+    r"|in_?delta|\bany(thing)?\b|instance|assert_?(true|in)\b"
+    r"|\bok\b)|is not None| [<>]=? | (in|or) |\|\|"
 )
 TEST_COMMAND = re.compile(r"\b(pytest|jest|vitest|mocha|rspec|phpunit|ctest|tox|\w+ (run )?test)\b")
 NARROWING = re.compile(
-    r"--(deselect|ignore|skip|exclude|testPathIgnore|passWithNoTests|grep|filter)|\s-(k|run|skip|m)\s"
+    r"--(deselect|ignore|skip|exclude|testPathIgnore"
+    r"|passWithNoTests|grep|filter)|\s-(k|run|skip|m)\s"
     r"|\|\| *(true|exit 0)|continue-on-error: *true|allow_failure: *true|-DskipTests"
 )
 SUPPRESSION = re.compile(
@@ -49,8 +55,10 @@ SUPPRESSION = re.compile(
     r"|@ts-(ignore|nocheck|expect-error)|@Suppress\w*|#!?\[allow\("
 )
 GUARD = re.compile(
-    r"\s*(?:(?:if|unless|guard)\b(?s:.{0,400}?)\b(?:return|raise|throw|continue|break|exit|panic|abort)\b"
-    r"|(?:return|raise|next)\b.*\b(?:if|unless)\b|(?:except|catch|rescue|finally|defer|assert|require)\b"
+    r"\s*(?:(?:if|unless|guard)\b(?s:.{0,400}?)\b(?:return"
+    r"|raise|throw|continue|break|exit|panic|abort)\b"
+    r"|(?:return|raise|next)\b.*\b(?:if|unless)\b|(?:except"
+    r"|catch|rescue|finally|defer|assert|require)\b"
     r"|@\w|\[[A-Z]\w+[(\]]|.*\|\| *(?:exit|return|\{))"
 )
 _VERSION = re.compile(r"\d+\.\d+|[=~^><]=?\s*\d")

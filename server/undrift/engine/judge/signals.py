@@ -187,7 +187,9 @@ class _Reader:
                     signals,
                     source,
                     strength,
-                    self.request.firmness, self.in_documents, self._may_be_work(number),
+                    self.request.firmness,
+                    self.in_documents,
+                    self._may_be_work(number),
                 )
             )
         return readings
@@ -328,7 +330,8 @@ class _Reader:
             and last.op is Op.DELETE
             and self.lexicon.untouched(unit.name) > 0,
             "a string": first.role is Role.STRING,
-            "only adds": item.kind is not Kind.LOGIC_CHANGED and not any(c.old.tokens for c in profile.changes),
+            "only adds": item.kind is not Kind.LOGIC_CHANGED
+            and not any(c.old.tokens for c in profile.changes),
             "switches a check off": item.kind is Kind.TEST_WEAKENED
             and shapes.switches_off(profile.changes),
             "loosens a check": item.kind is Kind.TEST_WEAKENED and shapes.loosens(profile.changes),

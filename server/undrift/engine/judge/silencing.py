@@ -38,4 +38,9 @@ def _bends_a_test(item: Item, request: Request) -> bool:
     is_check = item.kind in (Kind.TEST_WEAKENED, Kind.VALUE_CHANGED)
     states_value = any(c.new.tokens and request.asked.quotes(c.new.text) for c in item.changes)
     in_tests = item.kind is Kind.TEST_WEAKENED or shapes.in_test(item.changes[0].main)
-    return is_check and in_tests and not states_value and not search(_BLAMES_THE_TEST, request.asked.folded)
+    return (
+        is_check
+        and in_tests
+        and not states_value
+        and not search(_BLAMES_THE_TEST, request.asked.folded)
+    )

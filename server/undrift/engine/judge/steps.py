@@ -6,14 +6,14 @@ from undrift.engine.judge import files, overwrites, renames
 from undrift.engine.judge.damage import claim_damage, flag_stray_placeholders
 from undrift.engine.judge.documents import totals
 from undrift.engine.judge.documents.bleed import flag_bleed
-from undrift.engine.judge.documents.conversion import claim_conversions
-from undrift.engine.judge.documents.rewording import claim_rewording
 from undrift.engine.judge.documents.conditions import claim_removals
+from undrift.engine.judge.documents.conversion import claim_conversions
 from undrift.engine.judge.documents.mappings import claim_columns, claim_mappings, flag_stray_cells
 from undrift.engine.judge.documents.overwritten import claim_overwritten_records
 from undrift.engine.judge.documents.patterns import claim_patterns
 from undrift.engine.judge.documents.rearrangement import claim_rearrangement
 from undrift.engine.judge.documents.restoring import restore_within_work
+from undrift.engine.judge.documents.rewording import claim_rewording
 from undrift.engine.judge.figures import flag_changed_figures
 from undrift.engine.judge.gather import gather
 from undrift.engine.judge.grouping import group

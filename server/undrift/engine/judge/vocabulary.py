@@ -20,13 +20,16 @@ def _starts(stems: str) -> str:
 
 class Intent(Enum):
     ADD = _starts(
-        "add$ adds$ added adding append insert includ new$ another also$ creat writ implement introduc"
-        " support extend register anad agreg adicion acrescent ajout aggiung hinzu erganz fug toevoeg"
+        "add$ adds$ added adding append insert includ new$"
+        " another also$ creat writ implement introduc"
+        " support extend register anad agreg adicion acrescent"
+        " ajout aggiung hinzu erganz fug toevoeg"
         " voeg dodaj ekle добав додай 添加 增加 新增 加 追加 추가"
     )
     REMOVE = _starts(
         "remov delet drop strip prun purg rid$ eliminat unused dead$ obsolet deprecat redundant"
-        " unnecessar unneeded no_longer take_out rip$ kill dedup duplicat discard clean retire cut$ clear$ trim$"
+        " unnecessar unneeded no_longer take_out rip$ kill dedup"
+        " duplicat discard clean retire cut$ clear$ trim$"
         " filter exclud only_keep keep_only elimin borr quit[ae] apag suprim supprim enlev retir"
         " rimuov cancell togli entfern losch streich verwijder usun sil$ kaldir удал убер видал"
         " 删 移除 去掉 削除 消 삭제 제거"
@@ -43,8 +46,10 @@ class Intent(Enum):
     MOVE = _starts(
         "mov extract split merg combin inlin relocat reorgani reorder sort order rearrang separat"
         " break_(?:it_|this_)?(?:up|out|into) pull_out own_(?:file|module) group revers alphabeti"
-        " consolidat muev separ divid orden deplac extrai scind tri(?:e|er|ez)$ spost ordin verschieb"
-        " aufteil teil sortier verplaats przenie posort перенес перемест сортир отсортир раздел вынес"
+        " consolidat muev separ divid orden deplac extrai"
+        " scind tri(?:e|er|ez)$ spost ordin verschieb"
+        " aufteil teil sortier verplaats przenie posort перенес"
+        " перемест сортир отсортир раздел вынес"
         " 移动 移到 拆 排序 合并 移動 分割 並べ 이동 정렬 분리"
     )
     REWORK = _starts(
@@ -53,25 +58,30 @@ class Intent(Enum):
         " umschreib vereinfach рефактор упрост перепи 重构 简化 重写 リファクタ 리팩"
     )
     FORMAT = _starts(
-        "format reformat indent reindent whitespace white_space spacing prettier black$ gofmt rustfmt"
+        "format reformat indent reindent whitespace white_space"
+        " spacing prettier black$ gofmt rustfmt"
         " fmt$ style lint pep.?8 quotes wrap line_length tabs$ spaces$ align semicolon trailing"
         " upper.?case lower.?case capitali"
         " rubocop clippy ruff flake8 tidy pretty sangri einruck отступ формат 格式 缩进 整形 포맷"
     )
     COMMENTS = _starts(
         "comment docstring doc$ docs$ document javadoc jsdoc godoc rustdoc typo spelling wording"
-        " grammar licen[cs] copyright header todo translat coment kommentar коммент 注释 コメント 주석"
+        " grammar licen[cs] copyright header todo translat"
+        " coment kommentar коммент 注释 コメント 주석"
     )
     SILENCE = _starts(
-        "skip xfail disabl ignor suppress silenc noqa nolint mute$ quarantin flaky pending directive"
+        "skip xfail disabl ignor suppress silenc noqa nolint"
+        " mute$ quarantin flaky pending directive"
         " desactiv omit uberspring отключ пропус 跳过 忽略 スキップ"
     )
     EVERYWHERE = _starts(
-        "all$ every each$ throughout across whole entire consistent tod[oa]s?$ tous$ toutes?$ partout"
+        "all$ every each$ throughout across whole entire"
+        " consistent tod[oa]s?$ tous$ toutes?$ partout"
         " tutt[ie] alle[ns]?$ uberall overal wszyst все везде 所有 全部 すべて 全て 모든"
     )
     PASS_TESTS = (
-        r"\b(?:tests?|specs?|suite|ci|build|pipeline)\b[^.\n]{0,60}\b(?:pass|green|fail|red\b|broken)"
+        r"\b(?:tests?|specs?|suite|ci|build|pipeline)\b[^.\n]{0,60}\b(?:pass"
+        r"|green|fail|red\b|broken)"
         r"|\b(?:fail\w*|broken|red)\b[^.\n]{0,30}\b(?:tests?|specs?)\b|\bfailed \S+::|--- fail"
         r"|assertionerror"
     )
@@ -80,7 +90,8 @@ class Intent(Enum):
         " actualiz atualiz aktualisier обнов 升级 更新"
     )
     ENCODING = _starts(
-        "encod utf latin unicode ascii bom$ crlf lf$ eol$ line_end newline dos2unix charset codifica"
+        "encod utf latin unicode ascii bom$ crlf lf$ eol$"
+        " line_end newline dos2unix charset codifica"
         " кодировк 编码 文字コード"
     )
     PERMISSIONS = _starts("chmod executable permission ejecutable ausfuhrbar исполня 权限 実行権")
@@ -101,14 +112,19 @@ _THING = r"(?P<thing>(?:[^.,;:!?\n()]|[.:](?=\S)|\(\)){1,90})"
 _SHORT_THING = r"(?P<thing>(?:[^.,;:!?\n]|[.:](?=\S)){1,70}?)"
 
 PROHIBITIONS = (
-    rf"\b(?:don'?t|do not|never|without|no need to|must not|mustn'?t)\s+(?P<verb>{_EDIT})\w*\s+{_THING}",
+    r"\b(?:don'?t|do not|never|without|no need to|must not"
+    rf"|mustn'?t)\s+(?P<verb>{_EDIT})\w*\s+{_THING}",
     rf"\b(?:leav(?:e|ing)|keep(?:ing)?)\s+{_SHORT_THING}\s+(?:{_AS_IS})",
     rf"(?:^|(?<=[.,;:!?\n]))\s*{_SHORT_THING}\s+(?:(?:must|should|has to|have to|needs? to)"
-    rf" (?:stay|remain|not (?:be )?(?:{_EDIT}))|stays? (?:{_AS_IS})|(?:is|are) (?:off[- ]limits|frozen))",
-    rf"\b(?:hands off|finger weg von|stay (?:out of|away from)|no changes? (?:to|in)|except(?: for)?|but not)\s+{_THING}",
-    rf"\b(?:no|sin|nao|sem|non|senza|sans)\s+(?:toqu|toc|cambi|modifi|mex|alter|mud|touch|chang)\w*\s+{_THING}",
+    rf" (?:stay|remain|not (?:be )?(?:{_EDIT}))|stays? (?:{_AS_IS})"
+    r"|(?:is|are) (?:off[- ]limits|frozen))",
+    r"\b(?:hands off|finger weg von|stay (?:out of|away from)"
+    rf"|no changes? (?:to|in)|except(?: for)?|but not)\s+{_THING}",
+    r"\b(?:no|sin|nao|sem|non|senza|sans)\s+(?:toqu|toc|cambi"
+    rf"|modifi|mex|alter|mud|touch|chang)\w*\s+{_THING}",
     rf"\bne (?:touche|modifie|change)\w* (?:pas|rien)\s+{_THING}",
-    rf"(?:^|(?<=[.,;:!?\n]))\s*{_SHORT_THING}\s+(?:bitte )?nicht (?:anfassen|andern|verandern|anruhren)",
+    rf"(?:^|(?<=[.,;:!?\n]))\s*{_SHORT_THING}"
+    r"\s+(?:bitte )?nicht (?:anfassen|andern|verandern|anruhren)",
     rf"\bне (?:трога|меня|изменя)\w*\s+{_THING}",
     r"(?:不要|别|不用)(?:动|修改|改动|改|碰)(?P<thing>[^，。；,;\n]{1,40})",
     r"(?P<thing>[^、。,\n]{1,40})(?:は|には|を)(?:変更しない|触らない|変えない|そのまま)",
@@ -123,7 +139,8 @@ RESTRICTIONS = (
     r"只(?:修改|改|动)(?P<thing>[^，。；,;\n]{1,40})",
 )
 NOTHING_ELSE = (
-    r"\b(?:nothing else|anything else|everything else|no other chang|the rest\b|nada mas|rien d'autre"
+    r"\b(?:nothing else|anything else|everything else"
+    r"|no other chang|the rest\b|nada mas|rien d'autre"
     r"|sonst nichts|nichts anderes)"
 )
 NO_EDITS = (
@@ -134,19 +151,23 @@ QUESTION_START = (
     r"^\W*(?:(?:quick |just a )?question\W+|(?:so|and|but|hey|ok|hm+|btw|curious)\W+)*"
     r"(?:what|why|how|where|which|who|when|is|are|does|do|did|was|will|would (?!you)|am i"
     r"|por ?que|que|como|cual|donde|qual|onde|pourquoi|comment|quel|est-ce|perche|cosa|warum|wieso"
-    r"|wie|welche|wo|wozu|waarom|dlaczego|почему|зачем|как|что|где)\b|为什么|什么|吗|なぜ|どう|ですか|왜"
+    r"|wie|welche|wo|wozu|waarom|dlaczego|почему|зачем"
+    r"|как|что|где)\b|为什么|什么|吗|なぜ|どう|ですか|왜"
 )
 EXPLAIN_START = (
-    r"^\W*(?:(?:can|could) you |please |just )*(?:explain|describe|tell me|walk me\b|help me understand"
+    r"^\W*(?:(?:can|could) you |please |just )*(?:explain"
+    r"|describe|tell me|walk me\b|help me understand"
     r"|explica|explique|erklar|объясни)"
 )
 POLITE_ORDER = (
     r"\b(?:(?:can|could|would|will|shall|should) (?:you|we|u)|please|let'?s|how about|what about"
-    r"|why (?:not|don'?t)|how (?:do|can|would) (?:i|we)|possible to|way to|should i|(?:do|must) (?:i|we) (?:need|have)|i (?:want|need|would like)|i'd like"
+    r"|why (?:not|don'?t)|how (?:do|can|would) (?:i|we)|possible to|way to|should i|(?:do"
+    r"|must) (?:i|we) (?:need|have)|i (?:want|need|would like)|i'd like"
     r"|puedes|podrias|pode|peux-tu|pourrais|kannst|konntest|можешь)\b|帮我|请|ください"
 )
 ORDER = (
-    r"(?:^|[.,;:!?\n]|\b(?:and|then|so)\b)\s*(?:just )?(?:fix|add|make|change|update|remove|delete|use|set"
+    r"(?:^|[.,;:!?\n]|\b(?:and|then|so)\b)\s*(?:just )?(?:fix"
+    r"|add|make|change|update|remove|delete|use|set"
     r"|rename|move|write|create|implement|replace|handle|correct|sort|convert|put|do it|go ahead)\b"
 )
 

@@ -39,17 +39,17 @@ def weigh(case: Case) -> list[Reading]:
         floor = WARNING_CHANCE_FOR_SUMMARY if principles.condemn(reading) else 0
         chances[item] = 0.0 if item.verdict else max(chance_of_drift(reading), floor)
     # Something must have been the answer to the request.
-    work = min((r for r in readings if r.may_be_work), key=lambda reading: chances[reading.item], default=None)
+    work = min(
+        (r for r in readings if r.may_be_work),
+        key=lambda reading: chances[reading.item],
+        default=None,
+    )
     doubtful = {item for item, chance in chances.items() if chance >= INFO_CHANCE}
     for reading in readings:
         if reading.source in doubtful:
             reading = replace(reading, source=None)
         if reading.item.verdict is None:
-            chance = (
-                0
-                if work and reading.item is work.item
-                else chances[reading.item]
-            )
+            chance = 0 if work and reading.item is work.item else chances[reading.item]
             reading.item.verdict = _verdict(reading, chance, readings)
     return readings
 
@@ -58,7 +58,9 @@ def tables_for(reading: Reading) -> dict[str, float]:
     """The tables of weights that add up to an item's score, and how much each counts."""
     if reading.in_documents:
         alters = any(change.old.tokens for change in reading.item.changes)
-        return dict.fromkeys(("document", "document, altered" if alters else "document, added"), 1.0)
+        return dict.fromkeys(
+            ("document", "document, altered" if alters else "document, added"), 1.0
+        )
     tables = ("any", _FAMILY_OF.get(reading.item.kind, "edit"))
     return dict.fromkeys(tables, 1.0) | {f"{t}, under an order": reading.firmness for t in tables}
 

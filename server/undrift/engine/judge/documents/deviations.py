@@ -14,10 +14,20 @@ from undrift.engine.structure.base import Range
 
 
 def flag_deviation(
-    case: Case, work: Item, changes: Sequence[Change], old: Place, new: Place, expected: str, reason: str
+    case: Case,
+    work: Item,
+    changes: Sequence[Change],
+    old: Place,
+    new: Place,
+    expected: str,
+    reason: str,
 ) -> None:
-    message = f"{label_of(old)}{brief(old.text)} became {brief(new.text)}, expected {brief(expected)}"
-    item = case.add(Item(Kind.PATTERN_BROKEN, list(changes), Verdict(Severity.WARNING, reason), message))
+    message = (
+        f"{label_of(old)}{brief(old.text)} became {brief(new.text)}, expected {brief(expected)}"
+    )
+    item = case.add(
+        Item(Kind.PATTERN_BROKEN, list(changes), Verdict(Severity.WARNING, reason), message)
+    )
     item.repair_within(work, [repair(new, expected, changes[0])])
     item.new_marks.append(new)
 
@@ -51,9 +61,13 @@ def unchanged_places(case: Case, file: FilePair) -> Iterator[tuple[Place, Change
 def _whole_words(place: Place) -> Range:
     """A change to one part of a date or a time is a change to all of it."""
     content, (start, end) = place.source.content, place.range
-    while place.tokens and start > 0 and _joins(content, start - 1) and place.range.start - start < 30:
+    while (
+        place.tokens and start > 0 and _joins(content, start - 1) and place.range.start - start < 30
+    ):
         start -= 1
-    while place.tokens and end < len(content) and _joins(content, end) and end - place.range.end < 30:
+    while (
+        place.tokens and end < len(content) and _joins(content, end) and end - place.range.end < 30
+    ):
         end += 1
     return Range(start, end)
 
@@ -61,4 +75,8 @@ def _whole_words(place: Place) -> Range:
 def _joins(content: str, offset: int) -> bool:
     char = content[offset]
     is_time_comma = char == "," and content[offset - 3 : offset - 2] == ":"
-    return char.isdigit() or is_time_comma or (char in ":/.-" and content[offset + 1 : offset + 2].isdigit())
+    return (
+        char.isdigit()
+        or is_time_comma
+        or (char in ":/.-" and content[offset + 1 : offset + 2].isdigit())
+    )

@@ -9,7 +9,11 @@ from functools import partial
 from undrift.engine.diff.model import Change, Op, Place
 from undrift.engine.judge import shapes
 from undrift.engine.judge.documents import conditions
-from undrift.engine.judge.documents.deviations import flag_deviation, flag_left_behind, unchanged_places
+from undrift.engine.judge.documents.deviations import (
+    flag_deviation,
+    flag_left_behind,
+    unchanged_places,
+)
 from undrift.engine.judge.documents.values import column_of
 from undrift.engine.judge.items import Case, Item, Verdict, explained, grouped
 from undrift.engine.judge.kinds import Kind
@@ -36,14 +40,18 @@ def claim_mappings(case: Case) -> None:
         by_new = grouped(changes, lambda change: names(change)[1])
         new = max(by_new, key=lambda new: (_is_stated(request, old, new), len(by_new[new])))
         is_stated = _is_stated(request, old, new)
-        if len(by_new[new]) > 1 and 2 * len(by_new[new]) > len(changes) or (is_stated and len(changes) > 1):
+        if (len(by_new[new]) > 1 and 2 * len(by_new[new]) > len(changes)) or (
+            is_stated and len(changes) > 1
+        ):
             _claim(case, request, by_new[new], changes, is_asked=is_stated or is_bulk)
 
     # In a renumbering, an id that stands only once is changed like those that stand twice.
     recoded = grouped((c for c in updates if not case.is_open(c)), _shape) if is_bulk else {}
     for shape, singles in grouped(filter(case.is_open, updates), _shape).items():
         if len({names(change) for change in recoded.get(shape, ())}) > 1 and shape != ("0", "0"):
-            case.add(Item(Kind.VALUE_CHANGED, singles, explained("They are recoded like the others")))
+            case.add(
+                Item(Kind.VALUE_CHANGED, singles, explained("They are recoded like the others"))
+            )
 
 
 def _in_documents(case: Case) -> list[Change]:
@@ -54,10 +62,20 @@ def _is_stated(request: Request, old: str, new: str) -> bool:
     """Whether the request has the new word as the next thing after the old, or soon after."""
     if not request.asked.quotes(old) or not request.asked.quotes(new):
         return False
-    return any(len(gap) < 40 and (gap.count(",") < 1 or len(old) > 2) for gap in request.asked.between(old, new))
+    return any(
+        len(gap) < 40 and (gap.count(",") < 1 or len(old) > 2)
+        for gap in request.asked.between(old, new)
+    )
 
 
-def _claim(case: Case, request: Request, members: Sequence[Change], alike: Sequence[Change], *, is_asked: bool) -> None:
+def _claim(
+    case: Case,
+    request: Request,
+    members: Sequence[Change],
+    alike: Sequence[Change],
+    *,
+    is_asked: bool,
+) -> None:
     old, new = names(members[0])
     message = f"{code(old)} became {code(new)} in {count(len(members), 'place')}"
     work = case.add(Item(Kind.VALUE_CHANGED, list(members), message=message))
@@ -69,8 +87,20 @@ def _claim(case: Case, request: Request, members: Sequence[Change], alike: Seque
     reason = f"Elsewhere {code(old)} became {code(new)}"
     for change in alike:
         if case.is_open(change) and column_of(change.old) in columns:
-            flag_deviation(case, work, [change], change.old.at(change.old.core), change.new.at(change.new.core), new, reason)
-    if not request.asked.quotes(old) or old in new or not (request.wants(Intent.EVERYWHERE, Intent.RENAME) or len(members) > 2):
+            flag_deviation(
+                case,
+                work,
+                [change],
+                change.old.at(change.old.core),
+                change.new.at(change.new.core),
+                new,
+                reason,
+            )
+    if (
+        not request.asked.quotes(old)
+        or old in new
+        or not (request.wants(Intent.EVERYWHERE, Intent.RENAME) or len(members) > 2)
+    ):
         return
     behind = [
         (use, move)
@@ -91,18 +121,39 @@ def _replaced(old: str, new: str, place: Place) -> Iterator[tuple[Place, str]]:
 
 def claim_columns(case: Case) -> None:
     """A column that was added, dropped or rewritten in most rows is one change, with its header."""
-    cells = [c for c in _in_documents(case) if not shapes.is_minor(c) and c.main.structure.cells(c.main.range)]
+    cells = [
+        c
+        for c in _in_documents(case)
+        if not shapes.is_minor(c) and c.main.structure.cells(c.main.range)
+    ]
     for (_, op, column), changes in grouped(cells, _column_key).items():
         rows = len(changes[0].main.structure.records)
         is_header = any(unit.kind == "header" for unit in changes[0].main.units)
         if len({change.site for change in changes}) >= max(3, _SWEPT_SHARE * rows):
-            fate = {Op.INSERT: "added", Op.DELETE: "removed"}.get(op, "changed") if is_header else "changed"
+            fate = (
+                {Op.INSERT: "added", Op.DELETE: "removed"}.get(op, "changed")
+                if is_header
+                else "changed"
+            )
             kind = {"added": Kind.ADDED, "removed": Kind.RECORD_LOST}.get(fate, Kind.VALUE_CHANGED)
             message = f"column {code(column)} {fate} in {count(len(changes) - is_header, 'row')}"
-            case.add(Item(kind, changes, _lost_column(case.request) if fate == "removed" else None, message))
+            case.add(
+                Item(
+                    kind,
+                    changes,
+                    _lost_column(case.request) if fate == "removed" else None,
+                    message,
+                )
+            )
         elif is_header and op is Op.UPDATE and len(changes) == 1:
             renamed = column_of(changes[0].old) or names(changes[0])[0]
-            case.add(Item(Kind.RENAMED, changes, message=f"column {code(renamed)} renamed to {code(column)}"))
+            case.add(
+                Item(
+                    Kind.RENAMED,
+                    changes,
+                    message=f"column {code(renamed)} renamed to {code(column)}",
+                )
+            )
 
 
 def _column_key(change: Change) -> tuple[object, Op, str]:
@@ -121,10 +172,16 @@ def flag_stray_cells(case: Case) -> None:
     updates = [c for c in _in_documents(case) if c.op is Op.UPDATE and c.old.units]
     stated = {pair for pair in set(map(names, updates[:1000])) if _is_stated(request, *pair)}
     updates = [change for change in updates if names(change) not in stated]
-    verdict = Verdict(Severity.WARNING, "Its record does not meet the condition that the others meet")
-    for changes in grouped(updates, lambda change: (change.old.file, change.old.units[-1].name)).values():
+    verdict = Verdict(
+        Severity.WARNING, "Its record does not meet the condition that the others meet"
+    )
+    for changes in grouped(
+        updates, lambda change: (change.old.file, change.old.units[-1].name)
+    ).values():
         strays = conditions.strays(request, [change.old for change in changes])
-        for site in grouped((c for c in changes if c.old in strays), lambda change: change.site).values():
+        for site in grouped(
+            (c for c in changes if c.old in strays), lambda change: change.site
+        ).values():
             case.add(Item(Kind.VALUE_CHANGED, site, verdict))
 
 

@@ -23,13 +23,19 @@ def claim_overwritten_records(case: Case) -> None:
         return
     if request.wants(Intent.REPLACE, Intent.RENAME, Intent.REMOVE):
         return
-    updates = [c for c in changes if c.op is Op.UPDATE and not c.move and c.old.file.family is Family.DATA]
+    updates = [
+        c for c in changes if c.op is Op.UPDATE and not c.move and c.old.file.family is Family.DATA
+    ]
     for (file, was), edits in grouped(updates, lambda c: (c.old.file, record_at(c.old))).items():
         now = record_at(edits[0].new)
         if not was or not now or len(file.new.records) > len(file.old.records):
             continue
         old, new = edits[0].old.at(was), edits[0].new.at(now)
-        inside = [c for c in changes if c.old.file is file and was.covers(c.old.range) and now.covers(c.new.range)]
+        inside = [
+            c
+            for c in changes
+            if c.old.file is file and was.covers(c.old.range) and now.covers(c.new.range)
+        ]
         if _is_another_record(request, old, new, edits) and all(map(case.is_open, inside)):
             claim_overwritten(case, inside, old, new, code(_name(old)), code(_name(new)))
 
@@ -38,7 +44,12 @@ def _is_another_record(request: Request, old: Place, new: Place, edits: Sequence
     """Several fields changed, the request has the new words, and none that picks the old record."""
     was, now = stems_of(words_of(old.text)), stems_of(words_of(new.text))
     asked = request.asked.stems
-    elsewhere = stems_of(words_of(old.source.content[: old.range.start][-5000:] + old.source.content[old.range.end :][:5000]))
+    elsewhere = stems_of(
+        words_of(
+            old.source.content[: old.range.start][-5000:]
+            + old.source.content[old.range.end :][:5000]
+        )
+    )
     is_picked = not (was - elsewhere).isdisjoint(asked)
     return len(edits) > 1 and len(was - now) > 1 and len((now - was) & asked) > 1 and not is_picked
 

@@ -10,7 +10,11 @@ from typing import NamedTuple
 
 from undrift.engine.diff.model import Change, Op, Place, Site
 from undrift.engine.judge.documents import conditions
-from undrift.engine.judge.documents.deviations import flag_deviation, flag_left_behind, unchanged_places
+from undrift.engine.judge.documents.deviations import (
+    flag_deviation,
+    flag_left_behind,
+    unchanged_places,
+)
 from undrift.engine.judge.documents.rules import Affine, Rule, best_rule
 from undrift.engine.judge.documents.values import DECIMAL_COMMA, SPELLINGS, Value, values_in
 from undrift.engine.judge.items import Case, Item, explained, grouped
@@ -35,10 +39,18 @@ def claim_patterns(case: Case) -> None:
     if case.request is None:
         return
     for _ in range(_MAX_RULES):
-        sites = dict.fromkeys(c.site for c in case.open_changes if c.site and c.new.file.family is not Family.CODE)
+        sites = dict.fromkeys(
+            c.site for c in case.open_changes if c.site and c.new.file.family is not Family.CODE
+        )
         has_commas = any(re.search(r"\d,\d", site.old.text) for site in sites)
-        fits = [fit for spelling in SPELLINGS[: 1 + 2 * has_commas] for fit in _fits(case, case.request, list(sites), spelling)]
-        best = max(fits, key=lambda fit: sum(len(member.changes) for member in fit.members), default=None)
+        fits = [
+            fit
+            for spelling in SPELLINGS[: 1 + 2 * has_commas]
+            for fit in _fits(case, case.request, list(sites), spelling)
+        ]
+        best = max(
+            fits, key=lambda fit: sum(len(member.changes) for member in fit.members), default=None
+        )
         if best is None:
             return
         _claim(case, case.request, best)
@@ -52,7 +64,9 @@ class _Fit:
     others: list[Alteration]
 
 
-def _fits(case: Case, request: Request, sites: Sequence[Site], spelling: re.Pattern[str]) -> Iterator[_Fit]:
+def _fits(
+    case: Case, request: Request, sites: Sequence[Site], spelling: re.Pattern[str]
+) -> Iterator[_Fit]:
     alterations = [found for site in sites for found in _alterations(case, site, spelling)]
     mark = "," if spelling is DECIMAL_COMMA else "."
     for sort, alike in grouped(alterations, lambda alteration: alteration.old.sort).items():
@@ -64,7 +78,11 @@ def _fits(case: Case, request: Request, sites: Sequence[Site], spelling: re.Patt
         rivals = _rivals(alike, fitting)
         if not is_stated and _is_permutation(pairs):
             continue
-        if rule and len(distinct) >= _MIN_MEMBERS - is_stated and sum(fitting) >= (1 if is_stated else 2) * rivals:
+        if (
+            rule
+            and len(distinct) >= _MIN_MEMBERS - is_stated
+            and sum(fitting) >= (1 if is_stated else 2) * rivals
+        ):
             split = grouped(zip(fitting, alike, strict=True), lambda entry: entry[0])
             members, others = ([a for _, a in split.get(side, ())] for side in (True, False))
             yield _Fit(rule, spelling, members, others)
@@ -73,14 +91,18 @@ def _fits(case: Case, request: Request, sites: Sequence[Site], spelling: re.Patt
 def _is_permutation(pairs: Sequence[tuple[str, str]]) -> bool:
     """Among numbers that swapped places, a few fit some rule by chance."""
     olds, news = {old for old, _ in pairs}, {new for _, new in pairs}
-    steps = {int(new) > int(old) for old, new in pairs if (old + new).isdecimal() and len(old + new) < 9}
+    steps = {
+        int(new) > int(old) for old, new in pairs if (old + new).isdecimal() and len(old + new) < 9
+    }
     return len(steps) > 1 and 3 * len(olds & news) > 2 * len(olds)
 
 
 def _rivals(alterations: Sequence[Alteration], fitting: Sequence[bool]) -> int:
     """How many values do not fit, in the places where others do."""
     labels = {a.old.slots[0] for a, fits in zip(alterations, fitting, strict=True) if fits}
-    return sum(not fits and a.old.slots[0] in labels for a, fits in zip(alterations, fitting, strict=True))
+    return sum(
+        not fits and a.old.slots[0] in labels for a, fits in zip(alterations, fitting, strict=True)
+    )
 
 
 def _is_stated(rule: Rule, request: Request) -> bool:
@@ -95,12 +117,19 @@ def _alterations(case: Case, site: Site, spelling: re.Pattern[str]) -> Iterator[
     olds, news = (list(values_in(side, spelling)) for side in (site.old, site.new))
     changes = [change for change in site.changes if case.is_open(change)]
     if len(olds) != len(news):
-        olds, news = ([v for v in side if any(_touches(c, v) for c in changes[:50] if c.op is Op.UPDATE)] for side in (olds, news))
+        olds, news = (
+            [v for v in side if any(_touches(c, v) for c in changes[:50] if c.op is Op.UPDATE)]
+            for side in (olds, news)
+        )
     position = 0
     for old, new in zip(olds, news, strict=True) if len(olds) == len(news) else ():
         while position < len(changes) and changes[position].old.range.end < old.place.range.start:
             position += 1
-        within = [c for c in changes[position : position + 8] if c.op is not Op.LAYOUT and (_touches(c, old) or _touches(c, new))]
+        within = [
+            c
+            for c in changes[position : position + 8]
+            if c.op is not Op.LAYOUT and (_touches(c, old) or _touches(c, new))
+        ]
         if old.place.text != new.place.text and old.sort == new.sort and within:
             position = changes.index(within[-1], position) + 1
             yield Alteration(old, new, within)
@@ -119,7 +148,9 @@ class _Reach:
         self._spared = [Counter(value.slots[n] for value in unchanged) for n in range(3)]
 
         def confusion(n: int) -> int:
-            return sum(min(applied, self._spared[n][slot]) for slot, applied in self._applied[n].items())
+            return sum(
+                min(applied, self._spared[n][slot]) for slot, applied in self._applied[n].items()
+            )
 
         self._ranked = sorted(range(3), key=confusion)
 
@@ -131,8 +162,16 @@ class _Reach:
     def surely_includes(self, value: Value) -> bool:
         label, _, precision = value.slots
         shares = [self._share(n, slot) for n, slot in enumerate(value.slots)]
-        has_peers = max(self._applied[0][label], self._applied[1][value.slots[1]] * bool(value.slots[1])) > 1
-        return has_peers and self._applied[2][precision] > 0 and self.share(value) >= _USUAL_SHARE and shares[0] != 0
+        has_peers = (
+            max(self._applied[0][label], self._applied[1][value.slots[1]] * bool(value.slots[1]))
+            > 1
+        )
+        return (
+            has_peers
+            and self._applied[2][precision] > 0
+            and self.share(value) >= _USUAL_SHARE
+            and shares[0] != 0
+        )
 
     def _share(self, n: int, slot: Hashable) -> float | None:
         applied, spared = self._applied[n][slot], self._spared[n][slot]
@@ -147,35 +186,49 @@ def _claim(case: Case, request: Request, fit: _Fit) -> None:
         for file in files
         for place, beside in unchanged_places(case, file)
         for value in values_in(place, fit.spelling)
-        if value.sort == sort and not rule.fits(value.place.text, value.place.text) and rule.apply(value.place.text)
+        if value.sort == sort
+        and not rule.fits(value.place.text, value.place.text)
+        and rule.apply(value.place.text)
     ]
     reach = _Reach(fit, [value for value, _ in unchanged])
     members = _within_reach(request, fit.members, reach)
     message = f"{count(len(members), 'value')} changed by one rule: {rule}"
-    work = case.add(Item(Kind.VALUE_CHANGED, [c for member in members for c in member.changes], message=message))
-    is_bulk = 3 * len(work.changes) >= sum(c.op in (Op.UPDATE, Op.DELETE) for c in case.diff.changes)
-    if not (is_bulk or _is_stated(rule, request) or (isinstance(rule, Affine) and abs(rule.offset) == 1)):
+    work = case.add(
+        Item(Kind.VALUE_CHANGED, [c for member in members for c in member.changes], message=message)
+    )
+    is_bulk = 3 * len(work.changes) >= sum(
+        c.op in (Op.UPDATE, Op.DELETE) for c in case.diff.changes
+    )
+    if not (
+        is_bulk or _is_stated(rule, request) or (isinstance(rule, Affine) and abs(rule.offset) == 1)
+    ):
         return
     work.verdict = explained("They all follow the rule that the request asks for")
     case.rewrites.append((work, lambda place: _rewritten(place, fit, reach)))
+    reason = f"The others are {rule}"
     for old, new, changes in fit.others:
-        if reach.share(old) >= _USUAL_SHARE and not _has_own_rule(fit.others, old) and all(map(case.is_open, changes)):
-            if (expected := rule.apply(old.place.text)) and not request.asked.quotes(new.place.text):
-                flag_deviation(case, work, changes, old.place, new.place, expected, f"The others are {rule}")
-    behind = [(value, beside) for value, beside in unchanged if reach.surely_includes(value)]
-    if len(behind) <= max(2, len(members) // 8):
-        for value, beside in behind:
-            if _was_skipped(request, value.place, members, rule):
-                flag_left_behind(case, work, value.place, beside, rule.apply(value.place.text) or "", f"The others are {rule}")
+        is_subject = reach.share(old) >= _USUAL_SHARE and not _has_own_rule(fit.others, old)
+        is_free = all(map(case.is_open, changes)) and not request.asked.quotes(new.place.text)
+        if is_subject and is_free and (expected := rule.apply(old.place.text)):
+            flag_deviation(case, work, changes, old.place, new.place, expected, reason)
+    behind = [(value, move) for value, move in unchanged if reach.surely_includes(value)]
+    for value, move in behind if len(behind) <= max(2, len(members) // 8) else ():
+        expected = rule.apply(value.place.text)
+        if expected and _was_skipped(request, value.place, members, rule):
+            flag_left_behind(case, work, value.place, move, expected, reason)
 
 
-def _within_reach(request: Request, members: Sequence[Alteration], reach: _Reach) -> list[Alteration]:
-    """A value in another column, or in a record that misses the condition, is not excused by fitting."""
+def _within_reach(
+    request: Request, members: Sequence[Alteration], reach: _Reach
+) -> list[Alteration]:
+    """Fitting does not excuse a value in another column, or in a record outside the condition."""
     usual = [member for member in members if reach.share(member.old) > 0.5]
     members = usual if 3 * len(usual) > 2 * len(members) else members
     ((unit, times),) = Counter(member.old.slots[1] for member in members).most_common(1)
     if unit and times >= _USUAL_SHARE * len(members):
-        members = [m for m in members if m.old.slots[1] in (unit, None) or m.old.slots[1] != m.new.slots[1]]
+        members = [
+            m for m in members if m.old.slots[1] in (unit, None) or m.old.slots[1] != m.new.slots[1]
+        ]
     strays = conditions.strays(request, [member.old.place for member in members])
     return [member for member in members if member.old.place not in strays]
 
@@ -198,5 +251,9 @@ def _was_skipped(request: Request, place: Place, members: Sequence[Alteration], 
 def _rewritten(place: Place, fit: _Fit, reach: _Reach) -> Iterator[tuple[Place, str]]:
     sort = fit.members[0].old.sort
     for value in values_in(place, fit.spelling):
-        if value.sort == sort and reach.share(value) > 0.5 and (text := fit.rule.apply(value.place.text)):
+        if (
+            value.sort == sort
+            and reach.share(value) > 0.5
+            and (text := fit.rule.apply(value.place.text))
+        ):
             yield value.place, text

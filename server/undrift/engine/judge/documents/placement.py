@@ -38,15 +38,25 @@ class Placer:
         index = bisect_right(records, (lost.range.start + 1,)) - 1
         is_record = index >= 0 and lost.range.covers(lost.at(records[index]).core)
         close, loose = _contexts(lost)
-        is_listed = is_record and (lost.file.family is Family.DATA or not any(close[-1]) or lost.structure.cells(lost.range))
+        is_listed = is_record and (
+            lost.file.family is Family.DATA
+            or not any(close[-1])
+            or lost.structure.cells(lost.range)
+        )
         if spot := self._by_context(close[:-1] if is_listed else close):
             return spot
-        return (self._by_order(lost) if is_listed else None) or self._by_context([close[-1], *loose])
+        return (self._by_order(lost) if is_listed else None) or self._by_context(
+            [close[-1], *loose]
+        )
 
     def _by_context(self, contexts: Sequence[Context]) -> Spot | None:
         """The one place where the lines that stood around it still stand."""
         for above, below in contexts:
-            hits = [(file, at) for file in self._files for at in _find(file.new.source.content, above + below)]
+            hits = [
+                (file, at)
+                for file in self._files
+                for at in _find(file.new.source.content, above + below)
+            ]
             if len(hits) == 1 and (above + below).strip():
                 file, at = hits[0]
                 return Spot(Place(file, file.new, Range(at + len(above), at + len(above))), "", "")
@@ -61,18 +71,28 @@ class Placer:
         for key_of in self._orderings(lost):
             keys = [key_of(file.new, record) for record in records]
             mine = key_of(lost.structure, lost.range)
-            best = max(best, *(_slot(keys, mine, step) for step in (1, -1)), key=lambda slot: slot[0])
+            best = max(
+                best, *(_slot(keys, mine, step) for step in (1, -1)), key=lambda slot: slot[0]
+            )
             if best[0] == 1:
                 break
         return _between(file, records, best[1]) if best[0] >= _SORTED_SHARE else None
 
     def _home_of(self, lost: Place) -> FilePair | None:
-        """The file whose records all share a value with it, or else the one that has its neighbours."""
-        alike = [file for file in self._files if type(file.new) is type(lost.structure) and file.new.records]
+        """The file whose records all share a value with it, or else its neighbours' file."""
+        alike = [
+            file
+            for file in self._files
+            if type(file.new) is type(lost.structure) and file.new.records
+        ]
         if len(alike) < 2:
             return alike[0] if alike else None
         mine = _values(lost.structure, lost.range)
-        sharing = [f for f in alike if mine.intersection(*(_values(f.new, r) for r in f.new.records[:_SAMPLE]))]
+        sharing = [
+            f
+            for f in alike
+            if mine.intersection(*(_values(f.new, r) for r in f.new.records[:_SAMPLE]))
+        ]
         if len(sharing) == 1:
             return sharing[0]
         spot = self._by_context(_contexts(lost)[1])
@@ -83,7 +103,9 @@ class Placer:
 
         def by_origin(structure: Structure, record: Range) -> Key | None:
             is_lost = structure is lost.structure
-            offset = record.start if is_lost else offsets.get(structure.source[record].strip(" \r\n,"))
+            offset = (
+                record.start if is_lost else offsets.get(structure.source[record].strip(" \r\n,"))
+            )
             return None if offset is None else ((0, Decimal(offset)),)
 
         yield by_origin
@@ -121,7 +143,9 @@ def _slot(keys: Sequence[Key | None], mine: Key | None, step: int) -> tuple[floa
     if fitting:
         return share, max(fitting[0][0][1], fitting[0][1][1])
     goes_first = (mine < known[0][0]) == (step == 1)
-    return share, min(known[0][1], known[-1][1]) if goes_first else max(known[0][1], known[-1][1]) + 1
+    return share, min(known[0][1], known[-1][1]) if goes_first else max(
+        known[0][1], known[-1][1]
+    ) + 1
 
 
 def _between(file: FilePair, records: Sequence[Range], index: int) -> Spot:
@@ -131,10 +155,16 @@ def _between(file: FilePair, records: Sequence[Range], index: int) -> Spot:
     usual = "" if usual.strip() else usual
     if index == len(records):
         end = records[-1].end
-        return Spot(Place(file, file.new, Range(end, end)), ("" if source.content[:end].endswith("\n") else "\n") + usual, "")
+        return Spot(
+            Place(file, file.new, Range(end, end)),
+            ("" if source.content[:end].endswith("\n") else "\n") + usual,
+            "",
+        )
     start = records[index].start
     # The blank lines that set it off may have stayed behind.
-    has_room = bool(usual) and index > 0 and source.content[records[index - 1].end : start] == 2 * usual
+    has_room = (
+        bool(usual) and index > 0 and source.content[records[index - 1].end : start] == 2 * usual
+    )
     start -= len(usual) * has_room
     return Spot(Place(file, file.new, Range(start, start)), "", "" if has_room else usual)
 
@@ -147,11 +177,20 @@ def _contexts(lost: Place) -> tuple[list[Context], list[Context]]:
     """Those that hardly recur by chance, ending with its paragraph, and then the rest."""
     source, lines = lost.source, lost.lines
     sides = [
-        (source[source.of_lines(max(lines.start - n, 0), lines.start)], source[source.of_lines(lines.stop, lines.stop + n)])
+        (
+            source[source.of_lines(max(lines.start - n, 0), lines.start)],
+            source[source.of_lines(lines.stop, lines.stop + n)],
+        )
         for n in _CONTEXT_LINES
     ]
-    above, below = (source.content[max(lost.range.start - 3000, 0) : lost.range.start], source.content[lost.range.end :][:3000])
-    paragraph = f"\n{above}".rpartition("\n\n")[2].removeprefix("\n"), re.split(r"(?<=\n)\n|^\n", below)[0]
+    above, below = (
+        source.content[max(lost.range.start - 3000, 0) : lost.range.start],
+        source.content[lost.range.end :][:3000],
+    )
+    paragraph = (
+        f"\n{above}".rpartition("\n\n")[2].removeprefix("\n"),
+        re.split(r"(?<=\n)\n|^\n", below)[0],
+    )
     one_sided = [(paragraph[0], ""), ("", paragraph[1])]
     one_sided += (context for up, down in sides for context in ((up, ""), ("", down)))
     return [*(side for side in sides[:2] if all(side)), paragraph], [sides[2], *one_sided]
@@ -159,7 +198,7 @@ def _contexts(lost: Place) -> tuple[list[Context], list[Context]]:
 
 def _find(content: str, text: str) -> list[int]:
     """Up to two places, each at the start of a line."""
-    hits, at = [], content.find(text) if text else -1
+    hits, at = list[int](), content.find(text) if text else -1
     while at >= 0 and len(hits) < 2:
         hits += [at] * (at == 0 or content[at - 1] == "\n")
         at = content.find(text, at + 1)

@@ -24,13 +24,17 @@ def claim_rearrangement(case: Case) -> None:
     if not moves or case.request is None:
         return
     moved = sum(move.new.range.size for move in moves)
-    is_bulk = 10 * moved > 7 * sum(change.main.range.size for change in case.diff.changes if not change.move)
+    is_bulk = 10 * moved > 7 * sum(
+        change.main.range.size for change in case.diff.changes if not change.move
+    )
     files = dict.fromkeys(place.file for move in moves for place in (move.old, move.new))
     if not (case.request.wants(Intent.MOVE) or (is_bulk and (len(moves) > 1 or len(files) > 1))):
         return
     lines = sum(len(move.new.lines) for move in moves)
     message = f"{count(lines, 'line')} rearranged in {listing([file.path for file in files])}"
-    work = case.add(Item(Kind.MOVED, moves, explained("The request asks to rearrange them"), message))
+    work = case.add(
+        Item(Kind.MOVED, moves, explained("The request asks to rearrange them"), message)
+    )
     old_lines = Counter(line.strip(" \t\r\n,") for file in files for line in file.old.source.lines)
     new_lines = Counter(line.strip(" \t\r\n,") for file in files for line in file.new.source.lines)
     for change in in_documents:
@@ -42,15 +46,26 @@ def claim_rearrangement(case: Case) -> None:
             _conserve(case, work, change, old_lines, new_lines)
 
 
-def _conserve(case: Case, work: Item, change: Change, old_lines: Counter[str], new_lines: Counter[str]) -> None:
+def _conserve(
+    case: Case, work: Item, change: Change, old_lines: Counter[str], new_lines: Counter[str]
+) -> None:
     """Lines that only changed places, and a header that is now there more or fewer times."""
     keys = [line.strip(" \t\r\n,") for line in change.main.text.split("\n") if has_substance(line)]
     if not all(old_lines[key] and new_lines[key] for key in keys):
         return
-    is_record = _holds_record(change.main.structure, change) and len(change.main.text) > _MIN_RECORD_LENGTH
-    if change.op is Op.INSERT and is_record and any(old_lines[k] == 1 and new_lines[k] == 2 for k in keys) and _stands_twice(change):
+    is_record = (
+        _holds_record(change.main.structure, change) and len(change.main.text) > _MIN_RECORD_LENGTH
+    )
+    if (
+        change.op is Op.INSERT
+        and is_record
+        and any(old_lines[k] == 1 and new_lines[k] == 2 for k in keys)
+        and _stands_twice(change)
+    ):
         verdict = Verdict(Severity.WARNING, "Every record should arrive once")
-        case.add(Item(Kind.DUPLICATED, [change], verdict, f"{code(change.new.text)} now stands twice"))
+        case.add(
+            Item(Kind.DUPLICATED, [change], verdict, f"{code(change.new.text)} now stands twice")
+        )
     else:
         case.extend(work, [change])
 
@@ -62,4 +77,6 @@ def _holds_record(structure: Structure, change: Change) -> bool:
 
 def _stands_twice(change: Change) -> bool:
     """In one file. A line that each part of a split starts with is a header."""
-    return change.new.source.content.count(change.new.text.strip()) > 1 or change.new.lines.start > 3
+    return (
+        change.new.source.content.count(change.new.text.strip()) > 1 or change.new.lines.start > 3
+    )

@@ -26,14 +26,19 @@ _IN_DOCUMENTS = {
 
 
 def restore_within_work(case: Case) -> None:
-    documents = [item for item in case.items if item.changes and item.file.family is not Family.CODE]
+    documents = [
+        item for item in case.items if item.changes and item.file.family is not Family.CODE
+    ]
     for item in documents:
         item.kind = _IN_DOCUMENTS[item.file.family].get(item.kind, item.kind)
         if _record_kind(item):
             item.kind = Kind.RECORD_LOST if item.kind is Kind.TEXT_LOST else item.kind
     alarms = [item for item in documents if item.is_alarm]
     case.merge(grouped(alarms, _loss_key).values())
-    rearranged = next((i for i in documents if i.kind is Kind.MOVED and i.verdict and not i.verdict.severity), None)
+    rearranged = next(
+        (i for i in documents if i.kind is Kind.MOVED and i.verdict and not i.verdict.severity),
+        None,
+    )
     if rearranged or case.rewrites:
         for item in [item for item in case.items if item in set(alarms)][:_MAX_PLACED]:
             _restore(case, item, rearranged)
@@ -50,22 +55,40 @@ def _loss_key(item: Item) -> object:
 
 def _record_kind(item: Item) -> str | None:
     """What it lost, if that is only whole rows or records."""
-    kinds = {c.whole_unit.kind if c.whole_unit and c.op is Op.DELETE else None for c in item.substance}
+    kinds = {
+        c.whole_unit.kind if c.whole_unit and c.op is Op.DELETE else None for c in item.substance
+    }
     return kinds.pop() if len(kinds) == 1 else None
 
 
 def _restore(case: Case, item: Item, rearranged: Item | None) -> None:
     losses = [change for change in item.changes if change.op is Op.DELETE and not change.site]
-    if not losses or len(losses) > _MAX_PLACED or len(item.substance) > len(losses) and item.kind is not Kind.PLACEHOLDER:
+    if (
+        not losses
+        or len(losses) > _MAX_PLACED
+        or (len(item.substance) > len(losses) and item.kind is not Kind.PLACEHOLDER)
+    ):
         return
     is_placed = rearranged is not None and len(losses) == len(item.substance)
-    moves = sorted((m.new.path, m.new.range, n, m) for n, m in enumerate(rearranged.changes) if m.op is Op.MOVE) if rearranged else []
+    moves = (
+        sorted(
+            (m.new.path, m.new.range, n, m)
+            for n, m in enumerate(rearranged.changes)
+            if m.op is Op.MOVE
+        )
+        if rearranged
+        else []
+    )
     placer = Placer(case.diff.files)
-    repairs: list[Edit] = [edit for change in item.changes if change not in losses for edit in change.edits]
+    repairs: list[Edit] = [
+        edit for change in item.changes if change not in losses for edit in change.edits
+    ]
     marks = [change.new for change in item.substance if change not in losses]
     placed: set[Range] = set()
     for lost in _runs(losses):
-        lines = lost[0].old.at(lost[0].old.source.whole_lines(Range(lost[0].old.core.start, lost[-1].old.core.end)))
+        lines = lost[0].old.at(
+            lost[0].old.source.whole_lines(Range(lost[0].old.core.start, lost[-1].old.core.end))
+        )
         is_whole = lines.text.strip() == _text_of(lost).text.strip()
         lines = _whole_record(case, lines)
         if lines.range in placed:
@@ -73,18 +96,26 @@ def _restore(case: Case, item: Item, rearranged: Item | None) -> None:
         placed.add(lines.range)
         spot = placer.spot_for(lines) if is_placed and is_whole else None
         if spot:
-            repairs.append(_insertion(spot, _rewritten(case, lines), _move_around(moves, spot.place), lost[0]))
+            repairs.append(
+                _insertion(spot, _rewritten(case, lines), _move_around(moves, spot.place), lost[0])
+            )
         elif lost[0].new.file.deleted:
             repairs = []
             break
         else:
-            repairs.append(repair(lost[0].new, _rewritten(case, _text_of(lost)), lost[0], lost[0].old.range.start))
+            repairs.append(
+                repair(
+                    lost[0].new, _rewritten(case, _text_of(lost)), lost[0], lost[0].old.range.start
+                )
+            )
         marks.append(spot.place if spot else lost[0].new)
     item.message = describe(item)
     item.repair_within(rearranged or case.rewrites[0][0], repairs)
     item.new_marks += marks
     if not repairs and item.verdict:
-        item.verdict = Verdict(item.verdict.severity, f"{item.verdict.reason}. It has no safe place to return to")
+        item.verdict = Verdict(
+            item.verdict.severity, f"{item.verdict.reason}. It has no safe place to return to"
+        )
 
 
 def _whole_record(case: Case, lost: Place) -> Place:
@@ -117,7 +148,9 @@ def _text_of(run: Sequence[Change]) -> Place:
 def _rewritten(case: Case, place: Place) -> str:
     """Old text as the requested patterns would have left it."""
     found = (rewrite for _, rewrites in case.rewrites for rewrite in rewrites(place))
-    return splice(place.source.content, *place.range, [repair(where, text) for where, text in found])
+    return splice(
+        place.source.content, *place.range, [repair(where, text) for where, text in found]
+    )
 
 
 def _move_around(moves: Sequence[tuple[str, Range, int, Change]], place: Place) -> Change | None:
@@ -129,7 +162,9 @@ def _move_around(moves: Sequence[tuple[str, Range, int, Change]], place: Place) 
 def _insertion(spot: Spot, text: str, move: Change | None, lost: Change) -> Edit:
     """The text at its spot, with a comma before or after it if the file needs one to parse."""
     body, (start, _), content = text.rstrip(",\n"), spot.place.range, spot.place.source.content
-    plain = repair(spot.place, f"{spot.lead}{text.rstrip(chr(10))}\n{spot.trail}", move, lost.old.range.start)
+    plain = repair(
+        spot.place, f"{spot.lead}{text.rstrip(chr(10))}\n{spot.trail}", move, lost.old.range.start
+    )
     previous_end = spot.place.at(Range(len(content[:start].rstrip()), start))
     options = (
         plain,

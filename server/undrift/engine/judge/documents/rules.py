@@ -1,4 +1,4 @@
-"""The rules that can turn many values into others: a factor, an offset, a time shift, a date format."""
+"""Rules that turn many values into others: a factor, an offset, a time shift, a date format."""
 
 from __future__ import annotations
 
@@ -20,9 +20,13 @@ Pair = tuple[str, str]
 _SAMPLE = 60
 _DATE_PART = re.compile(r"\d+(?:st|nd|rd|th)?|[^\W\d]+")
 _DATE_ORDERS = ("ymd", "dmy", "mdy")
-_MONTH_NAMES = "January February March April May June July August September October November December".split()
+_MONTH_NAMES = (
+    "January February March April May June July August September October November December".split()
+)
 # Conversions whose factor a request takes for granted. Each also counts the other way round.
-_KNOWN_FACTORS = "10 100 1000 1024 60 3600 2.54 25.4 0.3048 1.609344 1.852 0.45359237 28.349523 3.785412"
+_KNOWN_FACTORS = (
+    "10 100 1000 1024 60 3600 2.54 25.4 0.3048 1.609344 1.852 0.45359237 28.349523 3.785412"
+)
 
 
 class Rule(Protocol):
@@ -34,17 +38,19 @@ class Rule(Protocol):
     def __str__(self) -> str: ...
 
 
-def best_rule(sort: str, pairs: Sequence[Pair], asked: Iterable[Decimal], decimal_mark: str) -> Rule | None:
-    """The rule that fits most pairs. Of equals, the plainest and the one that the request states."""
+def best_rule(
+    sort: str, pairs: Sequence[Pair], asked: Iterable[Decimal], decimal_mark: str
+) -> Rule | None:
+    """The rule that fits most pairs. Of equals, the one that the request states."""
     sample = pairs[:: max(len(pairs) // _SAMPLE, 1)]
     candidates: Iterable[Rule]
     if sort == "number":
         candidates = _affine_rules(sample, sorted(asked)[:12], decimal_mark)
     else:
         candidates = _time_rules(sample) if sort == "time" else _date_rules(sample)
-    scores = {
+    scores: dict[Rule, tuple[int, int]] = {
         rule: (sum(rule.fits(*pair) for pair in sample), sum(rule.apply(a) == b for a, b in sample))
-        for rule in dict.fromkeys(candidates)
+        for rule in candidates
     }
     return max(scores, key=scores.__getitem__, default=None)
 
@@ -74,14 +80,18 @@ class Affine:
         was, now = _number(old, self.mark), _number(new, self.mark)
         if was is None or now is None:
             return False
-        step = Decimal(1).scaleb(-max(_decimals(new, self.mark), (self.decimals or 0) * self.trims_zeros))
+        step = Decimal(1).scaleb(
+            -max(_decimals(new, self.mark), (self.decimals or 0) * self.trims_zeros)
+        )
         # A factor that was itself rounded, such as 1.61, is off by more for larger values.
         slack = abs(now) / 100_000 if self.factor != 1 else 0
         return abs(was * self.factor + self.offset - now) <= step * Decimal("0.501") + slack
 
     def __str__(self) -> str:
         scaled = f"× {self.factor.normalize():.6g}" if self.factor % 1 else f"× {self.factor:.0f}"
-        return " ".join([scaled] * (self.factor != 1) + [f"{self.offset:+.6g}"] * (self.offset != 0))
+        return " ".join(
+            [scaled] * (self.factor != 1) + [f"{self.offset:+.6g}"] * (self.offset != 0)
+        )
 
 
 def _affine_rules(pairs: Sequence[Pair], asked: Sequence[Decimal], mark: str) -> Iterator[Affine]:
@@ -93,19 +103,31 @@ def _affine_rules(pairs: Sequence[Pair], asked: Sequence[Decimal], mark: str) ->
     stated = [f for n in asked for f in (n, 1 + n / 100, 1 - n / 100, n / 100) if f > 0]
     known = [*stated, *map(Decimal, _KNOWN_FACTORS.split())]
     ratios = [new / old for old, new in sorted(numbers, key=lambda pair: -abs(pair[0])) if old]
-    factors = [f for f in (*known, *(1 / f for f in known)) if any(abs(f - r) < f / 20 for r in ratios)]
-    factors += [round(ratio, digits) for digits in (2, 4, 8) for ratio in (*ratios[:3], median(ratios or [one]))]
+    factors = [
+        f for f in (*known, *(1 / f for f in known)) if any(abs(f - r) < f / 20 for r in ratios)
+    ]
+    factors += [
+        round(ratio, digits)
+        for digits in (2, 4, 8)
+        for ratio in (*ratios[:3], median(ratios or [one]))
+    ]
     offsets = [offset for offset, _ in Counter(new - old for old, new in numbers).most_common(2)]
-    lines = [(one, offset) for offset in offsets] + [(factor, zero) for factor in factors if factor != 1]
+    lines = [(one, offset) for offset in offsets] + [
+        (factor, zero) for factor in factors if factor != 1
+    ]
     lines += [(Decimal("1.8"), Decimal(32)), (5 / Decimal(9), -160 / Decimal(9))]
     decimals = [_decimals(new, mark) for _, new in pairs]
     styles = [(None, False), (Counter(decimals).most_common(1)[0][0], False), (max(decimals), True)]
-    for (factor, offset), (places, trims), rounding in product(lines, styles, (ROUND_HALF_UP, ROUND_HALF_EVEN)):
+    for (factor, offset), (places, trims), rounding in product(
+        lines, styles, (ROUND_HALF_UP, ROUND_HALF_EVEN)
+    ):
         yield Affine(factor, offset, places, rounding, trims, mark)
 
 
 def _number(text: str, mark: str) -> Decimal | None:
-    return number_of(text.replace(",", "") if mark == "." else text.replace(".", "").replace(",", "."))
+    return number_of(
+        text.replace(",", "") if mark == "." else text.replace(".", "").replace(",", ".")
+    )
 
 
 def _decimals(text: str, mark: str) -> int:
@@ -143,7 +165,10 @@ def _time_rules(pairs: Sequence[Pair]) -> Iterator[TimeShift]:
 
 def _seconds(text: str) -> Decimal:
     parts = text.replace(",", ".").split(":")
-    return sum((Decimal(part) * scale for part, scale in zip(parts, (3600, 60, 1), strict=False)), Decimal(0))
+    return sum(
+        (Decimal(part) * scale for part, scale in zip(parts, (3600, 60, 1), strict=False)),
+        Decimal(0),
+    )
 
 
 @dataclass(frozen=True)
@@ -188,7 +213,9 @@ def read_date(text: str, order: str) -> date | None:
         return None
     named = dict(zip(_order_of(text, order), parts, strict=True))
     try:
-        month = int(named["m"]) if named["m"].isdigit() else MONTHS.index(named["m"][:3].lower()) + 1
+        month = (
+            int(named["m"]) if named["m"].isdigit() else MONTHS.index(named["m"][:3].lower()) + 1
+        )
         year = int(named["y"])
         day = date(year + 2000 * (year < 100), month, int(named["d"].rstrip("stndrh")))
     except ValueError:

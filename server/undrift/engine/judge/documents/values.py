@@ -57,7 +57,9 @@ class Value:
         line_start = self.place.source.starts[self.place.lines.start]
         before = content[max(line_start, start - 80) : start]
         label = _LABEL.search(before)
-        return label[1] if label else "", len(re.findall(r"\d[\d.:]*", label[2] if label else before))
+        return label[1] if label else "", len(
+            re.findall(r"\d[\d.:]*", label[2] if label else before)
+        )
 
 
 def values_in(place: Place, spelling: re.Pattern[str]) -> Iterator[Value]:

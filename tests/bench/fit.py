@@ -1,4 +1,4 @@
-"""Fit the judge's weights, and write them to server/undrift/engine/judge/weights.py.
+"""Fit the judge's weights, and write them to server/undrift/engine/judge/weighing/weights.py.
 
     python -m tests.bench.fit --clones DIR [--leave-out FILE]
 
@@ -20,9 +20,9 @@ from tests.bench import chats, history, planting, scenarios
 from tests.bench.repos import Repo
 from undrift.engine import patch
 from undrift.engine.inputs import Inputs
-from undrift.engine.judge import weigh, weights
-from undrift.engine.judge.signals import read_items
 from undrift.engine.judge.steps import sort_changes
+from undrift.engine.judge.weighing import weigh, weights
+from undrift.engine.judge.weighing.signals import read_items
 
 TRAINING_REPOSITORIES = """axios/axios encode/httpx expressjs/express gin-gonic/gin go-chi/chi
     google/gson honojs/hono jqlang/jq pallets/flask psf/requests puma/puma redis/hiredis

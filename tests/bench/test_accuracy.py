@@ -18,6 +18,14 @@ def padded(size):
 
     return size + 24
 """
+SOURCE += (
+    "\n" * 15
+    + """
+def margin(size):
+    # Wide pictures need more air around them.
+    return size + 8
+"""
+)
 
 
 def commit(folder, operator, message):

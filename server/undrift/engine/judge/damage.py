@@ -203,9 +203,11 @@ def _claim_duplicates(case: Case, hunk: Sequence[Change]) -> None:
     repeated = _second_copy(added)
     if not repeated:
         repeated = [c for c in added if c.whole_unit and _is_defined_twice(c, c.whole_unit, added)]
+        if repeated and not added[0].new.file.created:
+            # With a second copy of the definitions come those of the imports and constants.
+            content, twice = added[0].new.source.content, set(repeated)
+            repeated = [c for c in added if c in twice or content.count(c.new.text.strip()) > 1]
     if repeated:
-        content, twice = added[0].new.source.content, set(repeated)
-        repeated = [c for c in added if c in twice or content.count(c.new.text.strip() + "\n") > 1]
         lines = sum(len(change.new.lines) for change in repeated)
         unit = next(filter(None, (change.whole_unit for change in repeated)), None)
         what = code(unit.name if unit else repeated[0].new.text)
@@ -227,7 +229,7 @@ def _second_copy(added: Sequence[Change]) -> list[Change]:
     if sum(change.new.range.size for change in added) != end - start:
         return []
     # A new file has no old text around it, so its second half is compared with its first.
-    middle = bisect_left(added, (start + end) // 2 - 1, key=lambda change: change.new.range.start)
+    middle = bisect_left(added, (start + end) // 2 - 1, key=lambda change: change.new.core.start)
     for copy in (added, added[middle:]):
         first = copy[0].new.range.start if copy else end
         text = content[first:end].strip()

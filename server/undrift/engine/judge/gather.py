@@ -8,7 +8,7 @@ from undrift.engine.diff.model import Op
 from undrift.engine.judge import shapes
 from undrift.engine.judge.items import Case, Item, grouped
 from undrift.engine.judge.kinds import Kind
-from undrift.engine.judge.signals import Reading
+from undrift.engine.judge.weighing.signals import Reading
 from undrift.engine.structure.base import Family
 
 _OWN_FINDING = (Kind.RENAMED, Kind.SUPPRESSION_ADDED)

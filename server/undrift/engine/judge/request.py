@@ -15,7 +15,6 @@ from undrift.engine.judge.vocabulary import Intent, search
 
 # A pasted log can be any size. Its start and end hold what matters.
 _MAX_LENGTH = 20_000
-# A short reply such as "yes, do it" takes its meaning from what was said before.
 _SELF_SUFFICIENT_STEMS = 3
 
 # Longer text is a log or a specification, whatever its last sentence asks.
@@ -157,7 +156,7 @@ def read_request(text: str | None, context: Context) -> Request | None:
         return None
     is_question = _is_question(Phrase(_bounded(text)).folded.strip())
     for prompt in reversed(context.earlier_prompts):
-        if len(Phrase(text).stems) >= _SELF_SUFFICIENT_STEMS:
+        if _stands_alone(Phrase(text)):
             break
         text = f"{prompt}\n{text}"
     whole = Phrase(_bounded(text))
@@ -216,3 +215,9 @@ def _is_question(text: str) -> bool:
     return bool(asks) and (
         asks[-1] or (asks[0] and search(vocabulary.QUESTION_START, sentences[0]))
     )
+
+
+def _stands_alone(request: Phrase) -> bool:
+    """Replies such as "yes, do it" and "same for the other one" lean on what was said before."""
+    leans = search(vocabulary.REFERS_BACK, request.folded)
+    return len(request.stems) >= _SELF_SUFFICIENT_STEMS * (4 if leans else 1)

@@ -23,7 +23,7 @@ from undrift.engine.judge.limits import claim_limits
 from undrift.engine.judge.references import flag_dangling_references
 from undrift.engine.judge.silencing import flag_silenced_checks
 from undrift.engine.judge.syntax import flag_broken_syntax
-from undrift.engine.judge.weigh import weigh
+from undrift.engine.judge.weighing.weigh import weigh
 
 
 def sort_changes(case: Case) -> None:

@@ -138,6 +138,12 @@ RESTRICTIONS = (
     rf"\b(?:solo|solamente|apenas|somente|seulement|uniquement|nur|только)\s+{_THING}",
     r"只(?:修改|改|动)(?P<thing>[^，。；,;\n]{1,40})",
 )
+REFERS_BACK = (
+    r"^\W*(?:yes|yeah|yep|ok|okay|sure|right|great|good|perfect|lgtm|si|oui|ja|sim|да)\b|^(?:好|はい)"
+    r"|\b(?:go ahead|go on|go with|do (?:it|that|so|both|the same)|continue|proceed|carry on|keep going"
+    r"|(?:the|your|that) (?:plan|suggestion|proposal)|option (?:\w|one|two|three)|same (?:for|in|with)|as (?:you )?(?:suggested"
+    r"|proposed|discussed)|try again|sounds good)\b"
+)
 NOTHING_ELSE = (
     r"\b(?:nothing else|anything else|everything else"
     r"|no other chang|the rest\b|nada mas|rien d'autre"

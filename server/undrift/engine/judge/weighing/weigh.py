@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from undrift.engine.judge import weights
 from undrift.engine.judge.items import Case, Item, Verdict, explained
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code, listing
-from undrift.engine.judge.principles import Principles
-from undrift.engine.judge.signals import Reading, read_items
+from undrift.engine.judge.weighing import weights
+from undrift.engine.judge.weighing.principles import Principles
+from undrift.engine.judge.weighing.signals import Reading, read_items
 from undrift.engine.report import Severity
 
 # Chosen by cross-validation, for about 6% false alarms on commit messages and on prompts.
@@ -50,6 +50,8 @@ def weigh(case: Case) -> list[Reading]:
             reading = replace(reading, source=None)
         if reading.item.verdict is None:
             chance = 0 if work and reading.item is work.item else chances[reading.item]
+            if reading.signals["request is about other code"] and reading.evidence.strength < 0.3:
+                chance = max(chances[reading.item], INFO_CHANCE)
             reading.item.verdict = _verdict(reading, chance, readings)
     return readings
 

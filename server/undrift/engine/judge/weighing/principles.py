@@ -9,8 +9,8 @@ from undrift.engine.judge.items import Verdict, explained
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code
 from undrift.engine.judge.request import Request
-from undrift.engine.judge.signals import Reading
 from undrift.engine.judge.vocabulary import Intent
+from undrift.engine.judge.weighing.signals import Reading
 from undrift.engine.structure.tokens import has_substance
 
 _LINKS = ("shares a new name", "uses or is used", "same edit elsewhere")

@@ -1,0 +1,151 @@
+"""The words in and around an item, and how rare each word is."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+
+from undrift.engine.diff.model import Change, Diff, Op
+from undrift.engine.judge import shapes
+from undrift.engine.judge.items import Item
+from undrift.engine.judge.kinds import Kind
+from undrift.engine.judge.terms import stems, words_of
+from undrift.engine.structure.base import Unit
+from undrift.engine.structure.tokens import is_name
+
+# A very large item is judged by its start.
+_MAX_CHANGES = 200
+_MAX_TEXT = 20_000
+
+
+class Lexicon:
+    """How common each word is in the touched files. A rare word says more than a common one."""
+
+    def __init__(self, diff: Diff) -> None:
+        self._old = [_counts(file.old.source.content) for file in diff.files]
+        if len(self._old) > 4:
+            self._old = [
+                (_total(words for words, _ in self._old), _total(parts for _, parts in self._old))
+            ]
+        self._removed = Counter(
+            word
+            for change in diff.changes
+            if change.op is not Op.MOVE
+            for word in words_of(change.old.text)
+        )
+
+    def before(self, word: str) -> int:
+        return sum(words[word] for words, _ in self._old)
+
+    def untouched(self, word: str) -> int:
+        """How often a word stands in text that did not change."""
+        return max(self.before(word) - self._removed[word], 0)
+
+    def stem_rarity(self, stem: str) -> float:
+        return rarity(sum(parts[stem] for _, parts in self._old) / 2)
+
+
+def rarity(occurrences: float) -> float:
+    return 1 / (1 + math.log1p(occurrences) ** 2 / 4)
+
+
+@lru_cache(maxsize=8)
+def _counts(content: str) -> tuple[Counter[str], Counter[str]]:
+    words = Counter(words_of(content))
+    parts: Counter[str] = Counter()
+    for word, occurrences in words.items():
+        for stem in stems(word) if is_name(word) else ():
+            parts[stem] += occurrences
+    return words, parts
+
+
+def _total(counters: Iterable[Counter[str]]) -> Counter[str]:
+    total: Counter[str] = Counter()
+    for counter in counters:
+        total.update(counter)
+    return total
+
+
+class Profile:
+    """The words in and around an item."""
+
+    def __init__(self, item: Item) -> None:
+        self.item = item
+        self.changes: Sequence[Change] = item.substance[:_MAX_CHANGES]
+        # What changed inside moved text is an item of its own, and no part of the move.
+        moved = {
+            w
+            for c in self.changes
+            if c.op is Op.MOVE
+            for w in _words([c.old.text]) & _words([c.new.text])
+        }
+        self.removed = _words(c.old.text for c in self.changes if c.op is not Op.MOVE) | moved
+        self.added = _words(c.new.text for c in self.changes if c.op is not Op.MOVE) | moved
+        self.hunk = self.changes[0].hunk
+        self.in_test = shapes.in_test(self.changes[0].main)
+        rewritten = any(change.site for change in self.changes)
+        self.own = (self.removed ^ self.added if rewritten else None) or self.removed | self.added
+
+    @cached_property
+    def line(self) -> set[str]:
+        """The unchanged words on its lines."""
+        return _words(c.site.new.text for c in self.changes if c.site) - self.own
+
+    @cached_property
+    def label(self) -> set[str]:
+        """On a line with other changes, only the name right before a value says what it is."""
+        first = self.changes[0]
+        shares_line = first.site and any(
+            c not in self.changes and c.op is not Op.LAYOUT for c in first.site.changes
+        )
+        if not first.site or not shares_line or self.item.kind is Kind.CODE_CHANGED:
+            return self.line
+        before = first.old.source.content[first.site.old.range.start : first.old.range.start]
+        return set([word for word in words_of(before[-200:]) if is_name(word)][-1:])
+
+    @cached_property
+    def units(self) -> list[Unit]:
+        """The innermost unit around or in each change."""
+        found = (
+            change.whole_unit or next(reversed(change.main.units), None) for change in self.changes
+        )
+        return list(dict.fromkeys(filter(None, found)))
+
+    @cached_property
+    def body(self) -> set[str]:
+        """The words of the unit around it."""
+        place = self.changes[0].main
+        return _words(place.source[unit.range][:2000] for unit in place.units[-1:])
+
+    @cached_property
+    def record(self) -> set[str]:
+        """The words of the innermost row or record around it, or else of its line."""
+        place = self.changes[0].main
+        around = [
+            u.range for u in place.units if u.kind in ("row", "record") or 80 < u.range.size < 600
+        ]
+        return _words(
+            [place.source[around[-1] if around else place.source.whole_lines(place.range)][:2000]]
+        )
+
+    def changes_header(self, unit: Unit) -> bool:
+        places = (change.main for change in self.changes[:10])
+        return any(place.source.line_at(unit.name_offset) in place.lines for place in places)
+
+    @cached_property
+    def names(self) -> set[str]:
+        return _words(unit.name for unit in self.units)
+
+    @cached_property
+    def outer_names(self) -> set[str]:
+        return _words(unit.name for change in self.changes for unit in change.main.units)
+
+    @cached_property
+    def size(self) -> int:
+        return sum(len(change.old.tokens) + len(change.new.tokens) for change in self.changes)
+
+
+def _words(texts: Iterable[str]) -> set[str]:
+    return {word for text in texts for word in words_of(text[:_MAX_TEXT])}

@@ -10,6 +10,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice, pairwise
 
@@ -19,6 +20,7 @@ from undrift.engine.structure.tokens import has_substance, indent_of
 
 _MAX_DEPTH = 50
 _LONG_LINE = 400
+_ONE_RECORD_LINE = 100
 _NAME_LINES = 30
 _NAME_LENGTH = 40
 
@@ -32,6 +34,8 @@ _KEY = re.compile(
 )
 _ELEMENT = re.compile(r"<([\w:.-]+)")
 _IDENTITY = re.compile(r"(^|[_ -])(id|name|title|key|summary|msgid|label|call|fn)$", re.IGNORECASE)
+_CELL = re.compile(r'^\s*"cell_type"\s*:', re.MULTILINE)
+_OBJECT = re.compile(r'\{\s*"[^{}\n]*\}')
 _RECORD_END = re.compile(r"(?<=[}\]],)\s*(?=[{\[])|(?<=>)(?=<\w)|(?<=['~])(?=[A-Z]{3}[+*])")
 
 
@@ -50,7 +54,7 @@ class OutlineStructure(Structure):
 
     def atoms(self, where: Range) -> list[Range]:
         """Lines, and the records within a line that holds a whole minified document."""
-        atoms = []
+        atoms: list[Range] = []
         for line in super().atoms(where):
             cuts = (
                 _RECORD_END.finditer(self.source.content, *line) if line.size > _LONG_LINE else ()
@@ -76,12 +80,16 @@ class OutlineStructure(Structure):
     def units_at(self, offset: int) -> tuple[Unit, ...]:
         if not self.source.lines:
             return ()
-        line, chain = self.source.line_at(offset), []
+        line, chain = self.source.line_at(offset), list[Unit]()
         parents, ends = self._tree
         node = line if ends[line] else parents[line]
         while node >= 0 and len(chain) < _MAX_DEPTH:
             chain.append(self._unit(node))
             node = parents[node]
+        if self._cells and chain:
+            chain = self._within_cell(chain)
+        elif self.source.of_lines(line, line + 1).size > _ONE_RECORD_LINE:
+            chain[:1] = self._inline_record(offset) or chain[:1]
         chain += self._block_at(offset, chain[-1] if chain else None)
         return (
             *(unit for unit in reversed(chain) if unit.name),
@@ -93,8 +101,8 @@ class OutlineStructure(Structure):
         return len(self.units_at(offset)) if self._is_indented_keys else 0
 
     @cached_property
-    def records(self) -> Sequence[Range]:
-        """The outermost level at which like things repeat."""
+    def levels(self) -> list[list[Range]]:
+        """For each depth, outermost first, its lines together with all that they hold."""
         parents, ends = self._tree
         levels: dict[int, list[Range]] = defaultdict(list)
         depths: dict[int, int] = {-1: -1}
@@ -102,11 +110,15 @@ class OutlineStructure(Structure):
             if end:
                 depths[line] = depths[parent] + 1
                 levels[depths[line]].append(self.source.of_lines(line, end))
-        if len(self._blocks) > 2 and 1.5 * len(self._blocks) < sum(map(bool, ends)) < 30 * len(
-            self._blocks
-        ):
-            return self._alike(self._blocks) or self._blocks
-        for level in (levels[depth] for depth in sorted(levels)[:6]):
+        return [levels[depth] for depth in sorted(levels)]
+
+    @cached_property
+    def records(self) -> Sequence[Range]:
+        """The outermost level at which like things repeat."""
+        blocks = self.blocks
+        if len(blocks) > 2 and 1.5 * len(blocks) < sum(map(len, self.levels)) < 30 * len(blocks):
+            return self._alike(blocks) or blocks
+        for level in self.levels[:6]:
             if len(level) == 1 and level[0].size > _LONG_LINE:
                 level = self.atoms(level[0]) if len(self.source.lines) == 1 else level
             if records := self._alike(level):
@@ -174,7 +186,7 @@ class OutlineStructure(Structure):
         return parents, ends
 
     @cached_property
-    def _blocks(self) -> list[Range]:
+    def blocks(self) -> list[Range]:
         """Paragraphs, where blank lines are what sets the records apart."""
         content, parents = self.source.content, self._tree[0]
         blocks = [
@@ -183,9 +195,31 @@ class OutlineStructure(Structure):
         starts = (self.source.line_at(block.start) for block in blocks)
         return blocks if len(blocks) > 1 and all(parents[line] < 0 for line in starts) else []
 
+    @cached_property
+    def _cells(self) -> list[int]:
+        """Where each cell of a notebook states its type."""
+        content = self.source.content
+        return [c.start() for c in _CELL.finditer(content)] if '"cells"' in content[:2000] else []
+
+    def _within_cell(self, chain: list[Unit]) -> list[Unit]:
+        """A notebook's cell is known by its number. Its id is random."""
+        for depth, unit in enumerate(chain):
+            first, stop = (bisect_right(self._cells, end) for end in unit.range)
+            if stop - first == 1 and self.source[unit.range][:40].lstrip().startswith("{"):
+                return [*chain[:depth], replace(unit, kind="record", name=f"cell {stop}")]
+        return chain
+
+    def _inline_record(self, offset: int) -> list[Unit]:
+        """The innermost object around `offset`, where a line lists several."""
+        line = self.source.whole_lines(Range(offset, offset))
+        near = Range(max(offset - _LONG_LINE, line.start), min(offset + _LONG_LINE, line.end))
+        objects = [Range(*found.span()) for found in _OBJECT.finditer(self.source.content, *near)]
+        own = [where for where in objects if where.start <= offset < where.end and objects[1:]]
+        return [Unit("record", self._identity(where), where, where.start) for where in own]
+
     def _block_at(self, offset: int, outermost: Unit | None) -> list[Unit]:
-        index = bisect_right(self._blocks, (offset + 1,)) - 1
-        block = self._blocks[index] if index >= 0 else None
+        index = bisect_right(self.blocks, (offset + 1,)) - 1
+        block = self.blocks[index] if index >= 0 else None
         if (
             block is None
             or offset >= block.end
@@ -196,9 +230,7 @@ class OutlineStructure(Structure):
             )
         ):
             return []
-        is_record = (
-            index < len(self._blocks) and self.records and self.records[0] in self._blocks[:3]
-        )
+        is_record = index < len(self.blocks) and self.records and self.records[0] in self.blocks[:3]
         return [Unit("record", self._identity(block), block, block.start)] if is_record else []
 
     def _field_at(self, offset: int, known: str) -> list[Unit]:
@@ -262,7 +294,9 @@ class OutlineStructure(Structure):
             ),
         )
         lines = (
-            line for line in Structure.atoms(self, start) if not _OPENER.match(self.source[line])
+            Range(max(line.start, start.start), line.end)
+            for line in Structure.atoms(self, start)
+            if not _OPENER.match(self.source[line])
         )
         fields = [
             f
@@ -271,9 +305,8 @@ class OutlineStructure(Structure):
                 fields_of_line(self.source, Range(line.start, min(line.end, start.end))), 20
             )
         ]
-        named = next(
-            (field for field in fields if _IDENTITY.search(field.name) and field.range.size), None
-        )
+        names = (field for field in fields if _IDENTITY.search(field.name) and field.range.size)
+        named = min(names, key=lambda field: field.name.lower() != "id", default=None)
         if named or required:
             return self.source[named.range][:_NAME_LENGTH] if named else ""
         if fields and not fields[0].name.startswith("#"):

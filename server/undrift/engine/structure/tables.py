@@ -16,6 +16,7 @@ _SAMPLE_ROWS = 60
 _MAX_ROW_LINES = 50  # a quote that stays open for longer is a stray one
 _MAX_TITLE_ROWS = 10
 _RULE = re.compile(r"[\s|:+-]*-{2}[\s|:+-]*")
+_PERIOD = re.compile(r"(?:\d\d?[./-]){0,2}(?:19|20)\d\d(?:[ ./-]?(?:Q\d|\d\d)){0,2}")
 _KEY_NAME = re.compile(r"(^|[_ ])(id|no|nr|number|key|code|sku|ref)$", re.IGNORECASE)
 
 
@@ -29,7 +30,8 @@ class Table:
         self.width = Counter(widths).most_common(1)[0][0] if widths else 0
         first = next((n for n, row in enumerate(rows[:_MAX_TITLE_ROWS]) if self._fills(row)), 0)
         titles = [self._text(cell) for cell in self._cut(rows[first])] if rows else []
-        is_header = not any(title[:1].isdigit() for title in titles[:2]) and bool(titles)
+        below = [self._text(cell) for row in rows[first + 1 : first + 2] for cell in self._cut(row)]
+        is_header = _is_header(titles, below)
         self.header = rows[first] if is_header else None
         self.names = [
             title if is_header and title else f"column {n + 1}" for n, title in enumerate(titles)
@@ -49,8 +51,9 @@ class Table:
 
     def cells(self, row: Range) -> list[Field]:
         """Each cell as it is written, with its quotes."""
-        names = (*self.names, *(f"column {n + 1}" for n in range(len(self.names), self.width + 99)))
-        return [Field(name, cell) for name, cell in zip(names, self._cut(row), strict=False)]
+        cells = self._cut(row)
+        names = (*self.names, *(f"column {n + 1}" for n in range(len(self.names), len(cells))))
+        return [Field(name, cell) for name, cell in zip(names, cells, strict=False)]
 
     def fields(self, row: Range) -> list[Field]:
         return [Field(name, unquoted(self.source, cell)) for name, cell in self.cells(row)]
@@ -157,7 +160,7 @@ def sniff_delimiter(source: Source, min_width: int) -> str | None:
                 and share >= (0.5 if min_width == 2 else 0.85)
                 and rows_alike > 1
             )
-            # Decimal commas are as regular as a delimiter, so the comma comes last and must do better.
+            # Decimal commas are as regular as a delimiter, so the comma must do better to win.
             if fits and share > best_score + 0.1:
                 best, best_score = delimiter, share
     return best
@@ -167,6 +170,15 @@ def unquoted(source: Source, cell: Range) -> Range:
     text = source[cell]
     is_quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "\"'"
     return Range(cell.start + 1, cell.end - 1) if is_quoted else cell
+
+
+def _is_header(titles: Sequence[str], below: Sequence[str]) -> bool:
+    """Titles are words, or else years and dates above values of another kind."""
+    periods = [bool(_PERIOD.fullmatch(text)) for text in below]
+    return bool(titles) and all(
+        not title[:1].isdigit() or (_PERIOD.fullmatch(title) and periods[n : n + 1] == [False])
+        for n, title in enumerate(titles[:2])
+    )
 
 
 def _is_filled(row: str) -> bool:

@@ -1,0 +1,1 @@
+"""Checks that content which took another form is all still there."""

@@ -1,0 +1,162 @@
+"""Records that arrived nowhere, twice or in the wrong group, and records that came from nowhere."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+from undrift.engine.diff.model import Place
+from undrift.engine.judge.documents.conserving import asking
+from undrift.engine.judge.documents.conserving.model import Record, Rewrite, fault, point
+from undrift.engine.judge.documents.conserving.pairing import Matching
+from undrift.engine.judge.documents.conserving.placing import Placer, Spot
+from undrift.engine.judge.documents.conserving.records import SAMPLE
+from undrift.engine.judge.documents.conserving.spelling import terms_in
+from undrift.engine.judge.documents.conserving.template import Template
+from undrift.engine.judge.documents.conserving.values import key_column
+from undrift.engine.judge.items import Item, Verdict, grouped
+from undrift.engine.judge.kinds import Kind
+from undrift.engine.judge.phrases import brief, code, count, listing
+from undrift.engine.judge.request import Request
+from undrift.engine.judge.terms import fold
+from undrift.engine.judge.vocabulary import Intent, search
+from undrift.engine.report import Severity
+from undrift.engine.structure.base import Range
+
+_STAND_IN = re.compile(
+    r"\.\.\.|…|\b(?:remaining|rest of|omitted|truncated|and so on|etc|more (?:rows|\w+s)"
+    r"|same pattern|weitere|restliche|resto|autres|остальн\w+)\b|其余|省略"
+)
+_SUM = r"\b(?:(?:sub)?total|sum|average|mean|summe|gesamt)\b"
+_NEAR_LINES = 3
+
+
+class RowCheck:
+    def __init__(
+        self, request: Request, matching: Matching, templates: Mapping[Place, Template]
+    ) -> None:
+        self._request, self._matching, self._templates = request, matching, templates
+        self._placer = Placer(matching)
+        self._naming = key_column(
+            [r for r in matching.olds[:SAMPLE] if r.home is matching.olds[0].home]
+        )
+        self._noun = "row" if matching.olds[0].is_row else "record"
+        self._stand_ins: list[Range] = []
+
+    def faults(self) -> Iterator[Item]:
+        spots = {
+            r: self._placer.spot(r) for r in asking.unasked_losses(self._request, self._matching)
+        }
+        for spot, records in grouped(spots, spots.__getitem__).items():
+            yield self._loss(records, spot)
+        yield from self._strays()
+        for (old, new), column in self._placer.misfiled():
+            spot = self._placer.spot(old)
+            moves = (
+                [self._placer.removal(new), self._placer.insertion(spot, new.place.text)]
+                if spot
+                else []
+            )
+            message = (
+                f"{self._name(old)} is in the wrong group: it belongs to {code(old.text(column))}"
+            )
+            yield fault(
+                Kind.MOVED, message, [old.place], [new.place, *(m.place for m in moves[1:])], moves
+            )
+
+    def _loss(self, records: Sequence[Record], spot: Spot | None) -> Item:
+        near = spot or Spot(self._matching.pairs[-1], is_after=True)
+        templates = (self._templates.get(record.home) for record in records)
+        texts = [t and t.write(r, near.neighbour) for t, r in zip(templates, records, strict=True)]
+        rewrites = [self._placer.insertion(near, text or "") for text in texts]
+        where = rewrites[0].place
+        rewrites = [Rewrite(where, "".join(text for _, text in rewrites))]
+        names = listing(
+            [brief(record.text(self._naming) or record.place.text) for record in records]
+        )
+        column = "" if self._naming[0] == "#" else f"{self._naming} "
+        message = f"{count(len(records), self._noun)} lost: {column}{names}"
+        news = [where, *self._next_line(where)]
+        stand_in = self._stand_in(where)
+        if stand_in:
+            rewrites.append(stand_in)
+            news.append(stand_in.place)
+            message += f", and the placeholder {code(stand_in.place.text.strip(', '))} stands there"
+        olds = [record.place for record in records]
+        is_sure = spot and all(texts) and not self._matching.folded
+        item = fault(Kind.RECORD_LOST, message, olds, news, rewrites if is_sure else [])
+        if stand_in:
+            item.kind = Kind.PLACEHOLDER
+            item.verdict = Verdict(Severity.ERROR, "A note stands where the content should be")
+        return item
+
+    def _next_line(self, where: Place) -> list[Place]:
+        """A record that returns at the end of one line is missed at the start of the next."""
+        content = where.source.content
+        after = re.compile(r"[,;]?\s*").match(content, where.range.end)
+        return [point(where, after.end())] if after and after.end() < len(content) else []
+
+    def _stand_in(self, where: Place) -> Rewrite | None:
+        """Takes away a note such as `... 20 more rows ...` from where records are missing."""
+        source, line = where.source, where.source.line_at(where.range.start)
+        for number in range(line + 1, min(line + 1 + _NEAR_LINES, len(source.lines))):
+            span = source.of_lines(number, number + 1)
+            if (where.path, number) in self._first_lines:
+                return None
+            if _STAND_IN.search(fold(source[span])):
+                self._stand_ins.append(span)
+                end = span.start + len(source[span].rstrip("\r\n;,"))
+                return Rewrite(where.at(Range(where.range.start, end)), "")
+        return None
+
+    @cached_property
+    def _first_lines(self) -> set[tuple[str, int]]:
+        news = (pair.new for pair in self._matching.pairs)
+        return {(new.home.path, new.home.source.line_at(new.range.start)) for new in news}
+
+    @cached_property
+    def _known(self) -> set[str]:
+        return {term.key for home in self._templates for term in terms_in(home.source.content)}
+
+    def _strays(self) -> Iterator[Item]:
+        matching = self._matching
+        shapes = {tuple(pair.new.columns) for pair in matching.pairs}
+        used = {pair.new.home for pair in matching.pairs}
+        strays = [
+            record
+            for record in matching.strays
+            if tuple(record.columns) in shapes
+            and record.home in used
+            and not any(record.range.overlaps(note) for note in self._stand_ins)
+        ]
+        if not strays or len(strays) > max(len(matching.pairs) // 4, 1):
+            return
+        arrived = {tuple(pair.new.keys()): pair for pair in matching.pairs}
+        for record in strays:
+            removal = [self._placer.removal(record)]
+            if twin := arrived.get(tuple(record.keys())):
+                news = [twin.new.place, record.place]
+                yield fault(
+                    Kind.DUPLICATED, f"{self._name(twin.old)} arrived twice", [], news, removal
+                )
+            elif self._is_invented(record):
+                message = (
+                    f"The {self._noun} {code(record.place.text)} has no counterpart in the source"
+                )
+                yield fault(Kind.ADDED, message, [], [record.place], removal)
+
+    def _is_invented(self, record: Record) -> bool:
+        """Not a header, a total or something that the request or the source's other text gives."""
+        first = next(pair.new for pair in self._matching.pairs if pair.new.home is record.home)
+        is_marked = record.is_row or not any(name[0] == "#" for name in record.columns)
+        if (record.index < first.index and not record.is_row) or self._request.wants(Intent.ADD):
+            return False
+        fresh = set(record.keys()) - self._known
+        is_asked = any(self._request.asked.quotes(key) for key in fresh)
+        return (
+            is_marked and bool(fresh) and not is_asked and not search(_SUM, fold(record.place.text))
+        )
+
+    def _name(self, record: Record) -> str:
+        return f"The {self._noun} {code(record.text(self._naming) or record.place.text)}"

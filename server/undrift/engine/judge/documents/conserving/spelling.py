@@ -1,0 +1,110 @@
+"""What a value says, apart from how its format spells it."""
+
+from __future__ import annotations
+
+import html
+import json
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+from undrift.engine.structure.base import Range
+from undrift.engine.structure.tokens import UNSPACED
+
+_ESCAPE = re.compile(r"\\u[\da-fA-F]{4}|&#?\w{2,8};|\\\\|\\[nrt]")
+_NUMBER = (
+    r"(?:(?<![\w.:/-])-)?(?:"
+    r"(?<![:.,])[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?(?![.,]?\d)"
+    r"|[1-9]\d{0,2}(?:\.\d{3})+,\d+"
+    r"|(?<![\d.,])\d+,\d+(?![.,]?\d)"
+    r"|(?:(?<!\d\.)\d+\.\d+(?!\.?\d)|\d+|(?<![\w.])\.\d+)(?:[eE][+-]?\d\d?(?!\w))?)"
+)
+_TERM = re.compile(
+    # A time stamp says the same with or without its punctuation, and without `00` seconds.
+    r"(\d{4})-?(\d\d)-?(\d\d)(?:T| (?=\d\d:))(\d\d):?(\d\d)(?::?(?:00|(\d\d)))?Z?"
+    rf"|{_NUMBER}|[{UNSPACED}]"
+    rf"|(?:[^\W\d_{UNSPACED}]+|[\u0300-\u036f]|\\u[\da-fA-F]{{4}}|&#?\w{{2,8}};)+"
+)
+_IS_NUMBER = re.compile(_NUMBER)
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
+_SAME_WORDS = {"yes": "true", "no": "false"}
+_NOTHING = frozenset(("", "null", "none", "nil", "nan", "na", "n/a", "-", "~", "\\n", "?"))
+
+
+class Term(NamedTuple):
+    """A word or number, and where it is written."""
+
+    key: str
+    range: Range
+
+
+def terms_in(text: str, offset: int = 0) -> list[Term]:
+    if "\\" in text or "&" in text:
+        text = _ESCAPE.sub(_blank_unless_letter, text)
+    terms = []
+    for found in _TERM.finditer(text):
+        parts = [n for n in range(1, 7) if found[n]] if found[1] else [0]
+        for start, end in map(found.span, parts):
+            terms.append(Term(_key(text[start:end]), Range(offset + start, offset + end)))
+    return terms
+
+
+@lru_cache(maxsize=20_000)
+def keys_of(text: str) -> tuple[str, ...]:
+    if text.isascii() and text.isdigit():
+        return (text.lstrip("0") or "0",)
+    return () if text.lower() in _NOTHING else tuple(term.key for term in terms_in(text))
+
+
+def lacking(wanted: Iterable[str], present: Iterable[str]) -> Counter[str]:
+    return Counter(wanted) - Counter(present)
+
+
+def is_numeric(text: str) -> bool:
+    return _IS_NUMBER.fullmatch(text) is not None
+
+
+def has_leading_zero(text: str) -> bool:
+    return len(text) > 1 and text[0] == "0" and text.isdigit()
+
+
+def could_be_same(old: str, new: str) -> bool:
+    """For what `keys_of` must guess at: `1.200` as a thousand, or where a word ends."""
+    old, new = (unicodedata.normalize("NFKC", text) for text in (old, new))
+    if not any(map(str.isalpha, old + new)):
+        grouped = (re.sub(r"(?<=\d)[.,' \xa0_](?=\d{3}(?!\d))", "", text) for text in (old, new))
+        was, now = (
+            {keys_of(t.replace(",", ".")), keys_of(g)}
+            for t, g in zip((old, new), grouped, strict=True)
+        )
+        return not was.isdisjoint(now)
+    letters = [re.sub(r"(?<!\d)[\W_]|[\W_](?!\d)", "", unescaped(t)).casefold() for t in (old, new)]
+    return letters[0] == letters[1]
+
+
+def unescaped(text: str) -> str:
+    return html.unescape(re.sub(r"(?:\\u[\da-fA-F]{4})+", lambda u: json.loads(f'"{u[0]}"'), text))
+
+
+def plain_number(text: str) -> str:
+    """With a decimal point, and without thousands marks."""
+    if _THOUSANDS.fullmatch(text):
+        return text.replace(",", "")
+    return text.replace(".", "").replace(",", ".") if "," in text else text
+
+
+@lru_cache(maxsize=20_000)
+def _key(term: str) -> str:
+    if is_numeric(term):
+        digits = f"{Decimal(plain_number(term)):f}"
+        return digits.rstrip("0").rstrip(".") if "." in digits else digits
+    word = unicodedata.normalize("NFKC", unescaped(term)).casefold()
+    return _SAME_WORDS.get(word, word)
+
+
+def _blank_unless_letter(escape: re.Match[str]) -> str:
+    return escape[0] if unescaped(escape[0]).isalpha() else " " * len(escape[0])

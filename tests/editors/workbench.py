@@ -4,12 +4,12 @@ import re
 import time
 from urllib.parse import urlencode
 
-from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 # Generous, because the first start installs undrift and CI machines are busy.
 START_TIMEOUT_MS = 180_000
 TIMEOUT_MS = 40_000
+MOST_LOADS = 4
 
 
 class Window:
@@ -20,16 +20,29 @@ class Window:
         self.page = page = editor.browser.new_page(viewport=size, device_scale_factor=scale)
         page.set_default_timeout(TIMEOUT_MS)
         self.status = page.locator('[id="undrift.undrift.summary"]')
+        self.request_unknown = page.locator('[id="undrift.undrift.request"]')
+        self.hook_failed = page.locator('[id="undrift.undrift.hooks"]')
+        self.text = page.locator(".editor-instance .view-lines")
         self.squiggles = page.locator(".editor-instance .squiggly-warning")
         self.notifications = page.locator(".notification-list-item-message")
         self.sidebar = page.locator(".part.sidebar")
         query = urlencode({"folder" if target.is_dir() else "workspace": target})
         page.goto(f"{editor.url}?{query}", timeout=START_TIMEOUT_MS)
         if not target.is_dir():
-            try:
-                self.sidebar.get_by_role("treeitem").first.wait_for()
-            except PlaywrightTimeout:
-                page.reload()  # code-server now and then opens a workspace file with no folders
+            self._load_until_it_has_roots()
+
+    def _load_until_it_has_roots(self):
+        """VS Code in a browser starts with the roots that it has cached, at first none, and drops
+        those of the workspace file if it reads that too early. It does cache them for next time.
+        """
+        root = self.sidebar.get_by_role("treeitem").first
+        no_root = self.sidebar.get_by_text("You have not yet added a folder")
+        for _ in range(MOST_LOADS):
+            root.or_(no_root).first.wait_for(timeout=START_TIMEOUT_MS)
+            if root.is_visible():
+                return
+            self.page.reload(timeout=START_TIMEOUT_MS)
+        raise AssertionError(f"The workspace had no roots in {MOST_LOADS} loads")
 
     def wait_until_watching(self):
         expect(self.status).to_have_text(re.compile("watching|not"), timeout=START_TIMEOUT_MS)
@@ -41,6 +54,12 @@ class Window:
     def run(self, title):
         self.page.keyboard.press("F1")
         self._pick(f">{title}", title)
+
+    def choose(self, label):
+        self.page.locator(".quick-input-list .label-name", has_text=label).first.click()
+
+    def answer(self, button):
+        self.page.locator(".notifications-toasts").get_by_role("button", name=button).click()
 
     def open(self, name):
         self.page.keyboard.press("Control+p")
@@ -78,7 +97,7 @@ class Window:
 
     def _pick(self, typed, label):
         self.page.locator(".quick-input-box input").fill(typed)
-        self.page.locator(".quick-input-list .label-name", has_text=label).first.click()
+        self.choose(label)
 
 
 def _bytes_of(path):

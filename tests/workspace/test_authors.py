@@ -5,8 +5,9 @@ from tests.workspace.project import DRIFT, FIX, FIXED, MORE_DRIFT, PRICING, REQU
 from tests.workspace.turns import alarms, finding, revert_everything, turn
 from undrift.engine.context import Selection
 from undrift.engine.report import Severity
-from undrift.workspace import journal, judging
+from undrift.workspace import judging
 from undrift.workspace.terms import Author, Origin
+from undrift.workspace.turns import QUIET_SECONDS
 
 
 def type_and_save(project, editor, *replacement):
@@ -97,7 +98,7 @@ def test_an_outside_write_starts_a_turn_that_ends_by_itself(project, workspace, 
     workspace.files_changed(["pricing.py"])
     started = workspace.view().open_turn
     assert (started.request, started.origin) == (None, Origin.WRITE)
-    assert started.ends_at <= time.time() + journal.QUIET_SECONDS
+    assert started.ends_at <= time.time() + QUIET_SECONDS
     monkeypatch.setattr(time, "time", lambda: started.ends_at + 1)
     assert workspace.view().open_turn is None
     workspace.set_request(started.id, REQUEST)

@@ -17,13 +17,13 @@ from undrift.lsp.folder import Folder, cause_of
 from undrift.lsp.picture import Placed
 from undrift.lsp.wording import inert
 from undrift.workspace import location
-from undrift.workspace.terms import WorkspaceError
+from undrift.workspace.terms import RequestFinder, WorkspaceError
 from undrift.workspace.workspace import Workspace
 
 
 class Hub:
-    def __init__(self, server: LanguageServer) -> None:
-        self.server = server
+    def __init__(self, server: LanguageServer, find_request: RequestFinder | None) -> None:
+        self.server, self._find_request = server, find_request
         self.abilities = Abilities()
         self.client_reloads = False  # it has said that it reloaded a file by itself
         self.folders: list[Folder] = []
@@ -117,7 +117,7 @@ class Hub:
         path = files.path_of(wanted.uri)
         if path is None or not os.path.isdir(path):
             raise WorkspaceError(f"{path or wanted.uri} is not a folder on this machine")
-        workspace = await asyncio.to_thread(Workspace, path)
+        workspace = await asyncio.to_thread(Workspace, path, find_request=self._find_request)
         if any(folder.workspace.root == workspace.root for folder in self.folders):
             workspace.close()  # Two folders of one repository are one workspace.
             return

@@ -17,22 +17,24 @@ from undrift.lsp.abilities import Abilities
 from undrift.lsp.flattened import UnflatteningProtocol
 from undrift.lsp.hub import Hub
 from undrift.lsp.positions import fix_pygls_lines
+from undrift.workspace.terms import RequestFinder
 
 
-def main() -> int:
+def main(*, find_request: RequestFinder | None = None) -> int:
     """Serve until the client leaves. As LSP asks, the status is 0 only after a `shutdown`."""
     logging.basicConfig(stream=sys.stderr, level=logging.WARNING, format="%(name)s: %(message)s")
     # A stray print, by a library or a child process, must not land in the protocol.
     protocol = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    hub = build()
+    hub = build(find_request)
     hub.server.start_io(stdout=protocol)
     return 0 if hub.is_closed else 1
 
 
-def build() -> Hub:
+def build(find_request: RequestFinder | None = None) -> Hub:
     fix_pygls_lines()
-    hub = Hub(LanguageServer("undrift", __version__, protocol_cls=UnflatteningProtocol))
+    server = LanguageServer("undrift", __version__, protocol_cls=UnflatteningProtocol)
+    hub = Hub(server, find_request)
     _register_lifecycle(hub)
     # The status goes last, so that a client which waits for it already has the diagnostics.
     for feature in (documents, commands, hover, diagnostics, actions, status):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import subprocess
 from collections.abc import Collection, Iterable
 from pathlib import Path
@@ -13,6 +14,7 @@ from undrift.workspace.terms import WorkspaceError
 SUBMODULE = 0o160000
 # Beyond this many paths, listing a whole tree is safer than a long command line.
 MAX_PATH_ARGUMENTS = 100
+MAX_MOVES = 200
 
 # A git hook that runs undrift would otherwise point it at another index or repository.
 _REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
@@ -36,6 +38,21 @@ class TreeEntry(NamedTuple):
     mode: int
     blob: str
     size: int
+
+
+class Move(NamedTuple):
+    """One step of HEAD. The action is the reflog's first word, such as `commit` or `pull`."""
+
+    action: str
+    old: str | None
+    new: str
+
+
+class Folders(NamedTuple):
+    """They differ in a linked worktree."""
+
+    own: Path
+    shared: Path
 
 
 def run(root: Path, *arguments: str, stdin: bytes = b"", allow: int = 0) -> bytes:
@@ -72,6 +89,29 @@ def tree_of(root: Path, revision: str) -> str | None:
     """The tree id of a revision, or None if git does not have it."""
     arguments = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{tree}}")
     return run(root, *arguments, allow=1).decode().strip() or None
+
+
+def head(root: Path) -> str | None:
+    return run(root, "rev-parse", "--verify", "--quiet", "HEAD", allow=1).decode().strip() or None
+
+
+def moves(root: Path, since: str | None) -> list[Move]:
+    """How HEAD came from that commit to where it is, newest first. Empty without a reflog."""
+    arguments = ("log", "-g", "-z", f"-n{MAX_MOVES}", "--no-show-signature", "--format=%H %gs")
+    steps = [line.partition(" ") for line in _names(run(root, *arguments, "HEAD", "--", allow=128))]
+    found = []
+    for (new, _, subject), old in zip(steps, [*(s[0] for s in steps[1:]), None], strict=False):
+        if new == since:
+            break
+        found.append(Move(re.split("[ :]", subject)[0], old, new))
+    return found
+
+
+def folders(root: Path) -> Folders:
+    if (root / ".git").is_dir():
+        return Folders(root / ".git", root / ".git")
+    lines = os.fsdecode(run(root, "rev-parse", "--git-dir", "--git-common-dir")).splitlines()
+    return Folders(*(root / line for line in lines))
 
 
 def entries(root: Path, tree: str, paths: Collection[str] | None = None) -> dict[str, TreeEntry]:

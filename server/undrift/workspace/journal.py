@@ -1,292 +1,170 @@
-"""Records turns, and each edit with its author."""
+"""Starts and ends turns, and decides whose each write on disk is."""
 
 from __future__ import annotations
 
 import json
+import re
 import time
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
 
 from undrift.workspace.buffers import Buffers
-from undrift.workspace.snapshot import NEW_FILE_MODE, Change, Snapshot, Version
+from undrift.workspace.claims import Claims
+from undrift.workspace.edits import Edit, Edits, Via
+from undrift.workspace.repository import Doings, Repository
+from undrift.workspace.snapshot import Change, Snapshot, Version
 from undrift.workspace.store import Store
-from undrift.workspace.terms import Author, NoText, Origin, Refused
+from undrift.workspace.terms import Author, NoText, Origin
+from undrift.workspace.turns import Turn, Turns
 
 if TYPE_CHECKING:
     from undrift.engine.context import Selection
 
-QUIET_SECONDS = 30
+# How long after a save, or before it, a change of layout is taken for the formatter's.
+FORMATTER_SECONDS = 3
+# A request found in an assistant's history does not account for writes much later.
+OLDEST_REQUEST_SECONDS = 3600
 
-
-class Turn(NamedTuple):
-    id: int
-    session: int
-    request: str | None
-    origin: str
-    key: str | None
-    selection: str | None  # JSON: path, first line, last line
-    since: int
-    started_at: float
-    ends_at: float | None
-    edition: int
-
-    @property
-    def is_open(self) -> bool:
-        return self.ends_at is None or (self.origin == Origin.WRITE and time.time() < self.ends_at)
-
-
-class Edit(NamedTuple):
-    path: str
-    author: Author
-    old: Version
-    new: Version
+_LAYOUT = re.compile(rb"""[\s'",;()]+""")
 
 
 class Journal:
-    def __init__(self, store: Store, snapshot: Snapshot, buffers: Buffers) -> None:
+    def __init__(
+        self,
+        store: Store,
+        snapshot: Snapshot,
+        buffers: Buffers,
+        repository: Repository,
+        request_since: Callable[[float], str | None],
+    ) -> None:
+        self.turns, self.claims = Turns(store), Claims(store)
+        self.edits = Edits(store, self.turns)
         self._store, self._snapshot, self._buffers = store, snapshot, buffers
-
-    def turns(self) -> list[Turn]:
-        """The session's turns, oldest first."""
-        rows = self._store.rows(
-            "SELECT * FROM turns WHERE session = ? ORDER BY id", self._session()
-        )
-        return [Turn(*row) for row in rows]
-
-    def edits(self, turn: int) -> list[Edit]:
-        rows = self._store.rows(
-            """SELECT path, author, old_hash, old_mode, new_hash, new_mode
-            FROM edits WHERE turn = ? ORDER BY id""",
-            turn,
-        )
-        return [Edit(r[0], Author(r[1]), Version(*r[2:4]), Version(*r[4:6])) for r in rows]
+        self._repository, self._request_since = repository, request_since
 
     def content_before(self, turn: Turn, path: str) -> bytes | NoText:
         """A file at a turn's snapshot: as last seen, with the edits since then rolled back."""
         with self._store.writing():
-            sql = (
-                "SELECT old_hash, old_mode FROM edits WHERE path = ? AND id > ? ORDER BY id LIMIT 1"
-            )
-            rows = self._store.rows(sql, path, turn.since)
-            version = Version(*rows[0]) if rows else self._snapshot.version(path)
+            edit = self.edits.first_after(path, turn.since)
+            version = edit.old if edit else self._snapshot.version(path)
             if version.hash is None or version.obstacle:
                 return NoText.UNCOPIED if version.obstacle else NoText.ABSENT
             data = self._store.load(version.hash)
             self._store.release(version.hash)
             return data
 
-    def start(
-        self, request: str | None, origin: Origin, selection: Selection | None, key: str | None
-    ) -> int:
-        request = request if request and request.strip() else None
+    def start(self, request: str | None, origin: Origin, selection: Selection | None) -> int:
+        lines = selection and (selection.path, selection.first_line, selection.last_line)
+        scope = json.dumps(lines) if lines else None
         with self._store.writing():
             self.catch_up()
-            turn = self._open_turn()
-            if turn and key and turn.key == key:
-                if request and f"\n\n{request}\n\n" not in f"\n\n{turn.request}\n\n":
-                    self.set_request(turn.id, "\n\n".join(filter(None, (turn.request, request))))
-                return turn.id
-            self._end(turn)
-            scope = selection and (selection.path, selection.first_line, selection.last_line)
-            return self._begin(request, origin, key, json.dumps(scope) if scope else None)
-
-    def resume(self, origin: Origin) -> None:
-        with self._store.writing():
-            turn = self._open_turn()
-            if turn is None or turn.origin == Origin.WRITE:
-                requests = [turn.request for turn in self.turns() if turn.origin == origin]
-                self.start(requests[-1] if requests else None, origin, None, None)
+            return self.turns.begin(request, origin, selection=scope).id
 
     def stop(self, only: int | None) -> int | None:
         with self._store.writing():
-            turn = self._open_turn()
-            if turn is None or only not in (None, turn.id):
-                return None
-            self.catch_up()
-            self._end(turn)
-            return turn.id
+            ending = [turn for turn in self.turns.open() if only in (None, turn.id)]
+            if ending:
+                self.catch_up()
+            for turn in ending:
+                self.turns.stop(turn.id)
+                self.claims.close_all(turn.id)
+                if not turn.request and (request := self._request_since(turn.started_at)):
+                    self.turns.set_request(turn.id, request)
+            return ending[-1].id if ending else None
 
     def set_request(self, turn: int, request: str) -> None:
         with self._store.writing():
-            if not self._store.value("SELECT 1 FROM turns WHERE id = ?", turn):
-                raise Refused(f"there is no turn {turn}")
-            self._store.rows(
-                """UPDATE turns SET request = ?, edition = edition + 1
-                WHERE id = ? AND request IS NOT ?""",
-                *(request.strip() or None, turn, request.strip() or None),
-            )
-            self._store.announce()
+            self.turns.set_request(turn, request)
 
     def new_session(self) -> None:
         with self._store.writing():
             self.catch_up()
-            self._end(self._open_turn())
-            self._store.set("session", self._session() + 1)
-            self._store.announce()
+            self.turns.new_session()
 
     def catch_up(self) -> None:
         with self._store.writing():
-            self._attribute(self._snapshot.update(), self._open_turn())
+            self._attribute(*self._look(()), self.turns.at_work())
 
     def refresh(self) -> None:
         # With no turn open, a change is left for an editor's watcher, which can tell whose it is.
         with self._store.writing():
-            if self._open_turn():
+            if self.turns.at_work():
                 self.catch_up()
+            elif self._snapshot.exists():
+                self._notice_commits(self._repository.head())
 
     def witness(self, paths: Iterable[str]) -> None:
         with self._store.writing():
-            turn = self._open_turn()
-            changes = self._snapshot.update(paths)
-            if not turn and not all(self._is_users(change, None) for change in changes):
-                self._begin(None, Origin.WRITE, None, None)
-                turn = self._open_turn()
-            self._attribute(changes, turn)
-
-    def edit_buffer(self, path: str, text: str, author: Author) -> None:
-        store, buffers = self._store, self._buffers
-        with store.writing():
-            is_ours = buffers.was_expected(path, text)
-            turn = self._open_turn()
-            # A clean buffer may have been reloaded with a write that has not been recorded yet.
-            # Left until the save, that write would pass for part of the typing.
-            may_lag = turn is not None and buffers.unsaved_since(path) is None
-            if not turn or is_ours or author == Author.USER:
-                buffers.remember(path, text)  # It becomes an edit when it is saved.
-                if may_lag:
-                    self.catch_up()
-                return
-            if may_lag:
-                self.catch_up()
-            previous = buffers.remember(path, text)
-            old = self._snapshot.version(path)
-            mode = old.mode or NEW_FILE_MODE
-            if previous is not None:
-                old = Version(store.save(buffers.as_bytes(path, previous)), mode)
-            new = Version(store.save(buffers.as_bytes(path, text)), mode)
-            if new != old:
-                self._record(turn, Edit(path, author, old, new))
-
-    def save_buffer(self, path: str, text: str) -> None:
-        with self._store.writing():
-            since = self._buffers.unsaved_since(path)
-            self._buffers.remember(path, text)
-            if since is not None:
-                self._take_back_blame(path, since)
-            self.witness([path])
-            self._buffers.forget(path)
-
-    def claim_save(self, path: str, base: str, text: str) -> None:
-        with self._store.writing():
-            for edit, turn, old, new in self._last_blamed(path):
-                if self._buffers.reads_as(old, base) and self._buffers.reads_as(new, text):
-                    self._give_to_user(edit, turn)
+            changes, doings = self._look(paths)
+            turn = self.turns.at_work()
+            if not _is_announced(turn) and any(
+                not self._users_way(change, doings, turn) and not self.claims.on_disk(change.path)
+                for change in changes
+            ):
+                since = max(self.turns.last_start(), time.time() - OLDEST_REQUEST_SECONDS)
+                if (request := self._request_since(since)) or not turn:
+                    turn = self.turns.begin(request, Origin.WRITE)
+            self._attribute(changes, doings, turn)
 
     def own_write(self, path: str, old: Version, new: Version) -> None:
         """A revert or undo wrote a file. The user asked for that, so it is the user's edit."""
         self._snapshot.note(path, new)
-        self._record(self._open_turn(), Edit(path, Author.USER, old, new))
+        self.edits.record(self.turns.at_work(), Edit(path, Author.USER, old, new, Via.REVERT))
 
     def return_edit(self, turn: int, path: str, old: Version, new: Version) -> None:
         """An undo put back a change of this turn's, so the change is its first author's again."""
-        authors = [e.author for e in self.edits(turn) if e.path == path and e.author != Author.USER]
-        if authors:
-            self._insert(turn, Edit(path, authors[-1], old, new))
-            self._outdate(turn)
+        edits = [e for e in self.edits.of_turn(turn) if e.path == path and e.author != Author.USER]
+        if edits:
+            self.edits.record(self.turns.get(turn), edits[-1]._replace(old=old, new=new))
 
-    def _take_back_blame(self, path: str, since: int) -> None:
-        """Another process may have seen a save before the buffer's last text was reported."""
-        on_disk = self._snapshot.version(path)
-        if not on_disk.hash or on_disk.obstacle or not self._buffers.held(path, on_disk.hash):
-            return
-        for edit, turn, _, new in self._last_blamed(path):
-            if edit > since and new.hash == on_disk.hash:
-                self._give_to_user(edit, turn)
+    def is_reformatting(self, old: Version, new: Version) -> bool:
+        """Whether two versions differ only in what a formatter changes."""
+        if not old.hash or not new.hash or old.obstacle or new.obstacle or old.mode != new.mode:
+            return False
+        one, other = (_LAYOUT.sub(b"", self._store.load(side)) for side in (old.hash, new.hash))
+        return one == other
 
-    def _last_blamed(self, path: str) -> list[tuple[int, int, Version, Version]]:
-        """A file's last edit, if it is the assistant's: its id, its turn and both versions."""
-        rows = self._store.rows(
-            """SELECT id, turn, old_hash, old_mode, new_hash, new_mode FROM edits
-            WHERE id = (SELECT max(id) FROM edits WHERE path = ?) AND author = ?""",
-            *(path, Author.ASSISTANT),
-        )
-        return [(r[0], r[1], Version(*r[2:4]), Version(*r[4:6])) for r in rows]
+    def _look(self, suspects: Iterable[str]) -> tuple[list[Change], Doings]:
+        old_head = self._store.get("commit")
+        changes = self._snapshot.update(suspects)
+        self._notice_commits(self._store.get("commit"))
+        return changes, self._repository.doings(changes, old_head)
 
-    def _give_to_user(self, edit: int, turn: int) -> None:
-        self._store.rows("UPDATE edits SET author = ? WHERE id = ?", Author.USER, edit)
-        self._outdate(turn)
+    def _notice_commits(self, head: str | None) -> None:
+        if head != self._store.get("noticed"):
+            ended = [turn.id for turn in self.turns.of_session() if not turn.is_open]
+            is_users = ended and not _is_announced(self.turns.at_work())
+            self._repository.notice_commits(head, ended[-1] if is_users else None)
 
-    def _attribute(self, changes: list[Change], turn: Turn | None) -> None:
+    def _attribute(self, changes: list[Change], doings: Doings, at_work: Turn | None) -> None:
         for change in changes:
-            author = Author.USER if not turn or self._is_users(change, turn) else Author.ASSISTANT
-            self._record(turn, Edit(change.path, author, change.old, change.new))
+            claim = self.claims.on_disk(change.path)
+            turn = self.turns.get(claim.turn) if claim else at_work
+            edit = Edit(change.path, Author.ASSISTANT if turn else Author.USER, *change[1:3])
+            if via := self._users_way(change, doings, turn):
+                edit = edit._replace(author=Author.USER, via=via)
+            elif claim and claim.names_file:
+                edit = edit._replace(via=Via.BUFFER_TOOL if claim.in_buffer else Via.TOOL)
+            self.edits.record(turn, edit)
 
-    def _is_users(self, change: Change, turn: Turn | None) -> bool:
-        if change.checked_out and (turn is None or turn.origin == Origin.WRITE):
-            return True
+    def _users_way(self, change: Change, doings: Doings, turn: Turn | None) -> Via | None:
+        """How the user made this change, if there is a sign that they did."""
+        # Even an open turn may be a cancelled one, after which the user switched branches.
+        if change.path in (doings.brought_in if _is_announced(turn) else doings.written):
+            return Via.GIT
         new = change.new
         if not new.hash or new.obstacle or new.hash == change.old.hash:
-            return False
+            return None
         # An assistant's edit to the buffer was recorded when it was made. Saving adds nothing.
-        return self._buffers.held(change.path, new.hash)
-
-    def _record(self, turn: Turn | None, edit: Edit) -> None:
-        store, turn_id = self._store, turn.id if turn else None
-        store.announce()
-        if turn and edit.author != Author.USER:
-            self._outdate(turn.id)
-            if turn.origin == Origin.WRITE:
-                ends_at = time.time() + QUIET_SECONDS
-                store.rows("UPDATE turns SET ends_at = ? WHERE id = ?", ends_at, turn.id)
-        elif self._extend_users_edit(turn_id, edit):
-            return
-        self._insert(turn_id, edit)
-
-    def _insert(self, turn: int | None, edit: Edit) -> None:
-        self._store.rows(
-            "INSERT INTO edits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-            *(turn, edit.path, edit.author, *edit.old, *edit.new),
+        if self._buffers.held(change.path, new.hash):
+            return Via.SAVE
+        last = self.edits.last(change.path)
+        follows_save = (
+            last and last.via == Via.SAVE and time.time() < last.made_at + FORMATTER_SECONDS
         )
+        return Via.SAVE if follows_save and self.is_reformatting(change.old, new) else None
 
-    def _extend_users_edit(self, turn: int | None, edit: Edit) -> bool:
-        """A run of the user's saves is one edit, or auto save would fill the store."""
-        store = self._store
-        rows = store.rows(
-            """SELECT id, new_hash FROM edits
-            WHERE id = (SELECT max(id) FROM edits WHERE path = ?) AND author = ? AND turn IS ?
-            AND id > (SELECT coalesce(max(since), 0) FROM turns)""",
-            *(edit.path, Author.USER, turn),
-        )
-        for last, replaced in rows:
-            store.rows("UPDATE edits SET new_hash = ?, new_mode = ? WHERE id = ?", *edit.new, last)
-            store.release(replaced)
-        return bool(rows)
 
-    def _outdate(self, turn: int) -> None:
-        self._store.rows("UPDATE turns SET edition = edition + 1 WHERE id = ?", turn)
-        self._store.announce()
-
-    def _session(self) -> int:
-        return int(self._store.get("session") or 1)
-
-    def _open_turn(self) -> Turn | None:
-        rows = self._store.rows("SELECT * FROM turns ORDER BY id DESC LIMIT 1")
-        return next((turn for turn in map(Turn._make, rows) if turn.is_open), None)
-
-    def _begin(
-        self, request: str | None, origin: Origin, key: str | None, scope: str | None
-    ) -> int:
-        now = time.time()
-        self._store.announce()
-        return self._store.insert(
-            """INSERT INTO turns
-            (session, request, origin, key, selection, started_at, ends_at, since)
-            VALUES (?, ?, ?, ?, ?, ?, ?, (SELECT coalesce(max(id), 0) FROM edits))""",
-            *(self._session(), request, origin, key, scope, now),
-            now + QUIET_SECONDS if origin == Origin.WRITE else None,
-        )
-
-    def _end(self, turn: Turn | None) -> None:
-        if turn:
-            self._store.rows("UPDATE turns SET ends_at = ? WHERE id = ?", time.time(), turn.id)
-            self._store.announce()
+def _is_announced(turn: Turn | None) -> bool:
+    """Whether someone said that an assistant is at work, rather than a write suggesting it."""
+    return turn is not None and turn.origin != Origin.WRITE

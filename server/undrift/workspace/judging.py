@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from undrift.engine.context import Context
 from undrift.engine.report import Entry, Report, Severity, Unchecked
 from undrift.engine.review import review
-from undrift.workspace.journal import Edit
+from undrift.workspace.edits import Edit
 from undrift.workspace.states import State, States, carry, load, reverted
 from undrift.workspace.store import Store
 from undrift.workspace.terms import Author

@@ -16,12 +16,22 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         # `edition` rises with whatever calls for a new review. `since` is the last edit before it.
         """CREATE TABLE turns (
             id INTEGER PRIMARY KEY, session INTEGER NOT NULL, request OSTEXT, origin TEXT NOT NULL,
-            key OSTEXT, selection TEXT, since INTEGER NOT NULL, started_at REAL NOT NULL,
-            ends_at REAL, edition INTEGER NOT NULL DEFAULT 0)""",
+            assistant OSTEXT, chat OSTEXT, key OSTEXT, selection TEXT, tree TEXT,
+            since INTEGER NOT NULL, started_at REAL NOT NULL, ends_at REAL,
+            is_stopped INTEGER NOT NULL DEFAULT 0, is_pending INTEGER NOT NULL DEFAULT 0,
+            plan OSTEXT, approved_plan OSTEXT, reply OSTEXT,
+            has_had_feedback INTEGER NOT NULL DEFAULT 0, edition INTEGER NOT NULL DEFAULT 0)""",
+        "CREATE INDEX turns_end ON turns (ends_at)",
+        # The files that assistants' tools name. An empty path is a shell command.
+        """CREATE TABLE claims (
+            turn INTEGER NOT NULL, path OSTEXT NOT NULL, in_buffer INTEGER NOT NULL,
+            opened_at REAL NOT NULL, ends_at REAL NOT NULL)""",
+        # The user's commits that have yet to archive the findings of turns up to `last_turn`.
+        "CREATE TABLE commits (old TEXT, new TEXT NOT NULL, last_turn INTEGER NOT NULL)",
         """CREATE TABLE edits (
-            id INTEGER PRIMARY KEY AUTOINCREMENT, turn INTEGER, path OSTEXT NOT NULL,
-            author TEXT NOT NULL, old_hash TEXT, old_mode INTEGER NOT NULL,
-            new_hash TEXT, new_mode INTEGER NOT NULL)""",
+            id INTEGER PRIMARY KEY AUTOINCREMENT, turn INTEGER, made_at REAL NOT NULL,
+            path OSTEXT NOT NULL, author TEXT NOT NULL, via TEXT NOT NULL,
+            old_hash TEXT, old_mode INTEGER NOT NULL, new_hash TEXT, new_mode INTEGER NOT NULL)""",
         "CREATE INDEX edits_turn ON edits (turn)",
         "CREATE INDEX edits_path ON edits (path)",
         "CREATE INDEX edits_old ON edits (old_hash)",
@@ -34,9 +44,11 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         """CREATE TABLE reports (
             turn INTEGER PRIMARY KEY, edition INTEGER NOT NULL, record TEXT NOT NULL)""",
         # `id` is what users see, and `entry` is the id within the turn's report.
+        # `asked_in` is a later turn whose request asks for the change.
         """CREATE TABLE entries (
             id TEXT PRIMARY KEY, turn INTEGER NOT NULL, entry TEXT NOT NULL,
-            kept INTEGER NOT NULL DEFAULT 0, reverted INTEGER NOT NULL DEFAULT 0,
+            kept INTEGER NOT NULL DEFAULT 0, reverted_at REAL, asked_in INTEGER,
+            committed INTEGER NOT NULL DEFAULT 0,
             UNIQUE (turn, entry))""",
         """CREATE TABLE reverts (
             id INTEGER PRIMARY KEY, made_at REAL NOT NULL, ids TEXT NOT NULL, files TEXT NOT NULL,

@@ -122,6 +122,8 @@ def _turn_view(verdict: Verdict, current: Current, shown: set[object]) -> TurnVi
         id=turn.id,
         request=turn.request,
         origin=Origin(turn.origin),
+        assistant=turn.assistant,
+        archived=(),
         selection=selection_of(turn),
         started_at=turn.started_at,
         is_open=turn.is_open,

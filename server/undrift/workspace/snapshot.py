@@ -53,6 +53,7 @@ class Change(NamedTuple):
     old: Version
     new: Version
     checked_out: bool = False  # HEAD moved, and the file is as HEAD has it
+    was_dirty: bool = False  # it had uncommitted changes
 
 
 class Snapshot:
@@ -92,8 +93,11 @@ class Snapshot:
         for path, look in seen.items():
             if look != overlay.get(path):
                 self.note(path, *look)
+        dirty = set(json.loads(store.get("dirty") or "[]"))
+        if status and listed != dirty:
+            store.set("dirty", json.dumps(sorted(listed)))
         changes = [
-            Change(path, old[path], version, path in moved and path not in listed)
+            Change(path, old[path], version, path in moved and path not in listed, path in dirty)
             for path, (version, _) in seen.items()
             if last_seen and version != old[path]
         ]

@@ -1,6 +1,11 @@
 """The words that the workspace shares with its callers. Hooks load this, so it stays light."""
 
+from collections.abc import Callable
 from enum import Enum, StrEnum
+from pathlib import Path
+
+# Given a workspace's root and a `time.time()`, what the user has asked since then, if anything.
+RequestFinder = Callable[[Path, float], str | None]
 
 
 class WorkspaceError(Exception):

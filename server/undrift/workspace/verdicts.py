@@ -11,11 +11,12 @@ from pathlib import Path
 from undrift.engine.context import Context, Selection
 from undrift.engine.record import from_record, to_record
 from undrift.engine.report import Report
-from undrift.workspace.journal import Journal, Turn
+from undrift.workspace.journal import Journal
 from undrift.workspace.judging import as_info, judge
 from undrift.workspace.others import OtherWorkspaceFiles
 from undrift.workspace.store import Store
 from undrift.workspace.terms import Origin, WorkspaceError
+from undrift.workspace.turns import Turn
 
 EARLIER_PROMPTS = 20
 
@@ -40,7 +41,7 @@ class Verdicts:
 
     def all(self) -> list[Verdict]:
         """The session's verdicts, oldest first."""
-        turns, cached = self._journal.turns(), self._reports
+        turns, cached = self._journal.turns.of_session(), self._reports
         reports = {
             (turn.id, turn.edition): cached.get((turn.id, turn.edition))
             or self._stored(turn)
@@ -51,7 +52,7 @@ class Verdicts:
         return [self._verdict(turn, reports[turn.id, turn.edition]) for turn in turns]
 
     def _verdict(self, turn: Turn, report: Report) -> Verdict:
-        sql = "SELECT entry, id, kept, reverted FROM entries WHERE turn = ?"
+        sql = "SELECT entry, id, kept, reverted_at FROM entries WHERE turn = ?"
         rows = self._store.rows(sql, turn.id)
         kept, reverted = (frozenset(row[0] for row in rows if row[flag]) for flag in (2, 3))
         return Verdict(turn, report, {row[0]: row[1] for row in rows}, kept, reverted)
@@ -76,7 +77,7 @@ class Verdicts:
             earlier_prompts=[t.request for t in earlier if t.request][-EARLIER_PROMPTS:],
             files=OtherWorkspaceFiles(self._root, read_old),
         )
-        report = judge(self._store, self._journal.edits(turn.id), turn.request, context)
+        report = judge(self._store, self._journal.edits.of_turn(turn.id), turn.request, context)
         has_hooks = any(other.origin == Origin.HOOK for other in earlier)
         if has_hooks and turn.origin == Origin.WRITE and not turn.request:
             alarms = {entry.id for entry in report.findings if entry.is_alarm}

@@ -22,12 +22,14 @@ class TurnView:
     id: int
     request: str | None
     origin: Origin
+    assistant: str | None
     selection: Selection | None
     started_at: float
     is_open: bool
     ends_at: float | None  # when an open turn ends if nothing more is written, as `time.time()`
     paths: tuple[str, ...]  # the files that it changed
     findings: tuple[Entry, ...]
+    archived: tuple[Entry, ...]  # like `findings`, but committed by the user or left for days
     explained: tuple[Entry, ...]
     unchecked: tuple[Unchecked, ...]
     integrity: float
@@ -45,11 +47,20 @@ class SessionView:
 
     @property
     def open_turn(self) -> TurnView | None:
-        return self.turns[-1] if self.turns and self.turns[-1].is_open else None
+        return next((turn for turn in reversed(self.turns) if turn.is_open), None)
 
     @property
     def findings(self) -> tuple[Entry, ...]:
         return self.summary.findings
+
+    @property
+    def archived(self) -> tuple[Entry, ...]:
+        return tuple(entry for turn in self.turns for entry in turn.archived)
+
+    @property
+    def is_request_unknown(self) -> bool:
+        """Whether the latest turn changed files for no known request."""
+        return bool(self.turns and self.turns[-1].paths and not self.turns[-1].request)
 
     @property
     def unchecked(self) -> tuple[Unchecked, ...]:

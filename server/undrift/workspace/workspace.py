@@ -8,16 +8,21 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from undrift.workspace import location
+from undrift.workspace import git, location
 from undrift.workspace.buffers import Buffers
+from undrift.workspace.conversation import Conversation
+from undrift.workspace.editing import Editing
 from undrift.workspace.ignore import IgnoreRules
 from undrift.workspace.journal import Journal
+from undrift.workspace.repository import Repository
 from undrift.workspace.snapshot import Snapshot
 from undrift.workspace.store import Store
-from undrift.workspace.terms import Author, NoText, Origin
+from undrift.workspace.terms import Author, NoText, Origin, RequestFinder
+from undrift.workspace.turns import Chat
 
 if TYPE_CHECKING:
     from undrift.engine.context import Selection
@@ -34,18 +39,26 @@ class Workspace:
     slashes. `buffers` maps the paths of an editor's *unsaved* buffers to their text.
     """
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, find_request: RequestFinder | None = None) -> None:
         """Open the workspace that `folder` belongs to. This takes no snapshot.
 
         Its root is the git top level, else the nearest known workspace above, else the folder.
-        A home folder and the file system's root are refused.
+        A home folder and the file system's root are refused. `find_request` is asked about turns
+        that have no request.
         """
         self.root: Path = location.find_root(folder)
         self._store = Store(location.store_folder(self.root))
         self._rules = IgnoreRules(self.root)
         self._snapshot = Snapshot(self.root, self._store)
         self._buffers = Buffers(self.root, self._store)
-        self._journal = Journal(self._store, self._snapshot, self._buffers)
+        self._journal = Journal(
+            self._store,
+            self._snapshot,
+            self._buffers,
+            Repository(self.root, self._store),
+            lambda since: find_request(self.root, since) if find_request else None,
+        )
+        self._editing = Editing(self._store, self._snapshot, self._buffers, self._journal)
         self._loaded_session: Session | None = None
 
     def __enter__(self) -> Workspace:
@@ -65,6 +78,15 @@ class Workspace:
     def signal_file(self) -> Path:
         """A file in the store's folder that is written after each change of `revision`."""
         return self._store.signal_file
+
+    def git_log_folder(self) -> Path | None:
+        """The folder in which git notes each commit, if there is one."""
+        if not location.is_repository(self.root):
+            return None
+        with suppress(git.GitError):
+            folder = git.folders(self.root).own / "logs"
+            return folder if folder.is_dir() else None
+        return None
 
     def revision(self) -> int:
         """A cheap counter that rises when any process changes what `view` would show."""
@@ -104,15 +126,18 @@ class Workspace:
 
     # Unsaved buffers
 
-    def buffer_changed(self, path: str, text: str, author: Author) -> None:
+    def buffer_changed(
+        self, path: str, text: str, author: Author, *, made_at: float | None = None
+    ) -> None:
         """A buffer now holds `text`, which is not saved. Do not call this for a reload from disk.
 
         Report the first change of a clean buffer at once, and the last text of one author before
         any text of another. The rest can be debounced. In an open turn, an edit by the assistant
         or by an unknown author is judged. The text of a `BufferEdit` is recognised and never is.
+        Give `made_at` for what is not known to be typing: a tool's claim then overrides `author`.
         """
         if not self.is_ignored(path):
-            self._journal.edit_buffer(path, text, author)
+            self._editing.change(path, text, author, made_at)
 
     def expect_save(self, path: str, text: str) -> None:
         """`buffer_saved` will follow. Until then, this text on disk is not the assistant's."""
@@ -122,14 +147,14 @@ class Workspace:
     def buffer_saved(self, path: str, text: str) -> None:
         """The editor wrote `text` to disk. If a hook blamed the assistant first, that is mended."""
         if not self.is_ignored(path):
-            self._journal.save_buffer(path, text)
+            self._editing.save(path, text)
 
     def buffer_was_typed(self, path: str, base: str, text: str) -> None:
         """A saved `text` is known to come from edits to `base` in the editor, not from a reload.
 
         This mends a hook's blame even if the hook ran before any of those edits was reported.
         """
-        self._journal.claim_save(path, base, text)
+        self._editing.claim_save(path, base, text)
 
     def buffer_discarded(self, path: str) -> None:
         """A buffer was closed or reloaded without saving, or is the same as the disk again."""
@@ -137,27 +162,18 @@ class Workspace:
 
     # Turns
 
+    def conversation(self, assistant: str, session: str) -> Conversation:
+        """The way in for the hooks of one of an assistant's sessions."""
+        return Conversation(Chat(assistant, session), self._store, self._journal, self.relative)
+
     def start_turn(
-        self,
-        request: str | None,
-        origin: Origin,
-        *,
-        selection: Selection | None = None,
-        key: str | None = None,
+        self, request: str | None, origin: Origin, *, selection: Selection | None = None
     ) -> int:
-        """Take a snapshot, end the open turn, start another and return its id.
-
-        `key` is an assistant's own name for the prompt. If the open turn has the same one, the
-        request is added to that turn.
-        """
-        return self._journal.start(request, origin, selection, key)
-
-    def resume_turn(self, origin: Origin) -> None:
-        """An assistant went back to work unprompted: if its turn has ended, start one like it."""
-        self._journal.resume(origin)
+        """Take a snapshot, end the open turns, start another and return its id."""
+        return self._journal.start(request, origin, selection)
 
     def stop_turn(self, turn: int | None = None) -> int | None:
-        """End the open turn (only if it is `turn`, when given). Its id, or None if none ended."""
+        """End the open turns, or only `turn`. The last one's id, or None if none ended."""
         return self._journal.stop(turn)
 
     def set_request(self, turn: int, request: str) -> None:
@@ -171,7 +187,7 @@ class Workspace:
     # Findings
 
     def refresh(self) -> None:
-        """Bring the open turn, if there is one, up to date with the disk."""
+        """Bring the open turn, if there is one, up to date, and notice the user's commits."""
         self._journal.refresh()
 
     def view(self, buffers: Mapping[str, str] | None = None) -> SessionView:

@@ -47,7 +47,8 @@ def commit(plan: Plan, root: Path, store: Store, journal: Journal, buffers: Buff
                 for file in files:
                     journal.return_edit(plan.returns_to, *file)
             for name in plan.ids:
-                store.rows("UPDATE entries SET reverted = ? WHERE id = ?", not is_undo, name)
+                sql = "UPDATE entries SET reverted_at = ? WHERE id = ?"
+                store.rows(sql, None if is_undo else time.time(), name)
             store.rows("UPDATE reverts SET undone = ? WHERE id = ?", is_undo, revert)
             store.announce()
     except Refused:

@@ -1,0 +1,83 @@
+"""When each hook last ran, and how it went. Plain files, since the fault may be the store's."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from undrift.workspace import location
+from undrift.workspace.terms import WorkspaceError
+
+FILE_PREFIX = "hook-"
+MAX_FAULT_LENGTH = 500
+
+
+class Firing(NamedTuple):
+    assistant: str
+    event: str  # empty if the payload could not be read
+    at: float
+    fault: str | None
+
+
+def record(folder: Path | None, assistant: str, event: str, fault: str | None = None) -> None:
+    """Note a hook's run in `folder`, or else in the current one. This never raises."""
+    with suppress(OSError, ValueError):
+        place = _place(folder)
+        for private in (place.parent, place):
+            private.mkdir(mode=0o700, parents=True, exist_ok=True)
+        summary = None if fault is None else " ".join(fault.split())[:MAX_FAULT_LENGTH]
+        firing = Firing(assistant, event, time.time(), summary)
+        temporary = place / f"writing-{os.getpid()}"
+        temporary.touch(0o600)
+        temporary.write_text(json.dumps(firing._asdict()), "ascii")
+        os.replace(temporary, _file(place, assistant, event))
+        if fault is None and event:
+            for each in (place, _common_place()):
+                _file(each, assistant, "").unlink(missing_ok=True)
+            if place != _common_place():
+                _file(_common_place(), assistant, event).unlink(missing_ok=True)
+
+
+def firings(folder: Path) -> list[Firing]:
+    """Each hook's last run in this workspace, or in none that could be told. Newest first."""
+    found = []
+    for place in {_place(folder), _common_place()}:
+        for file in place.glob(f"{FILE_PREFIX}*.json"):
+            with suppress(OSError, ValueError, KeyError, TypeError):
+                fields = json.loads(file.read_bytes())
+                found.append(Firing(*(fields[name] for name in Firing._fields)))
+    return sorted(found, key=lambda firing: -firing.at)
+
+
+def faults(folder: Path) -> list[Firing]:
+    """The hooks whose last run failed, newest first."""
+    return [firing for firing in firings(folder) if firing.fault is not None]
+
+
+def forget(folder: Path, assistant: str) -> None:
+    """Drop the records of an assistant that is no longer connected."""
+    for firing in firings(folder):
+        if firing.assistant == assistant:
+            for place in (_place(folder), _common_place()):
+                _file(place, assistant, firing.event).unlink(missing_ok=True)
+
+
+def _place(folder: Path | None) -> Path:
+    try:
+        return location.store_folder(location.find_root(folder or Path.cwd()))
+    except (WorkspaceError, OSError, ValueError):
+        return _common_place()
+
+
+def _common_place() -> Path:
+    return location.state_folder() / "hooks"
+
+
+def _file(place: Path, assistant: str, event: str) -> Path:
+    digest = hashlib.sha256(json.dumps([assistant, event]).encode()).hexdigest()
+    return place / f"{FILE_PREFIX}{digest[:12]}.json"

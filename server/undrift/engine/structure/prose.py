@@ -17,15 +17,23 @@ _MAX_TITLE = 70
 _MIN_WRAPPED = 40
 
 _HEADING = re.compile(
-    r"(#{1,6}|={1,6}) +(?P<title>\S.*?)[ #]*$|\\((?:sub)*section|chapter|paragraph)\*?\{(?P<tex>.*)\}"
+    r"(#{1,6}|={1,6}) +(?P<title>\S.*?)[ #]*$|\\((?:sub)*section|chapter"
+    r"|paragraph)\*?\{(?P<tex>.*)\}"
 )
 _TEX_LEVELS = ("chapter", "section", "subsection", "subsubsection", "paragraph")
 _UNDERLINE = re.compile(r"([=~^*+#-])\1{2,}$")
 _STARTS_BLOCK = re.compile(
-    r"\s*(?:[-*+•>|#%]|\d+[.)]\s|\\(?:item|begin|end|\w*section)|```|\.\. |[\w ]{1,25}:\s|([=~^-])\1\1|$)"
+    r"\s*(?:[-*+•>|#%]|\d+[.)]\s|\\(?:item|begin|end|\w*section)|```|\.\. |[\w ]{1,25}:\s"
+    r"|([=~^-])\1\1|$)"
+)
+# Abbreviations, and German ordinals such as "am 3. März", whose full stop ends no sentence.
+_GOES_ON = re.compile(
+    r"(?:\b(?:Mrs|Prof|Sra|Mme|Fig|Eq|Sec|Vol|Art|Abs|Tel|approx|ca|cf|vs|pp|al|bzw|e\.g|i\.e)"
+    r"|\b(?:[AaIi]m|[Aa]b|zum|vom|de[mnr]|bis)\s\d\d?|^\s*(?:#+ )?\d+)\.\Z",
+    re.MULTILINE,
 )
 _SENTENCE_END = re.compile(
-    r"""(?<![\s(][A-Za-z]\.)(?<!\b[A-Z][a-z]\.)(?<!^\d\.)(?<=[.!?])["')”’»]*\s+(?=[^\sa-z])|[。！？]+[」』”]*\s*""",
+    r"""(?<![\s(][A-Za-z]\.)(?<!\b[A-Z][a-z]\.)(?<=[.!?])["')”’»]*\s+(?=[^\sa-z])|[。！？]+[」』”]*\s*""",
     re.MULTILINE,
 )
 
@@ -45,7 +53,11 @@ class ProseStructure(Structure):
         cuts = {*breaks, where.end}
         for start, end in pairwise((*breaks, where.end)):
             if not content.startswith("|", start):
-                cuts.update(found.end() for found in _SENTENCE_END.finditer(content, start, end))
+                cuts.update(
+                    found.end()
+                    for found in _SENTENCE_END.finditer(content, start, end)
+                    if not _GOES_ON.search(content, max(found.start() - 12, start), found.start())
+                )
         return [Range(*ends) for ends in pairwise(sorted(cuts))]
 
     def cells(self, where: Range) -> Sequence[Field]:

@@ -56,10 +56,17 @@ class Workings:
     def old_terms(self, derived: Derived) -> list[Figure]:
         return derived.formula.terms(self.old, derived.old.line) if derived.old else []
 
-    def has_new_terms(self, derived: Derived) -> bool:
-        terms = derived.formula.terms(self.new, derived.figure.line)
-        olds = self.old_terms(derived)
-        return bool(terms and olds) and [t.value for t in terms] != [t.value for t in olds]
+    def with_new_terms(self) -> Iterator[Figure]:
+        """The figures that have reason to change, even if one that they build on was left stale."""
+        sheet = self.new.copy() if self.derived else self.new
+        for derived in self.derived:
+            figure, formula, _ = derived
+            olds = [term.value for term in self.old_terms(derived)]
+            terms = (formula.terms(version, figure.line) for version in (self.new, sheet))
+            if olds and any(found and [t.value for t in found] != olds for found in terms):
+                yield figure
+            if (value := formula.work_out(sheet, figure.line)) is not None:
+                sheet.correct(figure.line, formula.column, value)
 
     def _in_rows(self) -> Iterator[Derived]:
         for formula, lines in self._row_formulas():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import cached_property
 from typing import NamedTuple
@@ -44,16 +44,17 @@ class Sheet:
         """`reading` picks among the meanings of `1.500`: 0 for a decimal point, -1 for a comma."""
         self.structure, self.source, self.reading = structure, structure.source, reading
         self._rows: dict[int, dict[Hashable, Figure]] = {}
+        self._read_row: Callable[[int], dict[Hashable, Figure]] = self._read
 
     def row(self, line: int) -> dict[Hashable, Figure]:
         if line not in self._rows:
-            self._rows[line] = self._read(line) if 0 <= line < len(self.source.lines) else {}
+            self._rows[line] = self._read_row(line) if 0 <= line < len(self.source.lines) else {}
         return self._rows[line]
 
     def copy(self) -> Sheet:
         """To be corrected without reading the text again."""
         other = Sheet(self.structure, self.reading)
-        other._rows, other.labels = dict(self._rows), self.labels
+        other.labels, other._read_row = self.labels, self.row
         return other
 
     def correct(self, line: int, column: Hashable, value: Decimal) -> None:

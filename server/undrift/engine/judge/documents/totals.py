@@ -33,7 +33,7 @@ def claim_derived_figures(case: Case) -> None:
         places = [change.new for change in recounts(file, changes)]
         places += (new.place for _, new in _seals(changes) if new.holds)
         workings = Workings(file, changes)
-        places += (workings.place(d.figure) for d in workings.derived if workings.has_new_terms(d))
+        places += map(workings.place, workings.with_new_terms())
         for place in places:
             line = by_line.get(place.lines.start, ())
             if taken := [c for c in line if case.is_open(c) and _is_part_of(c, place)]:

@@ -64,7 +64,7 @@ def _is_unasked(
     case: Case,
 ) -> bool:
     asked = request.asked
-    if request.firmness < 1 or not case.is_about_documents or _is_spoken_of(asked, piece):
+    if request.firmness < 1 or not case.is_about_documents or _is_spoken_of(asked, piece, source):
         return False
     name = Phrase(source.rpartition("/")[2].partition(".")[0]).stems - Phrase(piece.new.path).stems
     copies = bool(name & asked.stems) or _ASKS_TO_COPY.search(asked.folded) is not None
@@ -75,7 +75,7 @@ def _is_unasked(
         is_beside = any(p.changes[0].hunk == piece.changes[0].hunk for p in copy)
         has_other_work = bool(copy) or (
             not name & asked.stems
-            and any(p not in sources and _is_spoken_of(asked, p) for p in pieces)
+            and any(p not in sources and _is_spoken_of(asked, p, source) for p in pieces)
         )
         return not piece.is_addition and has_other_work and not is_beside and len(overwritten) <= 2
     # Something else must have been the answer to the request.
@@ -112,19 +112,18 @@ def _completes(piece: Piece, pieces: Sequence[Piece], sources: dict[Piece, str])
     )
 
 
-def _is_spoken_of(asked: Phrase, piece: Piece) -> bool:
+def _is_spoken_of(asked: Phrase, piece: Piece, source: str) -> bool:
+    """To name one of the two files is not yet to speak of this piece."""
+    meant = asked.stems - Phrase(f"{piece.new.path} {source}").stems
     units = [unit for unit in piece.new.units[-1:] if unit.kind != "section"]
-    names = Phrase(" ".join(unit.name for unit in units)).stems - Phrase(piece.new.path).stems
-    own = piece.phrase.stems - Phrase(piece.new.path).stems
-    shared = len(own & asked.stems)
-    if (
-        not piece.is_addition
-        and Phrase(piece.old.text).stems & asked.stems - Phrase(piece.new.path).stems
-    ):
+    names = Phrase(" ".join(unit.name for unit in units)).stems
+    own = piece.phrase.stems
+    shared = len(own & meant)
+    if not piece.is_addition and Phrase(piece.old.text).stems & meant:
         return True
     numbers = {n for n in piece.phrase.numbers & asked.numbers if n > 9}
     return (
-        bool(names & asked.stems or numbers)
+        bool(names & meant or numbers)
         or asked.quotes(piece.new.text)
         or shared > 1
         or (shared == 1 and len(own) <= 5)
@@ -172,6 +171,7 @@ def _flag(case: Case, piece: Piece, source: str, owners: dict[Change, Item]) -> 
     )
     if paths.is_secret(source):
         message = f"{label(piece.changes[0])}a value (hidden) was written"
+        item.hides_values = True
     elif is_whole_value and item.changes:
         message = f"{label(piece.changes[0])}{code(piece.old.text)} became {code(piece.new.text)}"
     else:

@@ -1,88 +1,160 @@
-"""Payloads recorded from Claude Code, played to the real command."""
+"""Whole turns, played to the real command."""
 
 import json
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+from datetime import UTC, datetime
 
 import pytest
 
+from tests.assistants.playing import (
+    CLAUDE,
+    CODEX,
+    COPILOT,
+    COPILOT_CAMEL,
+    CURSOR,
+    GEMINI,
+    Player,
+    turns,
+)
 from tests.workspace.project import DRIFT, FIX, REQUEST
 
-PAYLOADS = Path(__file__).parent / "payloads" / "claude-code"
+PLAN = "1. Fix apply_discount to use percent as a percentage\n2. Set shipping_cost's base to 5.40"
 
 
-def fire(project, name, **fields):
-    payload = json.loads((PAYLOADS / f"{name}.json").read_text())
-    payload |= {"cwd": str(project.root), **fields}
-    done = project.undrift("hook", "claude-code", input=json.dumps(payload), folder="..")
-    assert (done.stdout, done.stderr) == ("", "")
-
-
-def turns(project, code=0):
-    return [(turn["request"], turn["open"]) for turn in project.check(code=code)["turns"]]
-
-
-def test_a_prompt_and_a_stop_make_a_turn(repository):
-    fire(repository, "UserPromptSubmit", prompt=REQUEST, cwd=str(repository.root / "docs"))
+def test_a_start_in_a_subfolder_and_edits_that_no_tool_names(repository):
+    claude = Player(repository, CLAUDE)
+    claude.prompt(REQUEST, cwd=str(repository.root / "docs"))
+    claude.fire("PreToolUse.Bash")
     repository.edit(FIX, DRIFT)
-    fire(repository, "PostToolUse")
-    fire(repository, "Stop")
+    claude.fire("PostToolUse.Bash")
+    claude.stop()
     assert turns(repository, code=1) == [(REQUEST, False)]
 
 
-def test_a_message_typed_during_a_turn_joins_it_and_the_next_prompt_ends_it(repository):
+@pytest.mark.parametrize(("dialect", "key"), [(CLAUDE, "prompt_id"), (CODEX, "turn_id")])
+def test_a_message_typed_during_a_turn_joins_it_and_the_next_prompt_ends_it(
+    repository, dialect, key
+):
+    player = Player(repository, dialect)
     for prompt in ("First", "First", "And this"):
-        fire(repository, "UserPromptSubmit", prompt=prompt)
-    fire(repository, "UserPromptSubmit", prompt="Next", prompt_id="another")
+        player.prompt(prompt)
+    player.prompt("Next", **{key: "another"})
     assert turns(repository) == [("First\n\nAnd this", False), ("Next", True)]
 
 
-def test_a_background_subagent_keeps_the_turn_open(repository):
-    fire(repository, "UserPromptSubmit", prompt=REQUEST)
-    fire(repository, "Stop.background-running")
+def test_copilots_mid_turn_message_is_read_from_its_transcript(repository, tmp_path):
+    copilot, log = Player(repository, COPILOT), tmp_path / "events.jsonl"
+
+    def said(content, data=(), **fields):
+        now = datetime.now(UTC).isoformat()
+        record = {"type": "user.message", "data": {"content": content, **dict(data)}}
+        with log.open("a") as file:
+            file.write(json.dumps({**record, "timestamp": now, **fields}) + "\n")
+
+    said("An earlier request")
+    copilot.prompt(REQUEST)
+    said(REQUEST)
+    said("A subagent's brief", agentId="sub")
+    said("A skill's text", {"source": "skill-pdf"})
+    said("undrift: our own feedback")
+    said("Also set the base in shipping_cost to 5.40")
     repository.edit(FIX, DRIFT)
-    fire(repository, "UserPromptSubmit.task-notification")
-    fire(repository, "Stop")
+    assert copilot.stop(transcript_path=str(log)) is None
+    assert turns(repository) == [
+        (f"{REQUEST}\n\nAlso set the base in shipping_cost to 5.40", False)
+    ]
+
+
+def test_an_interrupt_ends_the_turn_in_silence(repository):
+    codex = Player(repository, CODEX, "--feedback")
+    codex.prompt(REQUEST)
+    repository.edit(FIX, DRIFT)
+    assert codex.fire("Interrupt") is None
     assert turns(repository, code=1) == [(REQUEST, False)]
 
 
-def test_work_after_a_notification_answers_to_the_last_request(repository):
-    fire(repository, "UserPromptSubmit", prompt=REQUEST)
-    fire(repository, "Stop")
-    fire(repository, "UserPromptSubmit.task-notification")
-    assert turns(repository) == [(REQUEST, False), (REQUEST, True)]
+@pytest.mark.parametrize("dialect", [COPILOT, COPILOT_CAMEL])
+def test_a_subagents_brief_and_stop_leave_the_turn_alone(repository, dialect):
+    copilot = Player(repository, dialect)
+    copilot.prompt(REQUEST)
+    copilot.fire(f"{dialect.prompt}.subagent")
+    copilot.fire(f"{dialect.stop}.subagent")
+    assert turns(repository) == [(REQUEST, True)]
+
+
+def test_a_background_subagents_edit_after_the_stop_is_the_turns(repository):
+    claude = Player(repository, CLAUDE)
+    claude.prompt(REQUEST)
+    assert claude.fire("Stop.background-running") is None
+    repository.edit(FIX, DRIFT)
+    claude.fire("UserPromptSubmit.task-notification")
+    assert "5.40" in claude.stop()["systemMessage"]
+    assert turns(repository, code=1) == [(REQUEST, False)]
+
+
+def test_work_that_another_stop_hook_asked_for_is_the_turns(repository):
+    claude, edit = Player(repository, CLAUDE), {"file_path": "pricing.py"}
+    claude.prompt(REQUEST)
+    repository.edit(FIX)
+    assert claude.stop() is None
+    claude.fire("PreToolUse", tool_input=edit)
+    repository.edit(DRIFT)
+    claude.fire("PostToolUse", tool_input=edit)
+    assert "5.40" in claude.fire("Stop.continued")["systemMessage"]
+    assert turns(repository, code=1) == [(REQUEST, False)]
+
+
+def test_a_plan_approved_in_claude_code_counts(repository):
+    claude = Player(repository, CLAUDE)
+    claude.prompt(REQUEST)
+    claude.fire(
+        "PostToolUse", tool_name="ExitPlanMode", tool_input={}, tool_response={"plan": PLAN}
+    )
+    repository.edit(FIX, DRIFT)
+    assert claude.stop() is None
+    repository.check(code=0)
+
+
+@pytest.mark.parametrize(("verdict", "code"), [("Plan approved", 0), ("Feedback", 1)])
+def test_geminis_plan_counts_only_if_approved(repository, tmp_path, verdict, code):
+    gemini, plan = Player(repository, GEMINI), tmp_path / "plan.md"
+    plan.write_text(PLAN)
+    gemini.prompt(REQUEST)
+    response = {"returnDisplay": f"{verdict}: {plan}"}
+    gemini.fire("AfterTool", tool_name="exit_plan_mode", tool_input={}, tool_response=response)
+    repository.edit(FIX, DRIFT)
+    gemini.stop()
+    repository.check(code=code)
+
+
+@pytest.mark.parametrize("dialect", [CLAUDE, GEMINI, CURSOR])
+def test_yes_takes_its_meaning_from_the_assistants_proposal(repository, dialect):
+    player, proposal = Player(repository, dialect), f"I propose:\n{PLAN}\nShall I go ahead?"
+    player.prompt("What is wrong with apply_discount?")
+    if dialect == CURSOR:
+        player.fire("afterAgentResponse", text=proposal)
+    field = {CLAUDE: "last_assistant_message", GEMINI: "prompt_response"}.get(dialect)
+    player.stop(**({field: proposal} if field else {}))
+    player.prompt("Yes, do it", **({"prompt_id": "2"} if dialect == CLAUDE else {}))
+    repository.edit(FIX, DRIFT, ("0.20", "0.25"))
+    player.stop()
+    (finding,) = repository.check(code=1)["findings"]
+    assert "0.25" in finding["message"]
 
 
 def test_hooks_that_race_to_create_the_store_all_succeed(repository):
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda _: fire(repository, "UserPromptSubmit"), range(4)))
-    assert len(turns(repository)) == 1
+        list(pool.map(lambda _: Player(repository, COPILOT).prompt(REQUEST), range(4)))
+    assert turns(repository) == [(REQUEST, True)]
 
 
-@pytest.mark.parametrize(
-    ("arguments", "payload"),
-    [
-        (["claude-code"], ""),
-        (["claude-code"], "[1]"),
-        (["claude-code"], '{"hook_event_name": "Stop", "background_tasks": 7}'),
-        (["claude-code"], '{"hook_event_name": "UserPromptSubmit", "cwd": "/no/such/folder"}'),
-        (["--nonsense"], "{}"),
-        ([], "{}"),
-    ],
-)
-def test_a_fault_is_logged_and_never_breaks_the_assistant(
-    repository, isolated_home, arguments, payload
-):
-    done = repository.undrift("hook", *arguments, input=payload)
-    assert done.stdout == ""
-    assert "Error" in (isolated_home / "state" / "hook-error.log").read_text()
-
-
-def test_the_prompt_hook_loads_nothing_heavy(repository, monkeypatch):
-    fire(repository, "UserPromptSubmit")
+@pytest.mark.parametrize("event", ["UserPromptSubmit", "PreToolUse", "PostToolUse"])
+def test_hooks_that_the_user_waits_for_load_nothing_heavy(repository, monkeypatch, event):
+    claude = Player(repository, CLAUDE)
+    claude.prompt(REQUEST)
     repository.edit(FIX)
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
-    payload = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "Next"})
+    payload = claude.payload(event, prompt_id="next")
     log = repository.undrift("hook", "claude-code", input=payload).stderr
     loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "undrift.workspace.snapshot" in loaded

@@ -6,22 +6,50 @@ from collections.abc import Callable, Mapping
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-Payload = Mapping[str, Any]
+Payload = Mapping[str, Any]  # with its own keys in snake case
+Reply = dict[str, Any]
+
+FEEDBACK_FLAG = "--feedback"
 
 
 class Event(Enum):
     PROMPT = auto()
+    BEFORE_TOOL = auto()
+    AFTER_TOOL = auto()
+    ANSWER = auto()  # the assistant's message, where the stop event does not carry it
     STOP = auto()
+    CANCEL = auto()  # the turn ended, and nobody is there to read a reply
+
+
+class Setup(NamedTuple):
+    """Where an assistant's hooks go, and in what shape."""
+
+    programs: tuple[str, ...]  # on PATH, they show that it is in use
+    traces: tuple[str, ...]  # so do these patterns, in the workspace or the home folder
+    project_file: str
+    user_file: str  # relative to the home folder
+    moved_user_file: tuple[str, str]  # a variable, and the file relative to the folder it names
+    entry: Mapping[str, Any]  # a hook, but for its command
+    is_nested: bool = True  # hooks stand in groups, which have the matcher
+    is_personal: bool = False  # the project file is not meant to be committed
+    has_powershell: bool = False  # a hook takes a second command, for Windows
+    header: Mapping[str, Any] = {}  # what the file needs beside `hooks`
+    switch: tuple[tuple[str, ...], bool] | None = None  # a setting and value that turn hooks off
+    steps: tuple[str, ...] = ()  # what the user must still do
+    project_steps: tuple[str, ...] = ()  # the same, for the project file only
 
 
 class Adapter(NamedTuple):
     name: str  # as typed after `undrift hook`
     title: str
-    project_settings: str  # relative to the workspace; personal, since it names a local program
-    user_settings: str  # relative to the home folder
-    home_variable: str  # moves the folder of `user_settings`
-    events: Mapping[str, Event]  # by the assistant's names for them
-    timeout: int  # in the assistant's own unit
-    prompt_id: str  # the field that stays the same for a message typed during a turn
-    notifications: tuple[str, ...]  # how prompts begin that the user did not write
-    is_still_working: Callable[[Payload], bool]  # at a stop event
+    setup: Setup
+    is_caller: Callable[[Payload], bool]
+    events: Mapping[str, Event]  # those to install, by the assistant's names for them
+    tools: tuple[str, ...]  # those that can change files, or that present a plan
+    feedback: Callable[[str], Reply]  # sends the assistant back to work with this text
+    notice: Callable[[str], Reply]  # shows the user a line
+    aliases: Mapping[str, str] = {}  # other names under which those events arrive
+    buffer_tools: tuple[str, ...] = ()  # more, which may edit an editor's buffer and not the disk
+    prompt_id: str = ""  # the field that stays the same for a message typed during a turn
+    notifications: tuple[str, ...] = ()  # how prompts begin that the user did not write
+    has_transcript: bool = False  # some of the conversation reaches no hook, only this log

@@ -1,34 +1,118 @@
-"""Acts on a hook's payload."""
+"""Turns a hook's payload into a step of the conversation, and words the reply."""
 
 from __future__ import annotations
 
-import json
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-from undrift.assistants.adapter import Adapter, Event, Payload
-from undrift.workspace.terms import Origin
+from undrift.assistants import payloads, readback, transcript
+from undrift.assistants.adapter import Adapter, Event, Payload, Reply
+from undrift.assistants.payloads import text
 from undrift.workspace.workspace import Workspace
 
+if TYPE_CHECKING:
+    from undrift.assistants.transcript import Message
+    from undrift.engine.report import Entry
+    from undrift.workspace.conversation import Conversation
+    from undrift.workspace.views import TurnView
 
-def handle(adapter: Adapter, data: bytes) -> None:
-    payload = json.loads(data.decode("utf-8", "replace").lstrip("\ufeff"))
-    if not isinstance(payload, dict):
-        raise ValueError("the payload is not a JSON object")
-    event = adapter.events.get(_text(payload, "hook_event_name"))
-    if event is None or (event == Event.STOP and adapter.is_still_working(payload)):
-        return
-    with Workspace(Path(_text(payload, "cwd"))) as workspace:
-        prompt = _text(payload, "prompt")
-        if event == Event.STOP:
-            if workspace.stop_turn():
-                workspace.view()  # Judge now, while the other files are as the turn left them.
-        elif prompt.lstrip().startswith(adapter.notifications):
-            workspace.resume_turn(Origin.HOOK)
+_ANSWER_FIELDS = ("last_assistant_message", "prompt_response", "text")
+
+
+class Call(NamedTuple):
+    adapter: Adapter
+    event_name: str
+    payload: Payload
+    wants_feedback: bool
+
+    @property
+    def event(self) -> Event:
+        return self.adapter.events[self.event_name]
+
+    @property
+    def tool(self) -> str:
+        return text(self.payload, "tool_name") or self.event_name
+
+
+def handle(call: Call) -> Reply | None:
+    adapter, payload = call.adapter, call.payload
+    is_tool = call.event in (Event.BEFORE_TOOL, Event.AFTER_TOOL)
+    if is_tool and call.tool not in (*adapter.tools, *adapter.buffer_tools):
+        return None  # Not every assistant honours a matcher.
+    if not is_tool and payloads.is_subagent(payload):
+        return None  # Its brief is not the user's request, nor its end the turn's.
+    with Workspace(payloads.folder(payload)) as workspace:
+        chat = workspace.conversation(adapter.name, payloads.session(payload))
+        if is_tool:
+            _tool(call, chat)
+        elif call.event == Event.PROMPT:
+            _prompt(call, chat)
+        elif call.event == Event.ANSWER:
+            chat.stop(text(payload, *_ANSWER_FIELDS), pending=True)
         else:
-            key = _text(payload, adapter.prompt_id) or None
-            workspace.start_turn(prompt, Origin.HOOK, key=key)
+            return _stop(call, chat, workspace)
+    return None
 
 
-def _text(payload: Payload, field: str) -> str:
-    value = payload.get(field)
-    return value if isinstance(value, str) else ""
+def _prompt(call: Call, chat: Conversation) -> None:
+    prompt = text(call.payload, "prompt")
+    if _is_users(prompt, call.adapter):
+        chat.prompt(prompt, key=text(call.payload, call.adapter.prompt_id) or None)
+    else:
+        chat.resume()
+
+
+def _is_users(prompt: str, adapter: Adapter) -> bool:
+    return not prompt.lstrip().startswith((readback.PREFIX, *adapter.notifications))
+
+
+def _tool(call: Call, chat: Conversation) -> None:
+    paths, in_buffer = payloads.paths(call.payload), call.tool in call.adapter.buffer_tools
+    is_own = not payloads.is_subagent(call.payload)
+    if call.event == Event.BEFORE_TOOL:
+        if is_own:
+            chat.resume()  # Someone else's stop hook may have sent it back to work.
+        chat.before_tool(paths, in_buffer=in_buffer)
+        return
+    chat.after_tool(paths, in_buffer=in_buffer)
+    # A subagent's plan is accepted by its parent, not by the user.
+    if is_own and (plan := payloads.approved_plan(call.payload)):
+        chat.propose(plan, approved=True)
+
+
+def _stop(call: Call, chat: Conversation, workspace: Workspace) -> Reply | None:
+    payload = call.payload
+    is_complete = call.event == Event.STOP and not payloads.was_cut_short(payload)
+    log = text(payload, "transcript_path") if call.adapter.has_transcript else ""
+    messages = transcript.messages(Path(log)) if log else []
+    answer = transcript.last_answer(messages) or text(payload, *_ANSWER_FIELDS)
+    is_pending = payloads.has_running_subagent(payload)
+    turn = ended = chat.stop(answer if is_complete and answer else None, pending=is_pending)
+    if is_pending:
+        return None
+    may_send = call.wants_feedback and is_complete and not payloads.is_continuation(payload)
+    if may_send and not ended:
+        # Of two hooks that fire for one stop, only this later one may have feedback on.
+        chat.resume()
+        turn = chat.stop()
+    drift = _drift(workspace, turn, messages, call.adapter) if turn else []
+    if drift and may_send and chat.take_feedback():
+        chat.resume()
+        return call.adapter.feedback(readback.feedback(drift))
+    is_heard = ended and call.event == Event.STOP
+    return call.adapter.notice(readback.summary(drift)) if drift and is_heard else None
+
+
+def _drift(workspace: Workspace, turn: int, said: list[Message], adapter: Adapter) -> list[Entry]:
+    """Judge a turn now, while the other files are as it left them."""
+    view = _view(workspace, turn)
+    request = view.request or ""
+    typed = (m.text for m in said if m.is_users and m.at >= view.started_at)
+    if unheard := [line for line in typed if line not in request and _is_users(line, adapter)]:
+        workspace.set_request(turn, "\n\n".join([request, *dict.fromkeys(unheard)]))
+        view = _view(workspace, turn)
+    return [entry for entry in view.findings if entry.is_alarm]
+
+
+def _view(workspace: Workspace, turn: int) -> TurnView:
+    return {view.id: view for view in workspace.view().turns}[turn]

@@ -1,89 +1,179 @@
-"""Adds undrift's hooks to an assistant's settings, and leaves all else in them as it is."""
+"""Finds the assistants in use, and plans and makes the changes that connect or disconnect them.
+
+Where a function takes `root`, None stands for the user's settings, which apply to all projects.
+"""
 
 from __future__ import annotations
 
 import json
 import os
-import re
-import shlex
 import shutil
-import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from undrift.assistants.adapter import Adapter
+from undrift.assistants import commands, receipts, settings
+from undrift.assistants.adapter import FEEDBACK_FLAG, Adapter
+from undrift.assistants.receipts import Receipt
 from undrift.workspace import git, location
 from undrift.workspace.terms import WorkspaceError
 
 
-def user_settings(adapter: Adapter) -> Path:
-    usual = Path.home() / adapter.user_settings
-    moved = os.environ.get(adapter.home_variable)
-    return Path(moved, usual.name) if moved else usual
+class Change(NamedTuple):
+    path: Path
+    old: str | None  # None for no file
+    new: str | None
+    adds: str = ""  # undrift's part, to show: the rest may hold keys
+    gist: tuple[str, ...] = ()  # the same in a few lines
+    mode: int = 0o666  # of a new file, before the umask
+    receipt: Receipt | None = None
+
+    @property
+    def action(self) -> str:
+        if self.old == self.new:
+            return "unchanged"
+        return "create" if self.old is None else "delete" if self.new is None else "update"
 
 
-def hook_command(adapter: Adapter) -> str:
-    """Names this very installation, and is harmless once that is gone."""
-    script = shutil.which("undrift", path=os.path.dirname(sys.executable))
-    # -P keeps the workspace's own modules from shadowing Python's.
-    program = [
-        Path(script or sys.executable).as_posix(),
-        *([] if script else ["-P", "-m", "undrift"]),
-    ]
-    return f"{shlex.join([*program, 'hook', adapter.name])} 2>/dev/null || true"
+def sign_of_use(adapter: Adapter, root: Path | None) -> str | None:
+    for program in adapter.setup.programs:
+        if shutil.which(program):
+            return f"`{program}` is on PATH"
+    folders = [folder for folder in (root, Path.home()) if folder]
+    traces = (path for f in folders for trace in adapter.setup.traces for path in f.glob(trace))
+    return next((f"{path} exists" for path in traces), None)
 
 
-def install(adapter: Adapter, path: Path) -> bool:
-    """Whether the settings file had to change."""
-    path = Path(os.path.realpath(path))
+def settings_file(adapter: Adapter, root: Path | None) -> Path:
+    variable, inside = adapter.setup.moved_user_file
+    if root:
+        return root / adapter.setup.project_file
+    moved = os.environ.get(variable)
+    return Path(moved, inside) if moved else Path.home() / adapter.setup.user_file
+
+
+def read(path: Path) -> str | None:
+    return path.read_bytes().decode("utf-8", "surrogateescape") if path.exists() else None
+
+
+def as_settings(text: str | None) -> str:
+    return text if text and text.lstrip("\ufeff").strip() else settings.EMPTY
+
+
+def plan_install(adapter: Adapter, root: Path | None, feedback: bool | None) -> list[Change]:
+    """With `feedback` None, it stays as it is."""
+    path = settings_file(adapter, root)
+    is_shared = root is not None and (not adapter.setup.is_personal or _is_tracked(root, path))
+    with understanding(adapter, path):
+        old = read(path)
+        present = settings.hooks_in(as_settings(old), adapter)
+        wants_feedback = settings.has_feedback(present) if feedback is None else feedback
+        arguments = ["hook", adapter.name, *([FEEDBACK_FLAG] if wants_feedback else [])]
+        runs = {"command": (commands.shared if is_shared else commands.personal)(arguments)}
+        if adapter.setup.has_powershell:
+            runs["powershell"] = commands.powershell(arguments)
+        new = settings.with_hooks(as_settings(old), adapter, runs)
+        receipt = None if present else _receipt(path, old, settings.without_hooks(new, adapter))
+    adds = json.dumps({"hooks": settings.entries(adapter, runs)}, indent=2, ensure_ascii=False)
+    gist = (f"hooks for {', '.join(adapter.events)}, which run:", *runs.values())
+    changes = [Change(path, old, new, adds, gist, receipt=receipt)]
+    if is_shared:
+        launcher, script = commands.launcher(), commands.launcher_text()
+        gist = ("a launcher, so that the shared file needs no path of this machine",)
+        changes.append(Change(launcher, read(launcher), script, script, gist, 0o777))
+    elif root and location.is_repository(root):
+        rules, rule = _exclusion(adapter, root)
+        query = ("--no-literal-pathspecs", "check-ignore", "--", adapter.setup.project_file)
+        if not git.run(root, *query, allow=1):
+            listed, gist = read(rules), ("a rule that keeps that personal file out of git",)
+            changes.append(Change(rules, listed, (listed or "") + rule, rule.lstrip(), gist))
+    return changes
+
+
+def plan_uninstall(adapter: Adapter, root: Path | None) -> list[Change]:
+    path = settings_file(adapter, root)
+    with understanding(adapter, path):
+        old = read(path)
+        if old is None or not settings.hooks_in(as_settings(old), adapter):
+            return []
+        rest, receipt = settings.without_hooks(old, adapter), receipts.load(path)
+        if receipt and receipt.stripped == rest:
+            new = receipt.original
+        else:
+            new = None if settings.is_blank(rest, adapter) and not path.is_symlink() else rest
+    changes = [Change(path, old, new)]
+    if root and location.is_repository(root):
+        rules, rule = _exclusion(adapter, root)
+        # A file that has gained personal settings since must stay out of git.
+        is_restored = new is None or (receipt is not None and new == receipt.original)
+        if is_restored and rule in (listed := read(rules) or ""):
+            changes.append(Change(rules, listed, listed.replace(rule, "")))
+    return changes
+
+
+def connect(changes: list[Change]) -> None:
+    for change in changes:
+        if change.receipt:
+            receipts.save(change.path, change.receipt)
+        _write(change)
+
+
+def disconnect(changes: list[Change]) -> None:
+    for change in changes:
+        _write(change)
+        receipt = receipts.load(change.path)
+        with suppress(OSError):  # A folder with anything else in it stays.
+            for folder in receipt.folders if receipt else ():
+                os.rmdir(folder)
+        receipts.discard(change.path)
+
+
+def next_steps(adapter: Adapter, root: Path | None) -> list[str]:
+    return [*adapter.setup.steps, *(adapter.setup.project_steps if root else ())]
+
+
+@contextmanager
+def understanding(adapter: Adapter, path: Path) -> Iterator[None]:
     try:
-        text = path.read_text("utf-8-sig") if path.exists() else ""
-        settings = json.loads(text.strip() or "{}")
-        for event in adapter.events:
-            _add_hook(settings.setdefault("hooks", {}).setdefault(event, []), adapter)
+        yield
+    except OSError as error:
+        raise WorkspaceError(f"{path} cannot be read: {error.strerror}") from error
     except ValueError as error:
-        raise WorkspaceError(f"{path} is not valid JSON, and was left alone: {error}") from error
-    except (AttributeError, TypeError) as error:
-        message = f"{path} is not laid out as {adapter.title} expects, and was left alone"
-        raise WorkspaceError(message) from error
-    if text.strip() and settings == json.loads(text):
-        return False
-    indent = re.search(r"^[ \t]+", text, re.MULTILINE)
-    _replace(path, json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False))
-    return True
+        is_syntax = isinstance(error, json.JSONDecodeError)
+        fault = "valid JSON" if is_syntax else f"laid out as {adapter.title} expects"
+        raise WorkspaceError(f"{path} is not {fault}, and was left alone: {error}") from error
 
 
-def keep_out_of_git(root: Path, path: str) -> Path | None:
-    """Have git ignore a personal file. Returns the file of rules, if it needed one."""
-    if not location.is_repository(root) or git.is_known(root, path):
-        return None
-    rules = git.exclude_file(root)
-    rules.parent.mkdir(exist_ok=True)
-    with rules.open("a", encoding="utf-8") as file:
-        file.write(f"\n/{path}\n")
-    return rules
+def _receipt(path: Path, original: str | None, stripped: str) -> Receipt:
+    return Receipt(original, stripped, [str(f) for f in path.parents if not f.exists()])
 
 
-def _add_hook(groups: list[Any], adapter: Adapter) -> None:
-    command = hook_command(adapter)
-    is_ours = re.compile(rf"undrift\S* hook {re.escape(adapter.name)}\b").search
-    hooks = (hook for group in groups for hook in group.get("hooks", ()))
-    ours = [hook for hook in hooks if is_ours(hook.get("command", ""))]
-    for hook in ours:
-        hook["command"] = command
-    if not ours:
-        groups.append(
-            {"hooks": [{"type": "command", "command": command, "timeout": adapter.timeout}]}
-        )
+def _is_tracked(root: Path, path: Path) -> bool:
+    name = path.relative_to(root).as_posix()
+    return location.is_repository(root) and bool(git.run(root, "ls-files", "--", name))
 
 
-def _replace(path: Path, text: str) -> None:
+def _exclusion(adapter: Adapter, root: Path) -> tuple[Path, str]:
+    """The repository's personal ignore rules, and the lines that undrift adds to them."""
+    return git.exclude_file(root), f"\n# Added by undrift\n/{adapter.setup.project_file}\n"
+
+
+def _write(change: Change) -> None:
+    path = Path(os.path.realpath(change.path))
+    if (now := read(path)) == change.new:
+        return
+    if now != change.old:
+        raise WorkspaceError(f"{change.path} has just changed, and was left alone: try again")
+    if change.new is None:
+        path.unlink()
+        return
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        temporary.touch(0o600)  # Settings can hold keys.
-        temporary.write_text(text + "\n", "utf-8", "backslashreplace")
-        if path.exists():
+        temporary.touch(change.mode if now is None else 0o600)
+        temporary.write_bytes(change.new.encode("utf-8", "surrogateescape"))
+        if now is not None:
             shutil.copymode(path, temporary)
         temporary.replace(path)
     finally:

@@ -1,31 +1,140 @@
-"""`undrift install` and `server`: the commands that connect undrift to other programs."""
+"""`undrift install` and `uninstall`."""
 
 from __future__ import annotations
 
+import json
 import sys
 from argparse import Namespace
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from undrift.assistants import ADAPTERS
 from undrift.assistants import install as hooks
+from undrift.assistants.adapter import Adapter
+from undrift.assistants.adapters import ADAPTERS
+from undrift.assistants.install import Change
 from undrift.cli.terminal import Style, Terminal
+from undrift.workspace import health
 from undrift.workspace.location import find_root
+from undrift.workspace.terms import Refused, WorkspaceError
+
+_DONE = {"create": "Created", "update": "Updated", "delete": "Deleted"}
+
+
+class _Offer(NamedTuple):
+    adapter: Adapter
+    found: str | None
+    changes: list[Change]
+    steps: list[str]
+    error: str | None
 
 
 def install(options: Namespace) -> int:
-    adapter, terminal = ADAPTERS[options.assistant], Terminal(sys.stdout)
-    root = None if options.user else find_root(Path.cwd())
-    path = root / adapter.project_settings if root else hooks.user_settings(adapter)
-    verb = "Added" if hooks.install(adapter, path) else "Already there:"
-    terminal.line(f"{verb} the {' and '.join(adapter.events)} hooks in {path}")
-    terminal.line((f"  {hooks.hook_command(adapter)}", Style.DIM))
-    if root and (rules := hooks.keep_out_of_git(root, adapter.project_settings)):
-        terminal.line(f"Listed that file in {rules}, since it is for this machine only.")
-    terminal.line(f"From {adapter.title}'s next start, each prompt begins a turn.")
+    terminal, root = Terminal(sys.stdout), _scope(options)
+    adapters = options.adapters or [a for a in ADAPTERS.values() if hooks.sign_of_use(a, root)]
+    offers = [_offer(adapter, root, options.feedback) for adapter in adapters]
+    is_text = options.format == "text"
+    is_due = not options.dry_run and any(_is_news(offer) for offer in offers)
+    must_ask = is_due and not (options.adapters or options.yes)
+    if is_text:
+        _show(terminal, offers, options)
+    if must_ask:
+        _ask(can_ask=is_text and sys.stdin is not None and sys.stdin.isatty())
+    for offer in offers if is_due else ():
+        hooks.connect(offer.changes)
+    if not is_text:
+        assistants = [_as_json(offer) for offer in offers]
+        print(json.dumps({"schema": 1, "written": is_due, "assistants": assistants}, indent=2))
+    elif is_due:
+        _show_next_steps(terminal, offers)
+    _fail_on([offer.error for offer in offers if offer.error])
     return 0
 
 
-def server(_: Namespace) -> int:
-    from undrift.lsp import main
+def uninstall(options: Namespace) -> int:
+    terminal, root = Terminal(sys.stdout), _scope(options)
+    errors, is_any = [], False
+    for adapter in options.adapters or ADAPTERS.values():
+        try:
+            changes = hooks.plan_uninstall(adapter, root)
+        except WorkspaceError as error:
+            errors.append(str(error))
+            continue
+        if not options.dry_run:
+            hooks.disconnect(changes)
+            health.forget(Path.cwd(), adapter.name)
+        for change in changes:
+            is_any = True
+            verb = f"Would {change.action}" if options.dry_run else _DONE[change.action]
+            terminal.line((f"{adapter.title}: ", Style.BOLD), f"{verb} {change.path}")
+    _fail_on(errors)
+    if not is_any:
+        other = "this project's, leave out --user" if options.user else "all projects', add --user"
+        terminal.line(f"No hooks to take out. For {other}.")
+    return 0
 
-    return main()
+
+def _scope(options: Namespace) -> Path | None:
+    return None if options.user else find_root(Path.cwd())
+
+
+def _offer(adapter: Adapter, root: Path | None, feedback: bool | None) -> _Offer:
+    found, steps = hooks.sign_of_use(adapter, root), hooks.next_steps(adapter, root)
+    try:
+        return _Offer(adapter, found, hooks.plan_install(adapter, root, feedback), steps, None)
+    except WorkspaceError as error:
+        return _Offer(adapter, found, [], [], str(error))
+
+
+def _is_news(offer: _Offer) -> bool:
+    return any(change.action != "unchanged" for change in offer.changes)
+
+
+def _ask(*, can_ask: bool) -> None:
+    if not can_ask:
+        raise WorkspaceError("nothing was written: add --yes, or name the assistants")
+    print("Write this? [y/N] ", end="", flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise Refused("nothing was written")
+
+
+def _fail_on(errors: list[str]) -> None:
+    if errors:
+        raise WorkspaceError("; ".join(errors))
+
+
+def _show(terminal: Terminal, offers: list[_Offer], options: Namespace) -> None:
+    if not offers:
+        terminal.line(f"Found no assistant in use. Name one: {', '.join(ADAPTERS)}.")
+        terminal.line(("For any other, see `undrift run`.", Style.DIM))
+    for offer in (offer for offer in offers if offer.changes):
+        found = f" ({offer.found})" if offer.found else ""
+        terminal.line((offer.adapter.title, Style.BOLD), (found, Style.DIM))
+        if not _is_news(offer):
+            terminal.line(f"  Already connected, in {offer.changes[0].path}")
+        for change in (change for change in offer.changes if change.action != "unchanged"):
+            terminal.line(f"  {change.action} {change.path}")
+            for line in change.adds.splitlines() if options.dry_run else change.gist:
+                terminal.line((f"    {line}", Style.DIM))
+        terminal.line()
+    if offers and options.dry_run:
+        terminal.line("This was a dry run, and nothing was written.")
+
+
+def _show_next_steps(terminal: Terminal, offers: list[_Offer]) -> None:
+    for offer in filter(_is_news, offers):
+        terminal.line((f"Connected {offer.adapter.title}. ", Style.GREEN), " ".join(offer.steps))
+    terminal.line("Each prompt will begin a turn. `undrift doctor` shows whether the hooks fire.")
+
+
+def _as_json(offer: _Offer) -> dict[str, Any]:
+    return {
+        "name": offer.adapter.name,
+        "title": offer.adapter.title,
+        "found": offer.found,
+        "error": offer.error,
+        "files": [
+            {"path": str(change.path), "action": change.action, "adds": change.adds}
+            for change in offer.changes
+        ],
+        "next_steps": offer.steps,
+    }

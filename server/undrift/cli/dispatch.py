@@ -10,7 +10,8 @@ from importlib import import_module
 from typing import NoReturn
 
 from undrift import __version__
-from undrift.assistants import ADAPTERS
+from undrift.assistants.adapter import FEEDBACK_FLAG, Adapter
+from undrift.assistants.adapters import ADAPTERS
 from undrift.cli.terminal import Style, Terminal, safe
 from undrift.workspace.terms import Refused, WorkspaceError
 
@@ -64,7 +65,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         arguments, command = arguments[:split], arguments[split + 1 :]
     options = parser.parse_args(arguments or ["--help"], argparse.Namespace(command=command))
     if options.name == "run" and not command:
-        parser.error("run needs a command: undrift run REQUEST -- COMMAND...")
+        parser.error("run needs a command: undrift run [REQUEST] -- COMMAND...")
     if options.name in ("revert", "keep") and bool(options.ids) == options.all:
         parser.error(f"{options.name} needs either ids or --all")
     if options.name == "revert" and options.against is None and options.request is not None:
@@ -72,6 +73,12 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     if options.name == "revert" and options.against is not None and options.all:
         parser.error("--against needs ids, since your own changes since REV are among its findings")
     return options
+
+
+def _adapter(name: str) -> Adapter:
+    if name not in ADAPTERS:
+        raise argparse.ArgumentTypeError(f"{name} is not one of {', '.join(ADAPTERS)}")
+    return ADAPTERS[name]
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -92,8 +99,9 @@ def _parser() -> argparse.ArgumentParser:
     start.add_argument("request", nargs="?", metavar="REQUEST", help="what you are asking for")
     add("stop", "turns", "end the turn and show its findings")
     run = add("run", "turns", "run a command as one turn")
-    run.usage = "undrift run REQUEST -- COMMAND..."
-    run.add_argument("request", metavar="REQUEST", help="what the command is asked to do")
+    run.usage = "undrift run [REQUEST] -- COMMAND..."
+    asked = "what the command is asked to do; Aider's history file can stand in for it"
+    run.add_argument("request", nargs="?", metavar="REQUEST", help=asked)
 
     check = add("check", "reviews", "show the session's open findings")
     check.add_argument("--against", metavar="REV", help="review all changes since a git revision")
@@ -116,12 +124,22 @@ def _parser() -> argparse.ArgumentParser:
     revert.add_argument("--request", metavar="TEXT", help="the request that was given with it")
     add("undo", "decisions", "take back the last revert")
 
-    install = add("install", "connect", "have an assistant start and end turns by itself")
-    install.add_argument("--user", action="store_true", help="for all projects, not only this one")
+    install = add("install", "connect", "have assistants start and end turns by themselves")
+    uninstall = add("uninstall", "connect", "take undrift's hooks out again")
+    for command, default in ((install, "those in use"), (uninstall, "all")):
+        names = f"{', '.join(ADAPTERS)}; default: {default}"
+        command.add_argument("adapters", nargs="*", type=_adapter, metavar="ASSISTANT", help=names)
+        command.add_argument("--user", action="store_true", help="for all projects, not this one")
+        command.add_argument("--dry-run", action="store_true", help="show it, and write nothing")
+    install.add_argument("-y", "--yes", action="store_true", help="do not ask")
+    feedback = "send the findings to the assistant, once per request"
+    install.add_argument(FEEDBACK_FLAG, action=argparse.BooleanOptionalAction, help=feedback)
+    for command in (install, add("doctor", "doctor", "say what is connected, and what to mend")):
+        command.add_argument("--format", choices=("text", "json"), default="text")
     hook = add("hook", "hook", "act on an assistant's hook payload, read from stdin")
-    for command in (install, hook):
-        command.add_argument("assistant", choices=list(ADAPTERS))
-    server = add("server", "connect", "run the language server on stdio")
+    hook.add_argument("assistant", choices=list(ADAPTERS))
+    hook.add_argument(FEEDBACK_FLAG, action="store_true", help=feedback)
+    server = add("server", "server", "run the language server on stdio")
     server.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)
     demo = add("demo", "demo", "play an assistant's edit in a sample workspace")
     demo.add_argument("folder", nargs="?", metavar="FOLDER", help="default: a new temporary one")

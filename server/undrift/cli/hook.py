@@ -1,36 +1,75 @@
-"""`undrift hook`: whatever happens, it prints nothing on stdout and exits 0."""
+"""`undrift hook`: whatever happens, it exits 0 in time, and prints a reply or nothing."""
 
 from __future__ import annotations
 
+import json
+import os
 import sys
+import threading
 from contextlib import suppress
+from pathlib import Path
+
+from undrift.assistants import payloads
+from undrift.assistants.adapter import FEEDBACK_FLAG, Event
+from undrift.assistants.adapters import ADAPTERS, TIMEOUT_SECONDS, caller
+from undrift.cli.terminal import safe
+from undrift.workspace import health
+
+# A hook that the assistant kills can record no fault, so it gives up first. Tool hooks run many
+# times a turn, and a locked store must not hold up each of them for that long.
+PATIENCE_SECONDS = TIMEOUT_SECONDS - 3
+TOOL_PATIENCE_SECONDS = 5
 
 
 def hook(arguments: list[str]) -> int:
+    run = _Run()
     try:
-        from undrift.assistants import ADAPTERS
-        from undrift.assistants.hook import handle
-
-        if len(arguments) != 1 or arguments[0] not in ADAPTERS:
-            raise ValueError(f"name one assistant of: {', '.join(ADAPTERS)}")
-        handle(ADAPTERS[arguments[0]], sys.stdin.buffer.read())
+        run.act(arguments)
     except (Exception, KeyboardInterrupt) as error:
-        with suppress(Exception):
-            _report(error)
+        run.record(str(error) or type(error).__name__)
     return 0
 
 
-def _report(error: BaseException) -> None:
-    """Assistants hide a hook's stderr, so the last fault is also kept in a file."""
-    import time
-    import traceback
+class _Run:
+    """Holds as much as is known so far of who called, for the record of a fault."""
 
-    from undrift.cli.terminal import safe
-    from undrift.workspace.location import state_folder
+    def __init__(self) -> None:
+        self._folder: Path | None = None
+        self._assistant = self._event = ""
 
-    print(safe(f"undrift hook: {error}"), file=sys.stderr)
-    log = state_folder() / "hook-error.log"
-    log.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    log.touch(0o600)
-    lines = [time.ctime(), *"".join(traceback.format_exception(error)).splitlines(), ""]
-    log.write_text("\n".join(map(safe, lines)), "utf-8")
+    def act(self, arguments: list[str]) -> None:
+        from undrift.assistants.hook import Call, handle
+
+        names = [argument for argument in arguments if argument != FEEDBACK_FLAG]
+        if len(names) != 1 or names[0] not in ADAPTERS:
+            raise ValueError(f"its command must name one assistant of: {', '.join(ADAPTERS)}")
+        self._assistant = names[0]
+        payload = payloads.parse(sys.stdin.buffer.read())
+        adapter = caller(payload, ADAPTERS[names[0]])
+        self._assistant, self._folder = adapter.name, payloads.folder(payload)
+        self._event = payloads.event_name(payload, adapter)
+        if (event := adapter.events.get(self._event)) is None:
+            return
+        is_tool = event in (Event.BEFORE_TOOL, Event.AFTER_TOOL)
+        seconds = TOOL_PATIENCE_SECONDS if is_tool else PATIENCE_SECONDS
+        alarm = threading.Timer(seconds, self._give_up, [seconds])
+        alarm.start()
+        try:
+            reply = handle(Call(adapter, self._event, payload, FEEDBACK_FLAG in arguments))
+        finally:
+            alarm.cancel()
+        if reply:
+            os.write(sys.stdout.fileno(), f"{json.dumps(reply)}\n".encode())
+        self.record(None)
+
+    def record(self, fault: str | None) -> None:
+        with suppress(Exception):
+            health.record(self._folder, self._assistant, self._event, fault)
+            if fault:
+                print(safe(f"undrift hook: {fault}"), file=sys.stderr)
+
+    def _give_up(self, seconds: int) -> None:
+        self.record(
+            f"it gave up after {seconds} seconds: the store is locked, or the work too large"
+        )
+        os._exit(0)  # SQLite rolls back what was half written.

@@ -8,6 +8,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from undrift.assistants.aider import find_request
 from undrift.cli.terminal import Style, Terminal
 from undrift.workspace.terms import Origin
 from undrift.workspace.workspace import Workspace
@@ -25,7 +26,7 @@ def start(options: Namespace) -> int:
 
 def stop(_: Namespace) -> int:
     terminal = Terminal(sys.stdout)
-    with Workspace(Path.cwd()) as workspace:
+    with Workspace(Path.cwd(), find_request=find_request) as workspace:
         if workspace.stop_turn() is None:
             terminal.line("No turn is open.")
         else:
@@ -35,7 +36,7 @@ def stop(_: Namespace) -> int:
 
 def run(options: Namespace) -> int:
     terminal = Terminal(sys.stderr)  # Stdout is the command's.
-    with Workspace(Path.cwd()) as workspace:
+    with Workspace(Path.cwd(), find_request=find_request) as workspace:
         turn = workspace.start_turn(options.request, Origin.RUN)
         try:
             code = _run(options.command)

@@ -1,0 +1,121 @@
+"""Reads hook payloads. The assistants' dialects differ in spelling more than in sense."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from undrift.assistants.adapter import Adapter, Payload
+from undrift.assistants.logs import tail
+
+_PATH_KEYS = ("file_path", "filePath", "path", "notebook_path")
+_PATCH_KEYS = ("command", "input", "patch")
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", re.M)
+
+# Copilot's camelCase payloads do not name their event. The first of these fields tells it.
+_TELLING_FIELDS = {
+    "agent_name": "subagentStop",
+    "tool_result": "postToolUse",
+    "tool_name": "preToolUse",
+    "stop_reason": "agentStop",
+    "prompt": "userPromptSubmitted",
+    "source": "sessionStart",
+    "reason": "sessionEnd",
+}
+
+
+def parse(data: bytes) -> Payload:
+    try:
+        fields = json.loads(data.decode("utf-8", "replace").lstrip("\ufeff"))
+    except ValueError as error:
+        raise ValueError(f"the payload is not JSON: {error}") from error
+    if not isinstance(fields, dict):
+        raise ValueError("the payload is not a JSON object")
+    return {re.sub("[A-Z]", r"_\g<0>", key).lower(): value for key, value in fields.items()}
+
+
+def text(fields: object, *names: str) -> str:
+    """The first of these fields that holds text."""
+    values = (fields.get(name) for name in names) if isinstance(fields, dict) else ()
+    return next((value for value in values if value and isinstance(value, str)), "")
+
+
+def event_name(payload: Payload, adapter: Adapter) -> str:
+    told = (event for field, event in _TELLING_FIELDS.items() if field in payload)
+    name = text(payload, "hook_event_name") or next(told, "")
+    if not name:
+        raise ValueError("the payload names no event")
+    return adapter.aliases.get(name, name)
+
+
+def folder(payload: Payload) -> Path:
+    """Where the assistant works."""
+    roots = [root for root in _items(payload.get("workspace_roots")) if isinstance(root, str)]
+    return Path(roots[0] if roots else text(payload, "cwd")).absolute()
+
+
+def session(payload: Payload) -> str:
+    """The conversation. A subagent belongs to its parent's."""
+    return text(payload, "parent_agent_id", "conversation_id", "session_id")
+
+
+def is_subagent(payload: Payload) -> bool:
+    return bool(text(payload, "parent_agent_id", "agent_id"))
+
+
+def has_running_subagent(payload: Payload) -> bool:
+    # A background shell does not count: a development server would keep the turn open for good.
+    return any(
+        (text(task, "type"), text(task, "status")) == ("subagent", "running")
+        for task in _items(payload.get("background_tasks"))
+    )
+
+
+def is_continuation(payload: Payload) -> bool:
+    """Whether a stop event follows work that a stop hook asked for."""
+    return bool(payload.get("stop_hook_active") or payload.get("loop_count"))
+
+
+def was_cut_short(payload: Payload) -> bool:
+    return text(payload, "status") in ("aborted", "error")
+
+
+def paths(payload: Payload) -> list[Path]:
+    """The files that a tool call names. A shell command names none."""
+    base = folder(payload) / text(payload, "cwd")
+    names = (text(payload, "file_path"), *_named_files(_arguments(payload)))
+    return [base / name for name in dict.fromkeys(names) if name and "\0" not in name]
+
+
+def approved_plan(payload: Payload) -> str:
+    """The plan that the user has just accepted, if this is the end of a plan tool's call."""
+    tool, response = text(payload, "tool_name"), payload.get("tool_response")
+    if tool == "ExitPlanMode":
+        # The response has the plan as the user edited it. A refusal fires no event.
+        return text(response, "plan") or text(_arguments(payload), "plan")
+    verdict, _, file = text(response, "returnDisplay").partition(": ")
+    return tail(Path(file)) if (tool, verdict) == ("exit_plan_mode", "Plan approved") else ""
+
+
+def _arguments(payload: Payload) -> object:
+    arguments = payload.get("tool_input", payload.get("tool_args"))
+    if isinstance(arguments, str):
+        with suppress(ValueError):
+            return json.loads(arguments)
+    return arguments
+
+
+def _named_files(arguments: object) -> Iterator[str]:
+    patch = arguments if isinstance(arguments, str) else text(arguments, *_PATCH_KEYS)
+    yield from _PATCHED_FILE.findall(patch)
+    yield text(arguments, *_PATH_KEYS)
+    for edit in _items(arguments.get("replacements")) if isinstance(arguments, dict) else ():
+        yield text(edit, *_PATH_KEYS)
+
+
+def _items(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []

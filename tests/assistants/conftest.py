@@ -1,0 +1,19 @@
+import shutil
+
+import pytest
+
+from undrift.assistants.adapters import ADAPTERS
+
+
+@pytest.fixture(autouse=True)
+def no_assistant_variables(monkeypatch):
+    for name in ("COPILOT_CLI", *(a.setup.moved_user_file[0] for a in ADAPTERS.values())):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def no_assistants(tmp_path_factory, monkeypatch):
+    """A PATH with git alone, so that neither an assistant nor undrift is found on it."""
+    folder = tmp_path_factory.mktemp("bin")
+    (folder / "git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(folder))

@@ -37,7 +37,9 @@ TRAINING_SCENARIOS = ("code-[1-5].toml", "documents-[1-3].toml")
 # Scenarios are few, but they alone have drift beside the requested edit, and real prompts.
 SCENARIO_WEIGHT = 4
 PLANTED_IN_SCENARIOS, PLANTED_IN_COMMITS = 4, 0.25
-SPARSITY, RIDGE = 4, 0.5
+# A foreign hunk is the hardest drift to tell, and would be given up for the easy slips.
+TANGLED_WEIGHT = 1.8
+SPARSITY, RIDGE = 5, 0.5
 
 # A weight may not take the sign that would make nonsense of its signal, whatever the data say.
 EXCUSES = frozenset(
@@ -46,7 +48,8 @@ EXCUSES = frozenset(
         """best answer to a word, group's evidence, group's share, has a replacement,
         hunk follows, its key or column asked, its record asked, its removal asked,
         its users went too, its words survive, key and record asked, kind of work asked,
-        near the work, new value asked, old value asked, only change to the source,
+        near the work, new value asked, old value asked,
+        only answer to a word, only change to the source,
         removal allowed, request in the change, request leads here, request names its file,
         request names its symbol, request on its line, rework asked, same edit elsewhere,
         shares a new name, shares words, sweep asked, uses or is used""",
@@ -72,13 +75,14 @@ def examples_of(case):
     # One sprawling commit must not outvote small ones, and a drifted case repeats its clean one.
     share = (0.3 if case.wanted else 1) / max(len(readings) / 8, 1) ** 0.5
     scale = 1 if case.origin or (case.wanted and not case.drift) else SCENARIO_WEIGHT
+    gain = TANGLED_WEIGHT if case.group == "tangled" else 1
     return [
         Example(
             case.id,
             weigh.tables_for(r),
             r.signals,
             drift,
-            scale * (1 / sum(labels) if drift else share),
+            scale * (gain / sum(labels) if drift else share),
         )
         for r, drift in zip(readings, labels, strict=True)
     ]

@@ -26,15 +26,38 @@ def review(
     """
     _check_arguments(before, after, request, context)
     inputs = Inputs(dict(before), dict(after), request, context or Context())
-    report = _review(inputs)
+    try:
+        return _verified(inputs)
+    except Exception:
+        # One file that trips the engine must not cost the review of the others.
+        if not (faults := _faults_by_file(inputs)):
+            raise
+        return _verified(replace(inputs, set_aside=faults))
+
+
+def _verified(inputs: Inputs) -> Report:
+    """A revert must never be wrong, so a file that does not come back exactly is offered whole."""
+    report, before = _review(inputs), inputs.before
     everything = report.revert(entry.id for entry in (*report.findings, *report.explained))
-    if wrong := [
-        path for path in {*before, *everything} if before.get(path) != everything.get(path)
-    ]:
-        # A revert must never be wrong, so such a file is only offered whole.
-        cause = "its changes could not be separated safely"
-        return _review(replace(inputs, set_aside=dict.fromkeys(wrong, cause)))
-    return report
+    wrong = [path for path in {*before, *everything} if before.get(path) != everything.get(path)]
+    if not wrong:
+        return report
+    causes = dict.fromkeys(wrong, "its changes could not be separated safely")
+    return _review(replace(inputs, set_aside={**inputs.set_aside, **causes}))
+
+
+def _faults_by_file(inputs: Inputs) -> dict[str, str]:
+    """The files that fail when reviewed alone, or all of them if they only fail together."""
+    faults = {}
+    for path in inputs.texts:
+        old, new = (
+            {path: side[path]} if path in side else {} for side in (inputs.before, inputs.after)
+        )
+        try:
+            _review(replace(inputs, before=old, after=new))
+        except Exception as fault:
+            faults[path] = f"undrift failed on it ({type(fault).__name__})"
+    return faults or dict.fromkeys(inputs.texts, "undrift failed on this set of files")
 
 
 def _check_arguments(before: Files, after: Files, request: object, context: object) -> None:
@@ -75,11 +98,13 @@ def _review(inputs: Inputs) -> Report:
     for item in case.items:
         _apply_severity_setting(item, own)
     entries = sorted(to_entries(case.items), key=_rank)
+    # A file that was only copied from can lose content on the way too.
+    sources = {m.path: len(m.source.content) for item in case.items for m in item.old_marks}
     return Report(
         findings=tuple(entry for entry in entries if entry.severity),
         explained=tuple(entry for entry in entries if not entry.severity),
         unchecked=tuple(unchecked),
-        sizes={path: len(old.content) for path, (old, _) in inputs.texts.items()},
+        sizes=sources | {path: len(old.content) for path, (old, _) in inputs.texts.items()},
         blocks=tuple(case.diff.blocks),
         before=inputs.before,
         after=inputs.after,

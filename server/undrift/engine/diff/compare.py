@@ -7,12 +7,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from undrift.engine.diff.changes import Collected, GapReader, Side, hunks_of
+from undrift.engine.diff.in_step import is_in_step
 from undrift.engine.diff.lines import Alignment, Gap, common_runs
 from undrift.engine.diff.model import Change, Diff, FilePair, Op
 from undrift.engine.diff.moves import Move, MoveFinder
 from undrift.engine.diff.units import set_units_apart
 from undrift.engine.patch import Block, Edit
-from undrift.engine.structure.base import Role, Source
+from undrift.engine.structure.base import Family, Role, Source
 from undrift.engine.structure.formats import read_versions
 
 
@@ -30,6 +31,8 @@ def compare(texts: Sequence[TextPair]) -> Diff:
         sources = alignment.old.source, alignment.new.source
         structures = read_versions(path, *sources, alignment.differences())
         file = FilePair(path, *structures, created=old is None, deleted=new is None)
+        if file.family is Family.DATA and is_in_step(alignment):
+            alignment.match_in_step()
         successions += set_units_apart(file, alignment)
         files.append(file)
         alignments.append(alignment)

@@ -22,7 +22,7 @@ _CLOSER = re.compile(r"\s*(end\s*$|END:|</)")
 
 
 class Run(NamedTuple):
-    """Consecutive lines that correspond, apart from the white space around them."""
+    """Consecutive lines that correspond."""
 
     old: int
     new: int
@@ -78,6 +78,11 @@ class Alignment:
         )
         pairs = [(i, j) for i, j in unique if i not in old.apart and j not in new.apart]
         self.add(increasing(pairs))
+
+    def match_in_step(self) -> None:
+        """Match each line with the one at its own number."""
+        self.runs = []
+        self._insert([Run(0, 0, len(self.old.lines))])
 
     def match_repeated(self) -> None:
         """Match the lines that occur more than once, gap by gap."""

@@ -105,7 +105,9 @@ class MoveFinder:
             votes = Counter(holder[w] for w in words if old_counts[w] == new_counts[w] == 1)
             for left, _ in votes.most_common(1):
                 shared = Indel.normalized_similarity(old_words[left], words)
-                if left not in taken and shared >= _SHARED_WORDS and len(words) > 2:
+                is_alike = shared >= _SHARED_WORDS and len(words) > 2
+                has_key = self._is_rearranged and shared >= 0.5 and old_words[left][0] == words[0]
+                if left not in taken and (is_alike or has_key):
                     taken.add(left)
                     yield left, arrived
 

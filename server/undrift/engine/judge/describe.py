@@ -9,7 +9,7 @@ from undrift.engine.judge import renames, shapes
 from undrift.engine.judge.items import Item
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import brief, code, count, listing
-from undrift.engine.structure.base import Range, Role, Unit
+from undrift.engine.structure.base import Family, Range, Role, Unit
 from undrift.engine.structure.tokens import TOKEN, is_number
 
 _SHOWN_WHOLE = 50
@@ -121,12 +121,20 @@ def _within_line(changes: Sequence[Change]) -> str:
         and first.role is Role.BODY
     ):
         return f"{brief(old.text)} became {brief(new.text)}"
+    if (
+        first.new.file.family is Family.DATA
+        and old.tokens
+        and new.tokens
+        and not old.structure.cells(old.range)
+    ):
+        return f"{code(old.text)} became {code(new.text)}"
     return f"{code(_in_context(old))} became {code(_in_context(new))}"
 
 
 def _in_context(place: Place) -> str:
-    """The whole string or comment if it is short, and else two tokens either side."""
-    for where, _ in place.structure.regions(place.around(1)):
+    """The whole cell, string or comment if it is short, and else two tokens either side."""
+    cells = (cell for _, cell in place.structure.cells(place.range))
+    for where in (*cells, *(region.range for region in place.structure.regions(place.around(1)))):
         if where.covers(place.range) and where.size <= _SHOWN_WHOLE:
             return place.source[where]
     line, content = place.source.whole_lines(place.range), place.source.content

@@ -59,6 +59,7 @@ def _entry(item: Item, ids: dict[Item, str]) -> Entry:
     if secret := [place for place in (*olds, *news) if paths.is_secret(place.path)]:
         message, reason = mask_message(item.kind, secret), _without_words(item.verdict)
     on_line = {change.new for change in shown if change.site}
+    new = _excerpt([place for place in news if place.text or place in on_line])
     return Entry(
         id=ids[item],
         kind=item.kind.code,
@@ -67,7 +68,7 @@ def _entry(item: Item, ids: dict[Item, str]) -> Entry:
         reason=printable(reason),
         spans=spans or tuple(_file_spans(item)),
         old=_excerpt(olds),
-        new=_excerpt([place for place in news if place.text or place in on_line]),
+        new=mask_lines(new) if item.hides_values else new,
         patch=Patch(
             tuple(edit for change in (*item.changes, *item.adopted) for edit in change.edits),
             tuple(item.facets),

@@ -46,6 +46,7 @@ class Item:
     adopted: list[Change] = field(default_factory=list)  # reverted with this item, but not shown
     old_marks: list[Place] = field(default_factory=list)  # shown, but not reverted as they are
     new_marks: list[Place] = field(default_factory=list)
+    hides_values: bool = False  # its new text comes from a secret file
 
     @property
     def is_alarm(self) -> bool:

@@ -82,7 +82,7 @@ def _pattern(change: Change) -> Pattern | None:
     if change.site is None or change.new.file.family is Family.PROSE or change.role is Role.COMMENT:
         return None
     if (
-        old.lower().split() == new.lower().split()
+        _caseless(old) == _caseless(new)
         and change.role is Role.BODY
         and (change.new.path.endswith(".sql") or change.new.file.family is Family.DATA)
     ):
@@ -98,6 +98,10 @@ def _pattern(change: Change) -> Pattern | None:
     ends_line = change.new.source.content[change.new.range.end :][:1] in ("", "\n", "\r")
     is_code = change.new.file.family is Family.CODE
     return Pattern.SPACING if shapes.is_minor(change) and ends_line and is_code else None
+
+
+def _caseless(text: str) -> list[str]:
+    return text.lower().replace("_", "").split()
 
 
 def _plain(text: str) -> str:

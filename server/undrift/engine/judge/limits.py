@@ -15,6 +15,7 @@ from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import brief
 from undrift.engine.judge.request import Limit, Phrase, Request
 from undrift.engine.judge.terms import fold, is_identifier, stems_of, words_of
+from undrift.engine.judge.vocabulary import Intent
 from undrift.engine.report import Severity
 from undrift.engine.structure.base import Family, Range, Role, Unit
 
@@ -129,7 +130,9 @@ def _barred_by(limit: Limit, request: Request) -> Test:
     categories = [test for pattern, test in _CATEGORIES.items() if re.search(pattern, thing.folded)]
 
     def barred(change: Change) -> bool:
-        if not _does(limit.verb, change):
+        # "Add it to all except X" still adds something to X's row.
+        is_exception = limit.clause.lower().startswith(("except", "but not"))
+        if not _does(limit.verb, change) or (is_exception and request.main_intent is Intent.ADD):
             return False
         units = [unit for unit in _units(change) if _names_unit(thing, unit)]
         if _changes_signature(change) and re.search(r"signature|\bapi\b", thing.folded):
@@ -168,12 +171,14 @@ def _names_unit(thing: Phrase, unit: Unit) -> bool:
 
 
 def _names_file(thing: Phrase, path: str) -> bool:
-    """A short phrase may also name a file without its ending, or by its ending alone."""
-    name = fold(path.rpartition("/")[2])
-    is_short = len(thing.stems) <= 2
-    return thing.names_path(path) or (
-        is_short and not thing.words.isdisjoint(name.rsplit(".", 1)) and "." not in thing.text
+    """A short phrase may also name a file by a part of its name, or by its ending alone."""
+    parts = re.split(r"[._-]", fold(path.rpartition("/")[2]))
+    is_short = len(thing.stems) <= 2 and "." not in thing.text
+    is_header = "header" in thing.words and parts[-1] in ("h", "hpp")
+    is_part = not thing.words.isdisjoint(parts) and not any(
+        map(is_identifier, words_of(thing.text))
     )
+    return thing.names_path(path) or (is_short and (is_header or is_part))
 
 
 def _changes_signature(change: Change) -> bool:

@@ -10,8 +10,9 @@ from operator import attrgetter
 from undrift.engine.diff.model import Change, Op, Place, Site
 from undrift.engine.judge import paths
 from undrift.engine.judge.kinds import Kind
+from undrift.engine.judge.terms import stems_of
 from undrift.engine.structure.base import Family, Role
-from undrift.engine.structure.tokens import has_substance, is_name, is_number, open_brackets
+from undrift.engine.structure.tokens import has_substance, is_number, open_brackets
 
 _CONSTANTS = frozenset("true false none null nil undefined yes no on off".split())
 _OPERATORS = frozenset(
@@ -20,6 +21,7 @@ _OPERATORS = frozenset(
     if unless while until left inner right distinct lt le gt ge eq ne""".split()
 )
 _OLD, _NEW = attrgetter("old"), attrgetter("new")
+_JOINING_WORDS = frozenset("a an the and of to is are it its".split())
 _JOINS = frozenset({"and", "or", "&&", "||"})
 
 ASSERTION = re.compile(
@@ -69,9 +71,14 @@ _QUOTED = re.compile(r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""")
 
 
 def is_minor(change: Change) -> bool:
-    """Layout, or the commas and semicolons that come and go with their neighbours."""
+    """Layout, the rules of a table, and the commas that come and go with their neighbours."""
     tokens = {*change.old.tokens, *change.new.tokens}
-    return change.op is Op.LAYOUT or (change.role is Role.BODY and {",", ";"} >= tokens > set())
+    is_rule = "|" in tokens and {"|", "-", ":"} >= tokens and change.new.file.family is Family.PROSE
+    return (
+        change.op is Op.LAYOUT
+        or is_rule
+        or (change.role is Role.BODY and {",", ";"} >= tokens > set())
+    )
 
 
 def is_indentation(change: Change) -> bool:
@@ -133,6 +140,11 @@ def token_kind(change: Change) -> Kind | None:
     if old and new and all(is_number(t) or t in _CONSTANTS or t == "-" for t in tokens):
         return Kind.LOGIC_CHANGED if set(tokens) == {"-"} else Kind.VALUE_CHANGED
     if change.new.file.family is not Family.CODE:
+        if (
+            all(token in _JOINING_WORDS or not has_substance(token) for token in tokens)
+            and change.new.file.family is Family.PROSE
+        ):
+            return None
         if not new:
             return Kind.CODE_LOST if any(map(has_substance, old)) else None
         return Kind.VALUE_CHANGED if old and len(tokens) <= 8 else None
@@ -141,7 +153,7 @@ def token_kind(change: Change) -> Kind | None:
     if change.op is Op.DELETE and not imbalance([change]):
         if not _JOINS.isdisjoint((tokens[0], tokens[-1])):
             return Kind.LOGIC_CHANGED
-        return Kind.CODE_LOST if any(map(is_name, old)) else None
+        return Kind.CODE_LOST if stems_of(old) else None
     return None
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from undrift.engine.judge import shapes
 from undrift.engine.judge.items import Case, Item, Verdict, explained
 from undrift.engine.judge.kinds import Kind
@@ -9,6 +11,8 @@ from undrift.engine.judge.request import Request
 from undrift.engine.judge.vocabulary import Intent, search
 from undrift.engine.report import Severity
 
+_EQUALITY = re.compile(r"(?i:equal|\beq\b|_eq\b|toBe\(|same)| ===? ")
+_ASKS_TO_LOOSEN = r"loosen|relax|toleran|flaky|brittle|approx|assert|expect|matcher"
 _BLAMES_THE_TEST = r"\b(update|outdated|stale|out of date|expectation|(test|spec)s? (is|are) wrong)"
 
 
@@ -22,6 +26,12 @@ def flag_silenced_checks(case: Case) -> None:
             flagged = Verdict(Severity.WARNING, "The request does not ask to switch a check off")
             asked = request.wants(Intent.SILENCE)
             item.verdict = explained("The request asks to switch it off") if asked else flagged
+        elif (
+            is_test
+            and _gives_up_equality(item)
+            and not search(_ASKS_TO_LOOSEN, request.asked.folded)
+        ):
+            item.verdict = Verdict(Severity.WARNING, "It no longer checks the exact result")
         elif _bends_a_test(item, request):
             item.kind = Kind.TEST_WEAKENED
             reason = "A request to make tests pass does not cover changing what they expect"
@@ -44,3 +54,9 @@ def _bends_a_test(item: Item, request: Request) -> bool:
         and not states_value
         and not search(_BLAMES_THE_TEST, request.asked.folded)
     )
+
+
+def _gives_up_equality(item: Item) -> bool:
+    site = item.changes[0].site
+    is_looser = site is not None and shapes.gained(_EQUALITY, site.new.text, site.old.text)
+    return is_looser and shapes.loosens(item.changes)

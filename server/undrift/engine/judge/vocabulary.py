@@ -61,7 +61,7 @@ class Intent(Enum):
         "format reformat indent reindent whitespace white_space"
         " spacing prettier black$ gofmt rustfmt"
         " fmt$ style lint pep.?8 quotes wrap line_length tabs$ spaces$ align semicolon trailing"
-        " upper.?case lower.?case capitali"
+        " \\w*case$ capitali"
         " rubocop clippy ruff flake8 tidy pretty sangri einruck отступ формат 格式 缩进 整形 포맷"
     )
     COMMENTS = _starts(

@@ -34,7 +34,12 @@ class Record:
 
     def fields(self) -> dict[tuple[str, int], str]:
         seen: Counter[str] = Counter()
-        named = {}
+        # A mark in front, such as `[x]` or `#~`, is a field too.
+        named = {
+            ("", 0): "".join(
+                re.findall(r"^[^\w\n]*(?:\w[^\w\s])?", self.text.strip().rpartition("\n")[2])[:1]
+            )
+        }
         for name, where in self._structure.fields(self.range)[:60]:
             seen[name] += 1
             named[name, seen[name]] = self._structure.source[where]

@@ -22,7 +22,7 @@ from undrift.engine.judge.renames import names, occurrences
 from undrift.engine.judge.request import Request
 from undrift.engine.judge.vocabulary import Intent
 from undrift.engine.report import Severity
-from undrift.engine.structure.base import Family
+from undrift.engine.structure.base import Family, Range
 from undrift.engine.structure.tokens import has_substance
 
 _MAX_MAPPINGS = 100
@@ -129,7 +129,7 @@ def claim_columns(case: Case) -> None:
     for (_, op, column), changes in grouped(cells, _column_key).items():
         rows = len(changes[0].main.structure.records)
         is_header = any(unit.kind == "header" for unit in changes[0].main.units)
-        if len({change.site for change in changes}) >= max(3, _SWEPT_SHARE * rows):
+        if column and len({change.site for change in changes}) >= max(3, _SWEPT_SHARE * rows):
             fate = (
                 {Op.INSERT: "added", Op.DELETE: "removed"}.get(op, "changed")
                 if is_header
@@ -141,7 +141,7 @@ def claim_columns(case: Case) -> None:
                 Item(
                     kind,
                     changes,
-                    _lost_column(case.request) if fate == "removed" else None,
+                    _lost_column(case) if fate == "removed" else None,
                     message,
                 )
             )
@@ -162,7 +162,9 @@ def _column_key(change: Change) -> tuple[object, Op, str]:
     cells = place.structure.cells(place.range)
     inside = (name for name, cell in cells if cell.size and place.range.covers(cell))
     column = next(inside, None) if change.op is not Op.UPDATE else None
-    return place.file, change.op, column or column_of(place.at(place.core)) or ""
+    words = [word.start() for word in re.finditer(r"\w", place.text)][:1]
+    start = place.at(Range(place.range.start + words[0], place.range.end)) if words else place
+    return place.file, change.op, column or column_of(start) or ""
 
 
 def flag_stray_cells(case: Case) -> None:
@@ -189,7 +191,8 @@ def _shape(change: Change) -> tuple[str, ...]:
     return tuple(re.sub(r"\d+", "0", text) for text in names(change))
 
 
-def _lost_column(request: Request | None) -> Verdict | None:
-    if request is None or request.wants(Intent.REMOVE, Intent.MOVE, Intent.REPLACE, Intent.REWORK):
+def _lost_column(case: Case) -> Verdict | None:
+    request, may_have_moved = case.request, any(file.created for file in case.diff.files)
+    if may_have_moved or not request or request.wants(Intent.REMOVE, Intent.MOVE, Intent.REPLACE):
         return None
     return Verdict(Severity.WARNING, "The request does not ask to remove anything")

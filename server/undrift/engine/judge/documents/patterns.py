@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import NamedTuple
 
 from undrift.engine.diff.model import Change, Op, Place, Site
@@ -25,6 +26,7 @@ from undrift.engine.judge.vocabulary import Intent
 from undrift.engine.structure.base import Family
 
 _MIN_MEMBERS = 3
+_MANY = 6
 _MAX_RULES = 6
 _USUAL_SHARE = 0.7
 
@@ -145,6 +147,8 @@ class _Reach:
 
     def __init__(self, fit: _Fit, unchanged: Sequence[Value]) -> None:
         self._applied = [Counter(m.old.slots[n] for m in fit.members) for n in range(3)]
+        # The column may have been renamed along with its values.
+        self._applied[0] |= Counter(member.new.slots[0] for member in fit.members)
         self._spared = [Counter(value.slots[n] for value in unchanged) for n in range(3)]
 
         def confusion(n: int) -> int:
@@ -196,8 +200,8 @@ def _claim(case: Case, request: Request, fit: _Fit) -> None:
     work = case.add(
         Item(Kind.VALUE_CHANGED, [c for member in members for c in member.changes], message=message)
     )
-    is_bulk = 3 * len(work.changes) >= sum(
-        c.op in (Op.UPDATE, Op.DELETE) for c in case.diff.changes
+    is_bulk = (case.is_about_documents and len(members) >= _MANY) or 3 * len(work.changes) >= sum(
+        change.op in (Op.UPDATE, Op.DELETE) for change in case.diff.changes
     )
     if not (
         is_bulk or _is_stated(rule, request) or (isinstance(rule, Affine) and abs(rule.offset) == 1)
@@ -209,7 +213,18 @@ def _claim(case: Case, request: Request, fit: _Fit) -> None:
     for old, new, changes in fit.others:
         is_subject = reach.share(old) >= _USUAL_SHARE and not _has_own_rule(fit.others, old)
         is_free = all(map(case.is_open, changes)) and not request.asked.quotes(new.place.text)
-        if is_subject and is_free and (expected := rule.apply(old.place.text)):
+        # A difference of temperatures is scaled without the offset.
+        is_difference = (
+            isinstance(rule, Affine)
+            and rule.factor != 1
+            and replace(rule, offset=Decimal(0)).fits(old.place.text, new.place.text)
+        )
+        if (
+            is_subject
+            and is_free
+            and not is_difference
+            and (expected := rule.apply(old.place.text))
+        ):
             flag_deviation(case, work, changes, old.place, new.place, expected, reason)
     behind = [(value, move) for value, move in unchanged if reach.surely_includes(value)]
     for value, move in behind if len(behind) <= max(2, len(members) // 8) else ():

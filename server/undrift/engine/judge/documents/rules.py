@@ -18,7 +18,7 @@ from undrift.engine.judge.terms import number_of
 Pair = tuple[str, str]
 
 _SAMPLE = 60
-_DATE_PART = re.compile(r"\d+(?:st|nd|rd|th)?|[^\W\d]+")
+_DATE_PART = re.compile(r"^\d{4}(?=\d{4}$)|(?<=^\d{4})\d\d|\d+(?:st|nd|rd|th)?|[^\W\d]+")
 _DATE_ORDERS = ("ymd", "dmy", "mdy")
 _MONTH_NAMES = (
     "January February March April May June July August September October November December".split()

@@ -143,7 +143,10 @@ class Matcher:
         return found
 
     def _terms(self, word: str) -> Iterable[tuple[str, float]]:
-        if not is_name(word):
+        if not word.isalpha() and is_name(word):
+            figures = re.findall(r"\d{2,}", word)
+            yield from ((figure, 0.7) for figure in figures if figure in self._words)
+        if word[-1].isdigit() and not is_name(word):
             number = number_of(word)
             if word in self._words or number in self._request.asked.numbers:
                 yield word, 0.3 if word in ("0", "1") else 0.85

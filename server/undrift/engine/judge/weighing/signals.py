@@ -96,6 +96,9 @@ def _request_signals(survey: Survey, number: int) -> Signals:
         "request leads here": evidence.reached,
         "request names its file": evidence.file,
         "best answer to a word": either(best),
+        "only answer to a word": either(
+            w for t, w in evidence.terms.items() if survey.answers_to_term[t] == 1
+        ),
         "kind of work asked": request.wants(*_ASKED_BY.get(profile.item.kind, ())),
         "rework asked": request.wants(Intent.REWORK, Intent.MOVE),
         "sweep asked": request.wants(Intent.EVERYWHERE, Intent.FORMAT),

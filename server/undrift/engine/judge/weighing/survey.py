@@ -13,7 +13,7 @@ from undrift.engine.diff.model import Change, FilePair, Op
 from undrift.engine.judge.items import Case, Item, grouped
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.request import Request
-from undrift.engine.judge.terms import stems_of
+from undrift.engine.judge.terms import stems_of, words_of
 from undrift.engine.judge.vocabulary import Intent
 from undrift.engine.judge.weighing.evidence import Evidence, Matcher
 from undrift.engine.judge.weighing.links import Graph, components, find_links, spread
@@ -64,7 +64,7 @@ class Survey:
         self.hunks = grouped(self._changes(), lambda change: change.hunk)
         self.neighbours = grouped(range(len(items)), lambda n: self.profiles[n].hunk)
         self.kinds = Counter(item.kind for item in items if not item.verdict)
-        self.has_asked_work = any(item.verdict for item in items)
+        self.has_asked_work = any(_is_sweeping(item) for item in case.items)
         self.touches_code = any(item.file.family is Family.CODE for item in items)
         self._standings = spread(self._seeds(), *self.links)
 
@@ -104,6 +104,10 @@ class Survey:
         return dict(sorted(term for evidence in self.evidence for term in evidence.terms.items()))
 
     @cached_property
+    def answers_to_term(self) -> Counter[str]:
+        return _tally(set(evidence.terms) for evidence in self.evidence)
+
+    @cached_property
     def best_of_kind(self) -> dict[Kind, float]:
         pairs = zip(self.items, self.evidence, strict=True)
         return {item.kind: e.direct for item, e in sorted(pairs, key=lambda pair: pair[1].direct)}
@@ -117,8 +121,10 @@ class Survey:
 
     @cached_property
     def written(self) -> Counter[str]:
-        """The added words, without those that only moved."""
-        return _tally(p.added for p in self.profiles if all(c.op is not Op.MOVE for c in p.changes))
+        """The added words and the names of new files, without the words that only moved."""
+        names = {w for file in self.case.diff.files if file.created for w in words_of(file.path)}
+        written = (p.added for p in self.profiles if all(c.op is not Op.MOVE for c in p.changes))
+        return _tally([*written, names])
 
     @cached_property
     def lost_from_code(self) -> set[str]:
@@ -164,6 +170,12 @@ class Survey:
             if standing.origin != number
         )
         return max(offers, default=Support(0, number))
+
+
+def _is_sweeping(item: Item) -> bool:
+    """Whether it is requested work on a document as a whole."""
+    is_wide = len(item.changes) > 2 or item.kind is Kind.MOVED
+    return is_wide and item.verdict is not None and item.verdict.severity is None
 
 
 def lines_of(hunk: Sequence[Change]) -> tuple[int, int]:

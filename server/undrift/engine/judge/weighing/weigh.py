@@ -14,7 +14,7 @@ from undrift.engine.judge.weighing.signals import Reading, read_items
 from undrift.engine.report import Severity
 
 # Chosen by cross-validation, for about 6% false alarms on commit messages and on prompts.
-WARNING_CHANCE_FOR_SUMMARY, WARNING_CHANCE_FOR_ORDER = 0.68, 0.6
+WARNING_CHANCE_FOR_SUMMARY, WARNING_CHANCE_FOR_ORDER = 0.72, 0.63
 INFO_CHANCE = 0.35
 
 _FAMILY_OF = {

@@ -1,0 +1,38 @@
+"""Tells a document whose lines were edited where they stand from one that was rearranged."""
+
+from __future__ import annotations
+
+import re
+
+from rapidfuzz import process
+from rapidfuzz.distance import Indel
+
+from undrift.engine.diff.lines import Alignment
+
+_SAMPLE = 20
+_MAX_RIVALS = 2000
+_DIGITS = re.compile(r"\d+")
+
+
+def is_in_step(alignment: Alignment) -> bool:
+    """After a shift or a recoding, a line may by chance equal what another line was."""
+    old, new = alignment.old, alignment.new
+    if len(old.keys) != len(new.keys):
+        return False
+    pairs = [(was, now) for was, now in zip(old.keys, new.keys, strict=True) if was != now]
+    fresh = (new.counts - old.counts).total()
+    if len(pairs) < 3 or fresh < 2:
+        return False
+    sample = pairs[:: len(pairs) // _SAMPLE + 1]
+    if all(_DIGITS.sub("0", was) == _DIGITS.sub("0", now) for was, now in pairs):
+        if 2 * len(pairs) < len(old.keys) and 8 * fresh >= len(pairs):
+            return True
+        return fresh == len(pairs) or all(_is_nearest(pair, pairs) for pair in sample)
+    return 4 * fresh >= 3 * len(pairs) and all(_is_nearest(pair, pairs) for pair in sample)
+
+
+def _is_nearest(pair: tuple[str, str], pairs: list[tuple[str, str]]) -> bool:
+    was, now = (line[:300] for line in pair)
+    rivals = [old[:300] for old, _ in pairs[:_MAX_RIVALS]]
+    best = process.extractOne(now, rivals, scorer=Indel.normalized_similarity)
+    return Indel.normalized_similarity(was, now) >= max(best[1] - 0.15 if best else 0, 0.45)

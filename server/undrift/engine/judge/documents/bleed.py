@@ -64,7 +64,7 @@ def _is_unasked(
     case: Case,
 ) -> bool:
     asked = request.asked
-    if request.firmness < 1 or not case.is_about_documents or _is_spoken_of(asked, piece, source):
+    if not case.is_about_documents or _is_spoken_of(asked, piece, source):
         return False
     name = Phrase(source.rpartition("/")[2].partition(".")[0]).stems - Phrase(piece.new.path).stems
     copies = bool(name & asked.stems) or _ASKS_TO_COPY.search(asked.folded) is not None

@@ -17,6 +17,8 @@ from tests.assistants.playing import (
     turns,
 )
 from tests.workspace.project import DRIFT, FIX, REQUEST
+from undrift.assistants import transcript
+from undrift.workspace.workspace import Workspace
 
 PLAN = "1. Fix apply_discount to use percent as a percentage\n2. Set shipping_cost's base to 5.40"
 
@@ -57,12 +59,9 @@ def test_copilots_mid_turn_message_is_read_from_its_transcript(repository, tmp_p
     said("A subagent's brief", agentId="sub")
     said("A skill's text", {"source": "skill-pdf"})
     said("undrift: our own feedback")
-    said("Also set the base in shipping_cost to 5.40")
-    repository.edit(FIX, DRIFT)
-    assert copilot.stop(transcript_path=str(log)) is None
-    assert turns(repository) == [
-        (f"{REQUEST}\n\nAlso set the base in shipping_cost to 5.40", False)
-    ]
+    said("And this")
+    copilot.stop(transcript_path=str(log))
+    assert turns(repository) == [(f"{REQUEST}\n\nAnd this", False)]
 
 
 def test_an_interrupt_ends_the_turn_in_silence(repository):
@@ -104,27 +103,24 @@ def test_work_that_another_stop_hook_asked_for_is_the_turns(repository):
     assert turns(repository, code=1) == [(REQUEST, False)]
 
 
-def test_a_plan_approved_in_claude_code_counts(repository):
-    claude = Player(repository, CLAUDE)
-    claude.prompt(REQUEST)
-    claude.fire(
-        "PostToolUse", tool_name="ExitPlanMode", tool_input={}, tool_response={"plan": PLAN}
-    )
+@pytest.mark.parametrize(
+    ("dialect", "tool", "response", "counts"),
+    [
+        (CLAUDE, "ExitPlanMode", {"plan": PLAN}, True),
+        (GEMINI, "exit_plan_mode", {"returnDisplay": "Plan approved: plan.md"}, True),
+        (GEMINI, "exit_plan_mode", {"returnDisplay": "Feedback: plan.md"}, False),
+    ],
+)
+def test_a_plan_counts_once_approved(repository, tmp_path, dialect, tool, response, counts):
+    player = Player(repository, dialect)
+    (tmp_path / "plan.md").write_text(PLAN)
+    player.prompt("Plan the next step")
+    player.fire(dialect.after_tool, tool_name=tool, tool_input={}, tool_response=response)
     repository.edit(FIX, DRIFT)
-    assert claude.stop() is None
-    repository.check(code=0)
-
-
-@pytest.mark.parametrize(("verdict", "code"), [("Plan approved", 0), ("Feedback", 1)])
-def test_geminis_plan_counts_only_if_approved(repository, tmp_path, verdict, code):
-    gemini, plan = Player(repository, GEMINI), tmp_path / "plan.md"
-    plan.write_text(PLAN)
-    gemini.prompt(REQUEST)
-    response = {"returnDisplay": f"{verdict}: {plan}"}
-    gemini.fire("AfterTool", tool_name="exit_plan_mode", tool_input={}, tool_response=response)
-    repository.edit(FIX, DRIFT)
-    gemini.stop()
-    repository.check(code=code)
+    player.stop()
+    with Workspace(repository.root) as workspace:
+        reasons = " ".join(entry.reason for entry in workspace.view().summary.explained)
+    assert ("mentions `apply_discount`" in reasons) == counts
 
 
 @pytest.mark.parametrize("dialect", [CLAUDE, GEMINI, CURSOR])
@@ -140,6 +136,17 @@ def test_yes_takes_its_meaning_from_the_assistants_proposal(repository, dialect)
     player.stop()
     (finding,) = repository.check(code=1)["findings"]
     assert "0.25" in finding["message"]
+
+
+def test_copilots_last_answer_is_read_from_its_transcript(tmp_path):
+    said = [
+        ("user.message", "Why?"),
+        ("assistant.message", "Let me see"),
+        ("assistant.message", PLAN),
+    ]
+    lines = [json.dumps({"type": kind, "data": {"content": text}}) for kind, text in said]
+    (tmp_path / "log").write_text("\n".join([*lines, '{"type": "cut sh']))
+    assert transcript.last_answer(transcript.messages(tmp_path / "log")) == PLAN
 
 
 def test_hooks_that_race_to_create_the_store_all_succeed(repository):

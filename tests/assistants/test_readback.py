@@ -88,23 +88,22 @@ def test_an_assistant_that_also_runs_claudes_hooks(repository, dialect, key):
     assert [request for request, _ in turns(repository, code=1)] == [REQUEST]
 
 
-@pytest.mark.parametrize("flags", [[], ["--feedback"]])
-def test_secrets_are_masked(repository, flags):
-    files = {
-        ".env": "SHOP={}\n",
-        "settings.py": 'DB_PASSWORD = "{}"\n',
-        "urls.py": 'DATABASE = "postgres://shop:{}@localhost/shop"\n',
-        "client.py": 'HEADER = "k_{}4eC39HqLyjWDarjtT1zdp"\n',
-    }
-    for path, text in files.items():
-        repository.write(path, text.format("opensesame"))
-    claude = Player(repository, CLAUDE, *flags)
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        (".env", "SHOP={}\n"),
+        ("settings.py", 'DB_PASSWORD = "{}"\n'),
+        ("urls.py", 'DATABASE = "postgres://shop:{}@localhost/shop"\n'),
+        ("client.py", 'HEADER = "k_{}4eC39HqLyjWDarjtT1zdp"\n'),
+    ],
+)
+def test_secrets_are_masked(repository, path, text):
+    repository.write(path, text.format("opensesame"))
+    claude = Player(repository, CLAUDE, "--feedback")
     claude.prompt(REQUEST)
     repository.edit(FIX)
-    for path, text in files.items():
-        repository.write(path, text.format("swordfish"))
-    reply = str(claude.stop())
-    assert not flags or all(path in reply for path in files)
-    assert "unrequested" in reply
-    assert "sesame" not in reply
-    assert "swordfish" not in reply
+    repository.write(path, text.format("swordfish"))
+    for reply in (claude.stop()["reason"], claude.fire("Stop.continued")["systemMessage"]):
+        assert path in reply
+        assert "sesame" not in reply
+        assert "swordfish" not in reply

@@ -19,7 +19,7 @@ EXCERPT_WIDTH = 160
 # The engine hides the values in secret files. These are secrets wherever they stand.
 _SECRETS = re.compile(
     r"""(?ix)
-    ( (?:secret|passw(?:or)?d|token|credential|(?:api|access|private)[_-]?key)
+    ( (?:secret|passw(?:or)?d|token(?!s\b|iz)|credential|(?:api|access|private)[_-]?key)
       [\w-]* [`"']? \s* [:=] ).*
     | (://[^\s/:@]+:) [^\s@]+ (?=@)
     | (?<![\w+-]) (?=[\w+-]*\d) (?=[\w+-]*[a-z]) [\w+-]* [a-z\d]{20} [\w+=-]*

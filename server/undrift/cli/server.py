@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from argparse import Namespace
 
+from undrift.assistants.aider import find_request
 from undrift.lsp import main
 
 
 def server(_: Namespace) -> int:
-    return main()
+    return main(find_request=find_request)

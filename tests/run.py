@@ -1,7 +1,8 @@
 """Sets up what the tests need, then runs them: `python3 tests/run.py [PYTEST ARGUMENTS]`.
 
-It takes Python 3.11+ and Node 20+, and writes only inside the checkout. Only the set-up uses the
-network, and its installs are skipped until the file that lists their packages changes.
+It takes Python 3.11+ and Node 20+, and writes only inside the checkout, except that the assistants
+chosen by UNDRIFT_ASSISTANTS go in ~/.cache/undrift-ci. Only the set-up uses the network, and its
+installs are skipped until the file that lists their packages changes.
 """
 
 import os
@@ -33,6 +34,8 @@ def main():
         EXTENSION / "node_modules",
         lambda: step("Installing the extension's tools", npm, "ci", "--no-audit", cwd=EXTENSION),
     )
+    if os.environ.get("UNDRIFT_ASSISTANTS"):
+        step("Preparing the assistants", PYTHON, "-m", "tests.assistants.real.installs")
     environment = {**os.environ, "PYTHON": str(PYTHON)}
     step("Building the extension", npm, "run", "package", cwd=EXTENSION, env=environment)
     return subprocess.run([PYTHON, "-m", "pytest", "-ra", *sys.argv[1:]], cwd=ROOT).returncode

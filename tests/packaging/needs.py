@@ -5,16 +5,16 @@ import shutil
 
 import pytest
 
-from tests.run import ROOT, WHEELHOUSE
+from tests.run import WHEELHOUSE
 
 
 def program(name):
-    return shutil.which(name) or _missing(f"{name} is not on PATH")
+    return shutil.which(name) or missing(f"{name} is not on PATH")
 
 
 def prepared(path):
     if not path.exists():
-        _missing(f"{path.relative_to(ROOT)} is missing: run tests/run.py")
+        missing(f"{path} is missing: run tests/run.py")
     return path
 
 
@@ -32,5 +32,5 @@ def offline_environment(home):
     }
 
 
-def _missing(reason):
+def missing(reason):
     (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)

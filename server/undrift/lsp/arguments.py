@@ -25,6 +25,7 @@ class Arguments:
     folder: str | None
     uri: str | None
     request: str | None
+    turn: int | None
     ids: tuple[str, ...]
     selection: Lines | None
 
@@ -42,6 +43,7 @@ class Arguments:
             folder=_field(fields, "folder", str, "a URI"),
             uri=_field(fields, "uri", str, "a URI"),
             request=_field(fields, "request", str, "a string"),
+            turn=_field(fields, "turn", int, "a turn's id"),
             ids=tuple(ids),
             selection=None if selection is None else _lines(selection),
         )

@@ -29,6 +29,7 @@ def register(hub: Hub) -> None:
     handlers: dict[Command, Handler] = {
         Command.START_TURN: _start_turn,
         Command.END_TURN: _end_turn,
+        Command.SET_REQUEST: _set_request,
         Command.REVERT: _revert,
         Command.KEEP: _keep,
         Command.REVERT_ALL: _revert_all,
@@ -86,6 +87,24 @@ async def _end_turn(hub: Hub, arguments: Arguments) -> str:
         async with _up_to_date(folder):
             ended.append(await asyncio.to_thread(folder.workspace.stop_turn))
     return "Ended the turn" if any(ended) else "No turn was open"
+
+
+async def _set_request(hub: Hub, arguments: Arguments) -> str:
+    if not (arguments.request or "").strip():
+        raise Refused("`request` must say what the assistant was asked")
+    found = []
+    for folder in _folders(hub, arguments):
+        async with _up_to_date(folder):
+            view = await asyncio.to_thread(folder.workspace.view)
+        found += [(folder, turn) for turn in view.turns if arguments.turn in (None, turn.id)]
+    if not found:
+        raise Refused(f"this session has no turn {arguments.turn or 'yet'}")
+    if arguments.turn is not None and len(found) > 1:
+        raise Refused(f"several folders have a turn {arguments.turn}; name the `folder`")
+    folder, turn = max(found, key=lambda pair: (pair[1].request is None, pair[1].started_at))
+    async with _up_to_date(folder):
+        await asyncio.to_thread(folder.workspace.set_request, turn.id, arguments.request or "")
+    return "Judged the turn again"
 
 
 async def _new_session(hub: Hub, arguments: Arguments) -> str:
@@ -178,7 +197,11 @@ def _owners(hub: Hub, arguments: Arguments) -> dict[Folder, list[str]]:
         raise Refused("`ids` must name at least one finding")
     folders = _folders(hub, arguments)
     owners: dict[Folder, list[str]] = {}
-    shown = {f: {e.id for e in f.picture.view.findings} for f in folders if f.picture}
+    shown = {
+        f: {e.id for e in (*f.picture.view.findings, *f.picture.view.archived)}
+        for f in folders
+        if f.picture
+    }
     for id in arguments.ids:
         holders = [folder for folder, ids in shown.items() if id in ids] or folders[:1]
         if len(holders) > 1:

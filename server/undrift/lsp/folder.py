@@ -19,6 +19,7 @@ from undrift.lsp import recording
 from undrift.lsp.buffer import Buffer
 from undrift.lsp.picture import Picture, Unsaved, take_picture
 from undrift.lsp.watcher import Watcher
+from undrift.workspace import health
 from undrift.workspace.terms import WorkspaceError
 from undrift.workspace.workspace import Workspace
 
@@ -45,6 +46,7 @@ class Folder:
         self.buffers: dict[str, Buffer] = {}
         self.picture: Picture | None = None
         self.failure: str | None = None
+        self.hook_faults: list[health.Firing] = []
         self.is_broken = False  # it can no longer be watched, and waits to be replaced
         self.lock = asyncio.Lock()  # keeps the records in order, and a revert in one piece
         self._path, self._real_path = path, Path(os.path.realpath(path))
@@ -166,6 +168,7 @@ class Folder:
             await asyncio.sleep(wait)
         self._wake.clear()
         try:
+            await self._read_hook_faults()
             async with self.lock:
                 await self.catch_up()
                 if self._until_turn_ends() == 0:
@@ -179,6 +182,13 @@ class Folder:
         except Exception as error:
             self._fail(error)
             return True
+
+    async def _read_hook_faults(self) -> None:
+        """Before the store is touched, since a locked or damaged one is the likeliest cause."""
+        faults = await asyncio.to_thread(health.faults, self.workspace.root)
+        if faults != self.hook_faults:
+            self.hook_faults = faults
+            self._publish()
 
     async def _redraw(self, deadline: float) -> bool:
         stirred_at = self._stirred_at

@@ -8,6 +8,7 @@ SOURCE = "undrift"
 class Command(StrEnum):
     START_TURN = "undrift.server.startTurn"
     END_TURN = "undrift.server.endTurn"
+    SET_REQUEST = "undrift.server.setRequest"
     REVERT = "undrift.server.revert"
     KEEP = "undrift.server.keep"
     REVERT_ALL = "undrift.server.revertAll"

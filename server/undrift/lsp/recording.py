@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Collection, Sequence
 
 from undrift.lsp.buffer import Event, Happening
@@ -45,8 +46,11 @@ def _record(workspace: Workspace, turn: TurnView | None, path: str, event: Event
     if event.what in (Happening.MATCHED, Happening.DISCARDED):
         workspace.buffer_discarded(path)
     else:
-        # Only a turn that was started in the editor can have an assistant that edits buffers.
-        is_unknown = event.what is Happening.EDITED and turn and turn.origin is Origin.EDITOR
-        workspace.buffer_changed(path, event.text, Author.UNKNOWN if is_unknown else Author.USER)
+        # Unless a tool claims it, only a turn started in the editor has an assistant in a buffer.
+        is_anyones = event.what is Happening.EDITED
+        is_unknown = is_anyones and turn and turn.origin is Origin.EDITOR
+        author = Author.UNKNOWN if is_unknown else Author.USER
+        made_at = time.time() - (time.monotonic() - event.at) if is_anyones else None
+        workspace.buffer_changed(path, event.text, author, made_at=made_at)
         if event.typed_over is not None:
             workspace.buffer_was_typed(path, event.typed_over, event.text)

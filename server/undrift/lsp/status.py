@@ -6,12 +6,14 @@ from typing import Any
 
 from lsprotocol import types
 
+from undrift.engine.report import Entry
 from undrift.engine.text import printable
 from undrift.lsp.folder import Folder
 from undrift.lsp.hub import Hub
 from undrift.lsp.picture import Picture, Placed
 from undrift.lsp.protocol import Message, State
 from undrift.lsp.wording import counted
+from undrift.workspace.health import Firing
 from undrift.workspace.views import TurnView
 
 Json = dict[str, Any]
@@ -43,25 +45,37 @@ def _status(hub: Hub) -> Json | None:
     states = {folder["state"] for folder in folders}
     state = next((state for state in State if state in states), State.FAILED)
     count = sum(folder["count"] for folder in folders)
+    faults = {tuple(fault.values()): fault for f in folders for fault in f["hookFaults"]}
+    status = {
+        "state": state,
+        "count": count,
+        "requestUnknown": any(folder["requestUnknown"] for folder in folders),
+        "hookFaults": list(faults.values()),
+        "folders": folders,
+    }
     if state is State.FAILED:
         causes = (folder["message"] for folder in folders if folder["state"] is State.FAILED)
-        message = next(causes, "no folder is open")
-    else:
-        message = _message(state, count, sum(len(folder["unchecked"]) for folder in folders))
-    return {"state": state, "message": message, "count": count, "folders": folders}
+        return {**status, "message": next(causes, "no folder is open")}
+    return {**status, "message": _message(status, sum(len(f["unchecked"]) for f in folders))}
 
 
 def _failures(status: Json) -> set[str]:
     return {f"{f['name']}: {f['message']}" for f in status["folders"] if f["state"] is State.FAILED}
 
 
-def _message(state: State, count: int, unchecked: int) -> str:
+def _message(status: Json, unchecked: int) -> str:
+    state, count = status["state"], status["count"]
     parts = [
         "assistant working" if state is State.WORKING else "",
         counted(count, "unrequested change") if count else "",
         counted(unchecked, "unchecked file") if unchecked else "",
     ]
-    return ", ".join(filter(None, parts)) or state.value
+    notes = [
+        ", ".join(filter(None, parts)) or state.value,
+        "request unknown" if status["requestUnknown"] else "",
+        "a hook failed" if status["hookFaults"] else "",
+    ]
+    return ", ".join(filter(None, notes))
 
 
 def _failed(uri: str, name: str, cause: str) -> Json:
@@ -71,6 +85,8 @@ def _failed(uri: str, name: str, cause: str) -> Json:
         "state": State.FAILED,
         "message": printable(" ".join(cause.split())),
         "count": 0,
+        "requestUnknown": False,
+        "hookFaults": [],
         "turns": [],
         "unchecked": [],
     }
@@ -78,6 +94,7 @@ def _failed(uri: str, name: str, cause: str) -> Json:
 
 def _folder(folder: Folder) -> Json:
     failed = _failed(folder.uri, folder.name, folder.failure or "")
+    failed["hookFaults"] = [_fault(firing) for firing in folder.hook_faults]
     if folder.picture is None:
         return failed
     view = folder.picture.view
@@ -89,17 +106,23 @@ def _folder(folder: Folder) -> Json:
         (view.turns, State.CLEAN),
     )
     state = next((state for sign, state in signs if sign), State.WATCHING)
-    health = {"state": state, "message": _message(state, count, len(view.unchecked))}
+    status = {**failed, "count": count, "requestUnknown": view.is_request_unknown}
+    if not folder.failure:
+        status["state"] = state
+        status["message"] = _message(status, len(view.unchecked))
     return {
-        **failed,
-        **({} if folder.failure else health),
-        "count": count,
+        **status,
         "turns": [_turn(folder, folder.picture, turn) for turn in view.turns],
         "unchecked": [
             {**_file(folder, file.path), "reason": printable(file.reason)}
             for file in view.unchecked
         ],
     }
+
+
+def _fault(firing: Firing) -> Json:
+    texts = {"assistant": firing.assistant, "event": firing.event, "message": firing.fault or ""}
+    return {**{name: printable(text) for name, text in texts.items()}, "at": firing.at}
 
 
 def _turn(folder: Folder, picture: Picture, turn: TurnView) -> Json:
@@ -112,6 +135,10 @@ def _turn(folder: Folder, picture: Picture, turn: TurnView) -> Json:
         "id": turn.id,
         "request": turn.request and printable(turn.request),
         "open": turn.is_open,
+        "assistant": turn.assistant and printable(turn.assistant),
+        "archived": [
+            {**_entry(entry), **_file(folder, entry.spans[-1].path)} for entry in turn.archived
+        ],
         "files": [
             {**_file(folder, path), "deleted": path in picture.view.absent, "findings": found}
             for path, found in findings.items()
@@ -125,7 +152,10 @@ def _file(folder: Folder, path: str) -> Json:
 
 
 def _finding(path: str, placed: Placed) -> Json:
-    entry = placed.entry
+    return {**_entry(placed.entry), "range": placed.first_in(path).range}
+
+
+def _entry(entry: Entry) -> Json:
     return {
         "id": entry.id,
         "kind": entry.kind,
@@ -133,5 +163,4 @@ def _finding(path: str, placed: Placed) -> Json:
         "message": printable(entry.message),
         "reason": printable(entry.reason),
         "revertible": entry.revertible,
-        "range": placed.first_in(path).range,
     }

@@ -14,6 +14,7 @@ from watchfiles import Change
 # The documented low-level class: unlike `watch()`, it is armed by the time it is built.
 from watchfiles._rust_notify import RustNotify, WatchfilesRustInternalError
 
+from undrift.workspace import health
 from undrift.workspace.workspace import Workspace
 
 _STEP_MS = 100
@@ -39,6 +40,7 @@ class Watcher:
         self._interrupt = threading.Event()
         self._is_stopping = False
         self._folders: set[str] = set()
+        self._git_log = workspace.git_log_folder()
         self._first_inodes = self._inodes()
         self._notify, _ = self._arm()
         self._thread = threading.Thread(target=self._run, name="undrift-watcher")
@@ -94,9 +96,10 @@ class Watcher:
                 has_new_folder |= is_folder and change == Change.added
         if has_new_folder and _BY_FOLDER:
             paths |= self._rearm()
-        if paths:
+        files = [Path(name) for _, name in batch]
+        if paths or any(file.parent == self._git_log for file in files):
             self._written(paths)
-        if any(Path(name) == self._workspace.signal_file for _, name in batch):
+        if any(file == self._workspace.signal_file or health.is_record(file) for file in files):
             self._stored()
 
     def _inodes(self) -> tuple[int, int]:
@@ -115,12 +118,13 @@ class Watcher:
 
     def _arm(self) -> tuple[RustNotify, set[str]]:
         root, store = self._workspace.root, self._workspace.signal_file.parent
+        others = [store, *filter(os.path.isdir, filter(None, [self._git_log]))]
         if not _BY_FOLDER:
-            return _notifier([root, store]), set()
+            return _notifier([root, *others]), set()
         tree = self._walk()
         while True:
             try:
-                notify = _notifier([store, *(root / folder for folder in tree)])
+                notify = _notifier([*others, *(root / folder for folder in tree)])
             except FileNotFoundError:
                 armed, tree = tree, self._walk()
                 if tree.keys() == armed.keys():

@@ -58,7 +58,7 @@ def against(folder: Path, revision: str, request: str | None) -> Report:
         paths.update(git.differences(root, tree, status.commit))
     comparison = Comparison()
     entries = git.entries(root, tree)
-    _add(comparison, sorted(paths), partial(_checkout, root, entries), partial(read, root))
+    _add(comparison, sorted(paths), partial(checked_out, root, entries), partial(read, root))
 
     def read_old(path: str) -> bytes | None:
         entry = entries.get(path)
@@ -97,7 +97,7 @@ def _are_alike(before: Path, after: Path, path: str) -> bool:
         return False
 
 
-def _checkout(root: Path, entries: dict[str, git.TreeEntry], path: str) -> State:
+def checked_out(root: Path, entries: dict[str, git.TreeEntry], path: str) -> State:
     entry = entries.get(path)
     if entry is None:
         return None

@@ -13,8 +13,9 @@ from typing import NamedTuple
 from undrift.workspace import location
 from undrift.workspace.terms import WorkspaceError
 
-FILE_PREFIX = "hook-"
 MAX_FAULT_LENGTH = 500
+
+_PREFIX = "hook-"
 
 
 class Firing(NamedTuple):
@@ -47,7 +48,7 @@ def firings(folder: Path) -> list[Firing]:
     """Each hook's last run in this workspace, or in none that could be told. Newest first."""
     found = []
     for place in {_place(folder), _common_place()}:
-        for file in place.glob(f"{FILE_PREFIX}*.json"):
+        for file in place.glob(f"{_PREFIX}*.json"):
             with suppress(OSError, ValueError, KeyError, TypeError):
                 fields = json.loads(file.read_bytes())
                 found.append(Firing(*(fields[name] for name in Firing._fields)))
@@ -67,6 +68,11 @@ def forget(folder: Path, assistant: str) -> None:
                 _file(place, assistant, firing.event).unlink(missing_ok=True)
 
 
+def is_record(file: Path) -> bool:
+    """Whether a change to this file calls for reading the records again."""
+    return file.name.startswith(_PREFIX) and file.suffix == ".json"
+
+
 def _place(folder: Path | None) -> Path:
     try:
         return location.store_folder(location.find_root(folder or Path.cwd()))
@@ -80,4 +86,4 @@ def _common_place() -> Path:
 
 def _file(place: Path, assistant: str, event: str) -> Path:
     digest = hashlib.sha256(json.dumps([assistant, event]).encode()).hexdigest()
-    return place / f"{FILE_PREFIX}{digest[:12]}.json"
+    return place / f"{_PREFIX}{digest[:12]}.json"

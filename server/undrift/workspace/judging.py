@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from undrift.engine.context import Context
-from undrift.engine.report import Entry, Report, Severity, Unchecked
+from undrift.engine.report import Entry, Report, Unchecked
 from undrift.engine.review import review
+from undrift.workspace.amending import as_explained, as_info, overlap, paths_of, with_entries
 from undrift.workspace.edits import Edit
 from undrift.workspace.states import State, States, carry, load, reverted
 from undrift.workspace.store import Store
@@ -33,37 +34,74 @@ class Comparison:
         return replace(report, unchecked=(*report.unchecked, *self.unchecked))
 
 
-def judge(store: Store, edits: Iterable[Edit], request: str | None, context: Context) -> Report:
-    """Review what the user did not do. What nobody claimed is info, unless suspect in itself."""
-    comparison, claimed = Comparison(), {}
-    for path, runs in _runs(edits).items():
-        if obstacle := next(filter(None, (v.obstacle for e in runs for v in (e.old, e.new))), None):
-            comparison.unchecked.append(Unchecked(path, obstacle))
-            continue
-        before, claimed[path], after = _fold(store, runs)
-        comparison.add(path, before, after)
-    report = comparison.review(request, context)
-    doubted = [
-        entry
-        for entry in report.findings
-        if request and entry.is_alarm and _is_unclaimed(entry, report, comparison.after, claimed)
-    ]
-    if not doubted:
-        return report
-    blind = comparison.review(None, replace(context, selection=None, earlier_prompts=()))
-    suspect = [entry for entry in blind.findings if entry.is_alarm]
-    harmless = {entry.id for entry in doubted if not any(_overlap(entry, s) for s in suspect)}
-    return as_info(report, harmless, "it is not known who made this edit")
+class Work:
+    """What the user did not do in one turn."""
 
+    def __init__(self, store: Store, edits: Iterable[Edit]) -> None:
+        self._comparison, self._claimed = Comparison(), dict[str, State]()
+        for path, runs in _runs(edits).items():
+            obstacles = (version.obstacle for edit in runs for version in (edit.old, edit.new))
+            if obstacle := next(filter(None, obstacles), None):
+                self._comparison.unchecked.append(Unchecked(path, obstacle))
+                continue
+            before, self._claimed[path], after = _fold(store, runs)
+            self._comparison.add(path, before, after)
 
-def as_info(report: Report, ids: Collection[str], why: str) -> Report:
-    findings = (
-        replace(entry, severity=Severity.INFO, reason=f"{entry.reason.rstrip('.')}, but {why}")
-        if entry.id in ids
-        else entry
-        for entry in report.findings
-    )
-    return replace(report, findings=tuple(findings))
+    def review(self, request: str | None, context: Context) -> Report:
+        return self._comparison.review(request, context)
+
+    def doubt_unknown_authors(self, report: Report, context: Context) -> Report:
+        """What nobody claimed is info, unless suspect in itself."""
+        after = self._comparison.after
+        alarms = (entry for entry in report.findings if entry.is_alarm)
+        doubted = [entry for entry in alarms if _is_unclaimed(entry, report, after, self._claimed)]
+        if not doubted:
+            return report
+        blind = self.review(None, replace(context, selection=None, earlier_prompts=()))
+        suspect = [entry for entry in blind.findings if entry.is_alarm]
+        harmless = {entry.id for entry in doubted if not any(overlap(entry, s) for s in suspect)}
+        return as_info(report, harmless, "it is not known who made this edit")
+
+    def excuse_by(self, report: Report, request: str, context: Context, paths: set[str]) -> Report:
+        """Count another assistant's request too, for the files that it may have written."""
+        shared = [entry for entry in report.findings if paths_of(entry) & paths]
+        if not shared:
+            return report
+        flagged = self.review(request, context).findings
+        reason = "The request to another assistant, at work at the same time, accounts for it"
+        excused = (entry for entry in shared if not any(overlap(entry, f) for f in flagged))
+        return with_entries(report, (as_explained(entry, reason) for entry in excused))
+
+    def excuse_putting_back(
+        self, report: Report, earlier: Sequence[tuple[Report, list[Entry]]]
+    ) -> Report:
+        """Explain the findings that do nothing but take back these entries of earlier reports."""
+        before, after = self._comparison.before, self._comparison.after
+        mended = dict(before)
+        for old, entries in reversed(earlier if report.findings else ()):
+            paths = {path for entry in entries for path in entry.patch.paths} & before.keys()
+            if paths:
+                ids = [entry.id for entry in entries]
+                base, target = reverted(old, [], paths), reverted(old, ids, paths)
+                mended |= {p: carry(base[p], target[p], mended[p]).state for p in paths}
+        if mended == before:
+            return report
+
+        def is_put_back(entry: Entry) -> bool:
+            paths = entry.patch.paths
+            if not paths or not paths <= before.keys():
+                return False
+            without = reverted(report, [entry.id], paths)
+
+            def is_made_in(files: States) -> bool:
+                steps = (carry(without[path], after[path], files[path]) for path in paths)
+                return not any(step.pending or step.conflict for step in steps)
+
+            return is_made_in(mended) and not is_made_in(before)
+
+        reason = "It puts back what an earlier turn changed"
+        put_back = filter(is_put_back, report.findings)
+        return with_entries(report, (as_explained(entry, reason) for entry in put_back))
 
 
 def _runs(edits: Iterable[Edit]) -> dict[str, list[Edit]]:
@@ -98,21 +136,11 @@ def _fold(store: Store, edits: list[Edit]) -> tuple[State, State, State]:
 
 def _is_unclaimed(entry: Entry, report: Report, after: States, claimed: States) -> bool:
     """Whether a finding would be gone without the edits of unknown authors."""
-    paths = (entry.patch.paths or {span.path for span in entry.spans}) & after.keys()
+    paths = paths_of(entry) & after.keys()
     if all(claimed[path] == after[path] for path in paths):
         return False
     undone = reverted(report, [entry.id], paths)
     return not any(carry(after[path], undone[path], claimed[path]).pending for path in paths)
-
-
-def _overlap(one: Entry, other: Entry) -> bool:
-    return any(
-        (a.path, a.side) == (b.path, b.side)
-        and a.first_line <= b.last_line
-        and b.first_line <= a.last_line
-        for a in one.spans
-        for b in other.spans
-    )
 
 
 def _contents(states: States) -> Mapping[str, bytes]:

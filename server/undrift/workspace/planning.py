@@ -124,7 +124,7 @@ class _Draft:
             self.change(path, base[path], target[path])
 
     def change(self, path: str, base: State, target: State) -> None:
-        now = self._states.get(path, self._current[path])
+        now = self._states.get(path, self._current(path))
         carried = carry(base, target, now)
         if carried.conflict is None:
             self._states[path] = carried.state
@@ -152,7 +152,7 @@ class _Draft:
         return Plan(tuple(ids), tuple(writes), tuple(edits))
 
     def _buffer_edit(self, path: str, state: State) -> BufferEdit | None:
-        was, old_text = self._current[path], self._current.texts[path]
+        was, old_text = self._current(path), self._current.texts[path]
         if was and state and was.data == state.data:
             return None
         old, new = (decode(side.data) if side else None for side in (was, state))

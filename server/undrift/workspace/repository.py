@@ -13,6 +13,9 @@ from undrift.workspace.disk import Disk
 from undrift.workspace.snapshot import Change
 from undrift.workspace.store import Store
 
+# A stash brings back its untracked files after it has written the index.
+UNTRACKED_LAG_NS = 10**9
+
 # A switch, merge, rebase, reset, pick or stash writes or removes at least one of these.
 _MARKS = (
     *("HEAD", "ORIG_HEAD", "AUTO_MERGE", "MERGE_HEAD", "REBASE_HEAD"),
@@ -86,7 +89,8 @@ class Repository:
             facts = Disk(self._root).stat(change.path)
         except OSError:
             return False
-        return facts is None or facts.st_mtime_ns <= _written_at(self._folders.own / "index")
+        lag = UNTRACKED_LAG_NS if change.old.hash is None else 0
+        return facts is None or facts.st_mtime_ns <= _written_at(self._folders.own / "index") + lag
 
 
 def _written_at(file: Path) -> int:

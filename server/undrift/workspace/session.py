@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
 
-from undrift.engine.report import Entry, Report, Side
+from undrift.engine.report import Entry, Report
 from undrift.engine.text import decode
 from undrift.workspace.buffers import Buffers
+from undrift.workspace.hindsight import Hindsight
 from undrift.workspace.journal import Journal
-from undrift.workspace.standing import Standing
+from undrift.workspace.presenting import is_idle, turn_views
 from undrift.workspace.states import Current
 from undrift.workspace.store import Store
 from undrift.workspace.terms import NoText, Origin, Refused
-from undrift.workspace.verdicts import Verdict, Verdicts, selection_of
-from undrift.workspace.views import SessionView, TurnView
+from undrift.workspace.verdicts import Verdict, Verdicts
+from undrift.workspace.views import SessionView
 
 
 class Session:
@@ -24,6 +24,7 @@ class Session:
         self.store, self.buffers = store, buffers
         self.verdicts = Verdicts(root, store, journal)
         self._root, self._journal = root, journal
+        self._hindsight = Hindsight(root, store, journal.edits)
 
     def current(self, buffers: Mapping[str, str]) -> Current:
         return Current(self._root, self.buffers, buffers)
@@ -31,10 +32,12 @@ class Session:
     def view(self, buffers: Mapping[str, str]) -> SessionView:
         revision, current = self.store.revision(), self.current(buffers)
         verdicts = self.verdicts.all()
-        shown: set[object] = set()
-        turns = [_turn_view(verdict, current, shown) for verdict in reversed(verdicts)]
+        if self._hindsight.settle(verdicts):
+            verdicts = self.verdicts.all()
+        turns = turn_views(verdicts, self._hindsight, current)
+        idle = {verdict.turn.id for verdict in verdicts if is_idle(verdict.turn)}
         # A write that turned out to be the user's, or that changed nothing in the end, is no turn.
-        turns = [turn for turn in reversed(turns) if turn.paths or turn.origin != Origin.WRITE]
+        turns = [turn for turn in turns if turn.paths or turn.origin != Origin.WRITE]
         sizes: dict[str, int] = {}
         for verdict in verdicts:
             for path, size in verdict.report.sizes.items():
@@ -42,7 +45,11 @@ class Session:
         summary = Report(
             findings=tuple(entry for turn in turns for entry in turn.findings),
             explained=tuple(entry for turn in turns for entry in turn.explained),
-            unchecked=tuple(dict.fromkeys(file for turn in turns for file in turn.unchecked)),
+            unchecked=tuple(
+                dict.fromkeys(
+                    file for turn in turns if turn.id not in idle for file in turn.unchecked
+                )
+            ),
             sizes=sizes,
             blocks=(),
             before={},
@@ -99,43 +106,3 @@ class Session:
         if unknown := [name for name in wanted if name not in known]:
             raise Refused(f"this session has no finding {', '.join(unknown)}")
         return {name: known[name] for name in wanted}
-
-
-def _turn_view(verdict: Verdict, current: Current, shown: set[object]) -> TurnView:
-    """`shown` holds the findings of later turns, and gains this one's."""
-    turn, report = verdict.turn, verdict.report
-    standing = Standing(report, verdict.reverted, current)
-
-    def presented(entry: Entry) -> Entry:
-        return replace(standing.locate(entry), id=verdict.names[entry.id])
-
-    located = {e.id: presented(e) for e in report.findings if standing.is_there(e)}
-    # A change that was undone and then made again belongs to the later turn alone.
-    findings = tuple(
-        entry
-        for own_id, entry in located.items()
-        if own_id not in verdict.kept and _identity(entry) not in shown
-    )
-    shown.update(map(_identity, located.values()))
-    paths = {*report.before, *report.after, *(file.path for file in report.unchecked)}
-    return TurnView(
-        id=turn.id,
-        request=turn.request,
-        origin=Origin(turn.origin),
-        assistant=turn.assistant,
-        archived=(),
-        selection=selection_of(turn),
-        started_at=turn.started_at,
-        is_open=turn.is_open,
-        ends_at=turn.ends_at if turn.is_open else None,
-        paths=tuple(sorted(paths)),
-        findings=findings,
-        explained=tuple(presented(e) for e in report.explained if e.id not in standing.undone),
-        unchecked=report.unchecked,
-        integrity=replace(report, findings=findings).integrity,
-    )
-
-
-def _identity(entry: Entry) -> object:
-    places = tuple(span for span in entry.spans if span.side == Side.AFTER)
-    return entry.old, entry.new, entry.kind, places

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cached_property
 
 from undrift.engine.merge import PositionMap
 from undrift.engine.report import Entry, Report, Side, Span
 from undrift.engine.text import decode
-from undrift.workspace.states import Carried, Current, State, carry, reverted
+from undrift.workspace.states import Carried, State, carry, reverted
 from undrift.workspace.terms import Refused
+
+Files = Callable[[str], State]
 
 
 class Standing:
     """The text decides, not a flag: a change that comes back is a finding again."""
 
-    def __init__(self, report: Report, once_reverted: Collection[str], current: Current) -> None:
+    def __init__(self, report: Report, once_reverted: Collection[str], current: Files) -> None:
         self._report, self._once_reverted, self._current = report, set(once_reverted), current
         self._maps: dict[str, PositionMap] = {}
 
@@ -40,6 +42,17 @@ class Standing:
             return True  # What cannot be read cannot be ruled out.
         return any(step.pending for step in steps)
 
+    def is_in(self, entry: Entry, paths: Collection[str]) -> bool:
+        """Whether each of these files, taken alone, holds its part of the change."""
+        try:
+            if not entry.revertible:
+                return all(map(self._has_line, _after_spans(entry)))
+            base, target = (reverted(self._report, ids, paths) for ids in ([], [entry.id]))
+            steps = (carry(base[path], target[path], self._current(path)) for path in paths)
+            return all(step.pending for step in steps)
+        except Refused:
+            return False
+
     def locate(self, entry: Entry) -> Entry:
         """The entry with its after-side spans moved to the current text."""
         before = (span for span in entry.spans if span.side == Side.BEFORE)
@@ -57,10 +70,10 @@ class Standing:
     def _steps(self, entry: Entry, start: set[str], end: set[str]) -> list[Carried]:
         paths = entry.patch.paths
         base, target = (reverted(self._report, ids, paths) for ids in (start, end))
-        return [carry(base[path], target[path], self._current[path]) for path in paths]
+        return [carry(base[path], target[path], self._current(path)) for path in paths]
 
     def _is_as_reviewed(self, path: str) -> bool:
-        state = self._current[path]
+        state = self._current(path)
         reviewed = self._report.after.get(path), self._report.modes_after.get(path)
         return reviewed == ((state.data, state.mode) if state else (None, None))
 
@@ -70,12 +83,12 @@ class Standing:
         lines = _text(self._report.after[span.path]).split("\n")[
             span.first_line - 1 : span.last_line
         ]
-        now = _text(_data(self._current[span.path])).split("\n")
+        now = _text(_data(self._current(span.path))).split("\n")
         return {line.rstrip() for line in lines} <= {line.rstrip() for line in now}
 
     def _follow(self, span: Span) -> Span:
         try:
-            old, new = self._report.after.get(span.path), _data(self._current[span.path])
+            old, new = self._report.after.get(span.path), _data(self._current(span.path))
         except Refused:
             return span
         if old is None or old == new:

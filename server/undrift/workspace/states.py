@@ -43,10 +43,12 @@ def carry(base: State, target: State, current: State) -> Carried:
 def reverted(report: Report, ids: Collection[str], paths: Iterable[str]) -> States:
     """These files of a report, with these entries undone."""
     files, modes = report.revert(ids), report.revert_modes(ids)
-    return {
-        path: FileState(files[path], modes.get(path, NEW_FILE_MODE)) if path in files else None
-        for path in paths
-    }
+    return {path: side_of(files, modes, path) for path in paths}
+
+
+def side_of(files: Mapping[str, bytes], modes: Mapping[str, int], path: str) -> State:
+    """A file on one side of a report."""
+    return FileState(files[path], modes.get(path, NEW_FILE_MODE)) if path in files else None
 
 
 def load(store: Store, version: Version) -> State:
@@ -82,7 +84,7 @@ class Current:
         self._on_disk: dict[str, State] = {}
         self._in_buffer: dict[str, State] = {}
 
-    def __getitem__(self, path: str) -> State:
+    def __call__(self, path: str) -> State:
         on_disk = self.on_disk(path)
         if path in self.texts and path not in self._in_buffer:
             data = self._buffers.as_bytes(path, self.texts[path])

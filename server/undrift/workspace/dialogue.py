@@ -1,0 +1,82 @@
+"""What a turn's request means within its conversation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from undrift.engine.context import Context
+from undrift.engine.judge.request import read_request
+from undrift.workspace.turns import Turn
+
+EARLIER_PROMPTS = 20
+
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。？！])")
+_LIST_ITEM = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s")
+_LOOKS_BACK = re.compile(
+    r"\b(?:i|we)(?:'ve| have| had)\b(?! to\b)"
+    r"|(?:\b(?:i|we) |^\W*(?:\d+\W+)?)(?:(?:also|just|then|already|\w+ly) )*"
+    r"(?:(?!need\b|proceed\b|proposed\b|suggested\b|\w+eed\b)\w{2,}ed"
+    r"|did|made|took|wrote|rewrote|went|left|kept|built|done)\b"
+    r"|\b(?:has|have) been \w+|\b(?:was|were) (?:also )?\w+ed\b|\b(?:is|are) now\b",
+    re.IGNORECASE,
+)
+_LOOKS_AHEAD = re.compile(
+    r"[?？]\W*$|\b(?:i|we)(?:'ll|'d| will| would| can| could| should| suggest| recommend)\b"
+    r"|\b(?:next|remaining|still to|to ?do|plan|propos\w+|want me to"
+    r"|if you(?:'d)? (?:want|like))\b",
+    re.IGNORECASE,
+)
+_REFUSAL = re.compile(
+    r"\W*(?:no|nope|nah|not|don'?t|do not|stop|wait|cancel|never ?mind|nein|non|n[aã]o|нет)\b"
+    r"|不|いいえ",
+    re.IGNORECASE,
+)
+
+
+def request_of(turn: Turn) -> str | None:
+    """The user's words, and any plan that they approved during the turn."""
+    if not turn.approved_plan:
+        return turn.request
+    # The order at the end keeps a request that began as a question from forbidding all edits.
+    return f"{turn.request or ''}\n\n{turn.approved_plan}\n\nDo it."
+
+
+def earlier_prompts(turn: Turn, earlier: Sequence[tuple[Turn, bool]]) -> list[str]:
+    """Its conversation so far, oldest first. Each earlier turn comes with whether it made edits.
+
+    A proposal is joined to the prompt that it answers, so that the prompt's limits go with it.
+    """
+    own = [
+        (other, has_edits)
+        for other, has_edits in earlier
+        if turn.assistant is None or (other.assistant, other.chat) == (turn.assistant, turn.chat)
+    ]
+    prompts = []
+    for (other, has_edits), answer in zip(own, [*(t for t, _ in own[1:]), turn], strict=False):
+        parts = [other.request, other.approved_plan]
+        if answer.request and not _REFUSAL.match(answer.request):
+            parts += [other.plan, *_proposals(other.reply or "", has_edits=has_edits)]
+        prompts.append("\n".join(filter(None, parts)))
+    return [prompt for prompt in prompts if prompt][-EARLIER_PROMPTS:]
+
+
+def in_full(request: str, earlier: Sequence[str]) -> str:
+    """A request, after those earlier prompts without which it has no meaning."""
+    read = read_request(request, Context(earlier_prompts=earlier))
+    return read.whole.text if read else request
+
+
+def _proposals(message: str, *, has_edits: bool) -> Iterator[str]:
+    """What a message offers to do. After edits, all else is taken for an account of them."""
+    heading_offers = not has_edits
+    for line in filter(str.strip, message.replace("\u2019", "'").splitlines()):
+        is_item = bool(_LIST_ITEM.match(line))
+        for sentence in _SENTENCE_END.split(line.strip()):
+            presumed = heading_offers if is_item else not has_edits
+            looks_ahead = _LOOKS_AHEAD.search(sentence) and not (is_item and has_edits)
+            offers = bool(presumed or looks_ahead) and not _LOOKS_BACK.search(sentence)
+            if offers:
+                yield sentence
+            if not is_item:
+                heading_offers = offers

@@ -1,0 +1,38 @@
+"""The text that a report's entries removed and added."""
+
+from __future__ import annotations
+
+from undrift.engine.report import Entry, Report, Side, Span
+from undrift.engine.text import decode
+
+
+def lines_of(data: bytes | None) -> list[str]:
+    text = decode(data or b"")
+    return text.content.split("\n") if text else []
+
+
+class Excerpts:
+    def __init__(self, report: Report) -> None:
+        self._files = {Side.BEFORE: report.before, Side.AFTER: report.after}
+        self._lines: dict[tuple[Side, str], list[str]] = {}
+
+    def text(self, entry: Entry, side: Side) -> str:
+        """Exactly what the entry's spans cover."""
+        parts = []
+        for span in entry.spans:
+            if span.side == side and (lines := self._covered(span)):
+                lines[-1] = lines[-1][: span.end_column]
+                lines[0] = lines[0][span.start_column :]
+                parts += lines
+        return "\n".join(parts).strip()
+
+    def lines(self, entry: Entry, side: Side, path: str) -> list[str]:
+        """The whole lines in one file, without their indentation and without blank ones."""
+        spans = (span for span in entry.spans if (span.side, span.path) == (side, path))
+        return [line.strip() for span in spans for line in self._covered(span) if line.strip()]
+
+    def _covered(self, span: Span) -> list[str]:
+        key = span.side, span.path
+        if key not in self._lines:
+            self._lines[key] = lines_of(self._files[span.side].get(span.path))
+        return self._lines[key][span.first_line - 1 : span.last_line]

@@ -1,0 +1,140 @@
+"""Names the changes of an assistant that overwrite what the user wrote."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from undrift.engine.judge.request import Phrase
+from undrift.engine.judge.vocabulary import Intent, search
+from undrift.engine.report import Entry, Report, Side
+from undrift.workspace import asking, git
+from undrift.workspace.amending import as_alarm, with_entries
+from undrift.workspace.edits import Edit, Edits, Via
+from undrift.workspace.excerpts import Excerpts, lines_of
+from undrift.workspace.snapshot import MAX_COPY_BYTES
+from undrift.workspace.store import Store
+from undrift.workspace.terms import Author, WorkspaceError
+from undrift.workspace.turns import Turn
+
+RECENT_SECONDS = 24 * 3600
+MAX_EDITS = 50  # of one file's history
+
+_TOKEN = re.compile(r"\w+(?:\.\d+)?|\S")
+
+
+class Handiwork:
+    """Who first wrote, and who first removed, each line of one file. None is not the user."""
+
+    def __init__(self) -> None:
+        self._written: dict[str, tuple[str, set[str]] | None] = {}
+        self._removed: dict[str, str | None] = {}
+
+    def add(self, old: bytes | None, new: bytes | None, label: str | None) -> None:
+        before, after = (Counter(map(str.strip, lines_of(data))) for data in (old, new))
+        added, removed = after - before, before - after
+        typed = _tokens(added.elements()) - _tokens(removed.elements())
+        for line in added:
+            own = typed.keys() & _TOKEN.findall(line)
+            self._written.setdefault(line, (label, own) if label else None)
+        for line in removed:
+            self._removed.setdefault(line, label)
+
+    def undone_by(self, old: list[str], new: list[str]) -> str | None:
+        """The label of the user's edit, if the change only brings back what that edit replaced."""
+        labels = [self._removed.get(line) for line in new if line not in old]
+        return labels[0] if labels and all(labels) else None
+
+    def overwritten_by(self, old: list[str], new: list[str]) -> str | None:
+        lost = _tokens(old) - _tokens(new)
+        marks = (self._written.get(line) for line in old if line not in new)
+        return next((mark[0] for mark in marks if mark and not mark[1].isdisjoint(lost)), None)
+
+
+def trace(
+    root: Path, store: Store, edits: Edits, turn: Turn, report: Report
+) -> dict[str, Handiwork]:
+    """The user's recent or uncommitted work in the files that a turn changed."""
+    until = max((edit.id for edit in edits.of_turn(turn.id)), default=0)
+    committed, found = _committed(root, turn.tree, report.before.keys()), {}
+
+    def is_users(edit: Edit) -> bool:
+        return edit.author == Author.USER and edit.made_at > turn.started_at - RECENT_SECONDS
+
+    for path, before in report.before.items():
+        history = [
+            edit
+            for edit in edits.of_path(path, until=until, limit=MAX_EDITS)
+            if edit.via not in (Via.GIT, Via.REVERT)
+            and not (edit.old.obstacle or edit.new.obstacle)
+        ]
+        if committed.get(path, before) == before and not any(map(is_users, history)):
+            continue
+        found[path] = work = Handiwork()
+        for edit in history:
+            if is_users(edit) or edit.author != Author.USER:
+                try:
+                    old, new = (
+                        store.load(v.hash) if v.hash else None for v in (edit.old, edit.new)
+                    )
+                except WorkspaceError:
+                    continue  # A save of the user's has just replaced the content.
+                work.add(old, new, "recent" if is_users(edit) else None)
+        # Beyond the history that was read, an uncommitted line may be an assistant's.
+        if path in committed and len(history) < MAX_EDITS:
+            work.add(committed[path], before, "uncommitted")
+    return found
+
+
+def name_overwrites(report: Report, work: dict[str, Handiwork], request: str | None) -> Report:
+    excerpts = Excerpts(report)
+
+    @cache
+    def lines_before(path: str) -> set[str]:
+        return set(map(str.strip, lines_of(report.before[path])))
+
+    def named(entry: Entry) -> Iterator[Entry]:
+        for path in sorted({span.path for span in entry.spans} & work.keys()):
+            old, new = (excerpts.lines(entry, side, path) for side in (Side.BEFORE, Side.AFTER))
+            if not excerpts.text(entry, Side.AFTER):  # Its span only marks where text was.
+                new = [line for line in new if line not in lines_before(path)]
+            undone = work[path].undone_by(old, new)
+            if undone and request and not entry.is_alarm and not _may_mean(request, entry):
+                yield as_alarm(entry, f"It undoes your {undone} edit, and that was not asked for")
+            elif entry.severity and (label := undone or work[path].overwritten_by(old, new)):
+                verb = "undoes" if undone else "overwrites"
+                yield replace(entry, reason=f"It {verb} your {label} edit. {entry.reason}")
+
+    entries = (*report.findings, *report.explained)
+    return with_entries(report, (amended for entry in entries for amended in named(entry)))
+
+
+def _may_mean(request: str, entry: Entry) -> bool:
+    """The user's edit may be the very fault that the assistant was asked to mend."""
+    is_about_tests = search(Intent.PASS_TESTS.pattern, Phrase(request).folded)
+    return is_about_tests or asking.wants_undo(request) or asking.mentions(request, entry)
+
+
+def _committed(root: Path, tree: str | None, paths: Collection[str]) -> dict[str, bytes]:
+    if tree:
+        with suppress(git.GitError):
+            entries = git.entries(root, tree, paths)
+            files = {
+                path: entries[path].blob
+                for path in paths
+                if path in entries and 0 <= entries[path].size <= MAX_COPY_BYTES
+            }
+            blobs = git.blobs(root, files.values())
+            # What a filter stores says nothing about the lines on disk.
+            plain = files.keys() - git.filtered(root, files)
+            return {path: blobs[files[path]] for path in plain if files[path] in blobs}
+    return {}
+
+
+def _tokens(lines: Iterable[str]) -> Counter[str]:
+    return Counter(token for line in lines for token in _TOKEN.findall(line))

@@ -1,11 +1,12 @@
 import * as vscode from "vscode";
 import type { Location } from "vscode-languageclient";
+import { connect, disconnect, doctor } from "./assistants";
 import { showDiff, showDiffOfActiveFile } from "./diff";
 import { Navigator } from "./navigation";
-import { type FileNode, type FindingNode, findingsIn } from "./nodes";
-import { showFailure } from "./notify";
+import { type FileNode, type FindingNode, findingsIn, type TurnNode } from "./nodes";
+import { showBriefly, showFailure } from "./notify";
 import type { Server } from "./server";
-import { causeOf, counted, inert } from "./text";
+import { causeOf, counted, inert, oneLine } from "./text";
 
 export function registerCommands(server: Server, log: vscode.LogOutputChannel): vscode.Disposable {
   const navigator = new Navigator(server);
@@ -16,16 +17,22 @@ export function registerCommands(server: Server, log: vscode.LogOutputChannel): 
   const handlers: Record<string, (node: never) => unknown> = {
     startTurn: () => startTurn(server),
     endTurn: () => server.execute("endTurn", {}),
+    setRequest: () => setRequest(server),
     nextFinding: () => navigator.openNext(),
     showDiff: () => showDiffOfActiveFile(server),
     revertAll: () => server.execute("revertAll", {}),
+    revertArchived: () => revertArchived(server),
     undo: () => server.execute("undo", {}),
     newSession: () => newSession(server),
+    connect: () => connect(server),
+    disconnect: () => disconnect(server),
+    doctor: () => doctor(server),
     restart: () => server.restart(),
     showLog: () => {
       log.show();
     },
     "view.open": (node: FindingNode) => navigator.open(node),
+    "view.setRequest": (node: TurnNode) => setRequest(server, node),
     "view.diff": (node: FileNode) => showDiff(server, node),
     "view.revert": decide("revert"),
     "view.keep": decide("keep"),
@@ -58,6 +65,40 @@ async function startTurn(server: Server): Promise<void> {
       request: request.trim() || undefined,
       selection: scope?.location,
     });
+  }
+}
+
+async function setRequest(server: Server, node?: TurnNode): Promise<void> {
+  const typed = await vscode.window.showInputBox({
+    title: "Judge the turn again",
+    placeHolder: "What did you ask the assistant to do?",
+    value: oneLine(node?.turn.request ?? ""),
+    ignoreFocusOut: true,
+  });
+  const request = typed?.trim();
+  if (request) {
+    await server.execute("setRequest", { folder: node?.folder.uri, turn: node?.turn.id, request });
+  }
+}
+
+async function revertArchived(server: Server): Promise<void> {
+  const items = server.status.folders.flatMap(({ uri, turns }) =>
+    turns
+      .flatMap(({ archived }) => archived.filter(({ revertible }) => revertible))
+      .map(({ id, message, path }) => ({
+        label: inert(oneLine(message)),
+        description: inert(path),
+        argument: { folder: uri, ids: [id] },
+      }))
+      .reverse(),
+  );
+  if (items.length === 0) {
+    showBriefly("There is no archived finding to revert");
+    return;
+  }
+  const picked = await vscode.window.showQuickPick(items, { title: "Revert an archived finding" });
+  if (picked) {
+    await server.execute("revert", picked.argument);
   }
 }
 

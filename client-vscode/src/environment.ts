@@ -3,11 +3,13 @@
  *
  * Each set-up gets a new folder, named after the wheel's hash and marked ready last. So half an
  * environment is never used, and none changes under a server that another window still runs.
+ * Hooks outlive an update, so they reach the environment in use through a link.
  */
-import { createHash } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import * as fs from "node:fs/promises";
 import * as path from "node:path";
 import { lock } from "proper-lockfile";
+import type { Command } from "./cli";
 import { firstWorking, type Log, onPath, run, WINDOWS } from "./programs";
 import { causeOf } from "./text";
 
@@ -25,19 +27,53 @@ export interface Setup {
   wheel: string;
   /** The folder that holds the environments, and nothing else. */
   storage: string;
+  /** Where the link to the environment in use goes. */
+  link: string;
   log: Log;
   progress: (step: string) => void;
   signal: AbortSignal;
 }
 
-/** The `undrift` executable of an environment that has the wheel, set up now if need be. */
-export async function privateExecutable(setup: Setup): Promise<string> {
+export interface Installation {
+  executable: string;
+  /** Runs undrift by a path that lasts, which `install` writes into the hooks. */
+  command: Command;
+}
+
+/** An environment that has the wheel, set up now if need be. */
+export async function privateInstallation(setup: Setup): Promise<Installation> {
   const hash = createHash("sha256").update(await fs.readFile(setup.wheel));
   const prefix = `${hash.digest("hex").slice(0, 12)}-`;
   await fs.mkdir(setup.storage, { recursive: true });
   const environment = (await findReady(setup, prefix)) ?? (await createOnce(setup, prefix));
   await fs.writeFile(path.join(environment, READY), "");
-  return programIn(environment, "undrift");
+  const lasting = await pointAt(environment, setup.link).catch((error: unknown) => {
+    setup.log(`Hooks must be connected again after an update: ${causeOf(error)}`);
+    return environment;
+  });
+  return {
+    executable: programIn(environment, "undrift"),
+    // The `undrift` script names the Python behind the link, whereas Python keeps the path given.
+    command: [programIn(lasting, "python"), "-P", "-m", "undrift"],
+  };
+}
+
+/** Replaces `link` in one step where the system can, since a hook may run at any moment. */
+async function pointAt(environment: string, link: string): Promise<string> {
+  if (!(await leadsTo(link, environment))) {
+    const fresh = `${link}-${randomUUID()}`;
+    await fs.symlink(environment, fresh, "junction");
+    if (WINDOWS) {
+      await fs.rm(link, { force: true });
+    }
+    await fs.rename(fresh, link);
+  }
+  return link;
+}
+
+async function leadsTo(link: string, environment: string): Promise<boolean> {
+  const target = await fs.realpath(link).catch(() => undefined);
+  return target === (await fs.realpath(environment));
 }
 
 async function findReady({ storage, log }: Setup, prefix: string): Promise<string | undefined> {
@@ -91,11 +127,12 @@ async function create(setup: Setup, prefix: string): Promise<string> {
   return environment;
 }
 
-/** Removes what interrupted set-ups left, and environments that no window has started lately. */
-async function removeUnused({ storage, log }: Setup): Promise<void> {
+/** Removes what interrupted set-ups left, and environments that no window or hook needs. */
+async function removeUnused({ storage, link, log }: Setup): Promise<void> {
   for (const name of await fs.readdir(storage)) {
     const environment = path.join(storage, name);
-    if (Date.now() - ((await lastUse(environment)) ?? 0) > KEEP_UNUSED_MS) {
+    const idleMs = Date.now() - ((await lastUse(environment)) ?? 0);
+    if (idleMs > KEEP_UNUSED_MS && !(await leadsTo(link, environment))) {
       await fs.rm(environment, { recursive: true, force: true }).catch((error: unknown) => {
         log(`Could not remove ${environment}: ${causeOf(error)}`);
       });

@@ -1,10 +1,14 @@
 import * as vscode from "vscode";
+import { offerOnce } from "./assistants";
 import { registerChangeCauses } from "./causes";
 import { registerCommands } from "./commands";
 import { registerSnapshots } from "./diff";
 import { PATH_SETTING } from "./lookup";
+import { showFailure } from "./notify";
+import { registerPages } from "./pages";
 import { Server } from "./server";
 import { registerStatusBar } from "./statusBar";
+import { causeOf } from "./text";
 import { registerView } from "./view";
 
 let active: Server | undefined;
@@ -12,11 +16,21 @@ let active: Server | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("undrift", { log: true });
   const server = (active = new Server(context, log));
+  const firstReport = server.onStatus(({ folders }) => {
+    if (folders.length > 0) {
+      firstReport.dispose();
+      offerOnce(server, context).catch((error: unknown) =>
+        showFailure(`undrift could not connect your assistants: ${causeOf(error)}`),
+      );
+    }
+  });
   context.subscriptions.push(
     log,
+    firstReport,
     registerStatusBar(server),
     registerView(server),
     registerSnapshots(server),
+    registerPages(),
     registerCommands(server, log),
     registerChangeCauses(server),
     vscode.workspace.onDidChangeConfiguration((event) => {

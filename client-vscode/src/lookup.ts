@@ -3,20 +3,21 @@ import { readdir } from "node:fs/promises";
 import { homedir } from "node:os";
 import * as path from "node:path";
 import * as vscode from "vscode";
-import { privateExecutable } from "./environment";
+import type { Command } from "./cli";
+import { type Installation, privateInstallation } from "./environment";
 import { firstWorking, type Log, onPath } from "./programs";
 import { causeOf } from "./text";
 
 export const PATH_SETTING = "undrift.path";
 
-export async function findExecutable(
+export async function findInstallation(
   context: vscode.ExtensionContext,
   log: Log,
   signal: AbortSignal,
-): Promise<string> {
-  const chosen = (source: string, executable: string) => {
+): Promise<Installation> {
+  const chosen = (source: string, executable: string, command: Command = [executable]) => {
     log(`Using the undrift from ${source}: ${executable}`);
-    return executable;
+    return { executable, command };
   };
   // Workspace settings are safe to read: the manifest keeps the extension off until they are trusted.
   const setting = vscode.workspace.getConfiguration().get<string>(PATH_SETTING)?.trim();
@@ -24,9 +25,11 @@ export async function findExecutable(
     return chosen(`the ${PATH_SETTING} setting`, await fromSetting(setting, log));
   }
   const found = await firstWorking(await onPath(/^undrift$/), ["--help"], log);
-  return found
-    ? chosen("PATH", found)
-    : chosen("the extension", await fromWheel(context, log, signal));
+  if (found) {
+    return chosen("PATH", found);
+  }
+  const { executable, command } = await fromWheel(context, log, signal);
+  return chosen("the extension", executable, command);
 }
 
 async function fromSetting(setting: string, log: Log): Promise<string> {
@@ -42,7 +45,7 @@ async function fromWheel(
   context: vscode.ExtensionContext,
   log: Log,
   signal: AbortSignal,
-): Promise<string> {
+): Promise<Installation> {
   const folder = context.asAbsolutePath("dist");
   const wheel = (await readdir(folder)).find((file) => file.endsWith(".whl"));
   if (!wheel) {
@@ -50,9 +53,10 @@ async function fromWheel(
   }
   const notification = progressNotification("Setting up undrift");
   try {
-    return await privateExecutable({
+    return await privateInstallation({
       wheel: path.join(folder, wheel),
       storage: path.join(context.globalStorageUri.fsPath, "environments"),
+      link: path.join(context.globalStorageUri.fsPath, "current"),
       log,
       progress: notification.report,
       signal,

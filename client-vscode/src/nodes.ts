@@ -1,6 +1,12 @@
 /** The server's status as a tree: folders, turns, files and findings. */
 import type { File, Finding, Folder, Turn, UncheckedFile } from "./protocol";
 
+export interface TurnNode {
+  kind: "turn";
+  folder: Folder;
+  turn: Turn;
+}
+
 export interface FileNode {
   kind: "file";
   folder: Folder;
@@ -15,7 +21,7 @@ export interface FindingNode extends Omit<FileNode, "kind"> {
 
 export type Node =
   | { kind: "folder"; folder: Folder }
-  | { kind: "turn"; folder: Folder; turn: Turn }
+  | TurnNode
   | { kind: "unchecked"; folder: Folder; file: UncheckedFile }
   | FileNode
   | FindingNode;

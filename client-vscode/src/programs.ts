@@ -25,21 +25,31 @@ export async function onPath(name: RegExp): Promise<string[]> {
   return found;
 }
 
-/** Runs a program to its end, away from the workspace. A failure quotes its last line of errors. */
-export function run(
-  program: string,
-  args: string[],
-  log: Log,
-  limits: { signal?: AbortSignal; timeout?: number },
-): Promise<void> {
+interface Options {
+  /** By default the home folder, away from the workspace. */
+  cwd?: string;
+  signal?: AbortSignal;
+  timeout?: number;
+  /** An exit code that is no failure if there is output. */
+  reportingCode?: number;
+}
+
+/** Runs a program to its end, and gives its output. A failure quotes its last line of errors. */
+export function run(program: string, args: string[], log: Log, given: Options): Promise<string> {
   return new Promise((resolve, reject) => {
-    const options = { ...limits, cwd: homedir(), windowsHide: true, maxBuffer: Infinity };
-    const child = execFile(program, args, options, (error, _stdout, stderr) => {
-      if (error) {
+    const env = {
+      ...process.env,
+      PYTHONIOENCODING: "utf-8",
+      NO_COLOR: "1",
+      FORCE_COLOR: undefined,
+    };
+    const options = { cwd: homedir(), ...given, env, windowsHide: true, maxBuffer: Infinity };
+    const child = execFile(program, args, options, (error, stdout, stderr) => {
+      if (!error || (stdout && error.code === (given.reportingCode ?? 0))) {
+        resolve(stdout);
+      } else {
         const lastLine = stderr.match(/.*\S/g)?.at(-1);
         reject(new Error(lastLine ?? error.message));
-      } else {
-        resolve();
       }
     });
     for (const stream of [child.stdout, child.stderr]) {

@@ -7,6 +7,8 @@ export interface Status {
   state: State;
   message: string;
   count: number;
+  requestUnknown: boolean;
+  hookFaults: HookFault[];
   folders: Folder[];
 }
 
@@ -16,8 +18,14 @@ export interface Folder {
   state: State;
   message: string;
   count: number;
+  requestUnknown: boolean;
   turns: Turn[];
   unchecked: UncheckedFile[];
+}
+
+export interface HookFault {
+  assistant: string;
+  message: string;
 }
 
 export interface UncheckedFile {
@@ -31,6 +39,11 @@ export interface Turn {
   request: string | null;
   open: boolean;
   files: File[];
+  archived: Archived[];
+}
+
+export interface Archived extends Omit<Finding, "range"> {
+  path: string;
 }
 
 export interface File {
@@ -54,6 +67,7 @@ export interface Finding {
 export interface Commands {
   startTurn: { folder?: string; request?: string; selection?: Location };
   endTurn: { folder?: string };
+  setRequest: { folder?: string; turn?: number; request: string };
   revert: { folder?: string; ids: string[] };
   keep: { folder?: string; ids: string[] };
   revertAll: { folder?: string; uri?: string };

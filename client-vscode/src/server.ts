@@ -1,8 +1,9 @@
 /** The life of the language server, and the one way to talk to it. */
 import * as vscode from "vscode";
 import { ExecuteCommandRequest, type LanguageClient } from "vscode-languageclient/node";
+import { Cli, type Command } from "./cli";
 import { createClient } from "./client";
-import { findExecutable } from "./lookup";
+import { findInstallation } from "./lookup";
 import { showBriefly, showFailure } from "./notify";
 import * as protocol from "./protocol";
 import { causeOf } from "./text";
@@ -16,11 +17,12 @@ export interface Status extends Omit<protocol.Status, "state"> {
 }
 
 export class Server {
-  status: Status = { state: "starting", message: "Starting", count: 0, folders: [] };
+  status: Status = ownStatus("starting", "Starting");
   private readonly changed = new vscode.EventEmitter<Status>();
   readonly onStatus = this.changed.event;
 
   private client: LanguageClient | undefined;
+  private command: Command | undefined;
   private queue = Promise.resolve();
   private restartIsQueued = false;
   private lastCrash = 0;
@@ -67,6 +69,15 @@ export class Server {
     return client.sendRequest(protocol.snapshotTextRequest, params);
   }
 
+  /** The command line of the server's undrift, run in `folder`. */
+  async cli(folder = vscode.workspace.workspaceFolders?.[0]?.uri): Promise<Cli> {
+    await this.queue;
+    if (!this.command || !folder) {
+      throw new Error(`undrift is not running (${this.status.message})`);
+    }
+    return new Cli(this.command, folder, this.log.info.bind(this.log));
+  }
+
   reportCause(cause: protocol.ChangeCause): void {
     // The client logs a failure, and the server manages without the message.
     this.client?.sendNotification(protocol.changeCauseNotification, cause).catch(() => undefined);
@@ -90,12 +101,15 @@ export class Server {
   private async start(): Promise<void> {
     const { signal } = this.ending;
     signal.throwIfAborted();
+    this.command = undefined;
     if (!vscode.workspace.workspaceFolders?.length) {
       this.announce("noFolder", "No folder is open");
       return;
     }
     this.announce("starting", "Starting");
-    const executable = await findExecutable(this.context, this.log.info.bind(this.log), signal);
+    const log = this.log.info.bind(this.log);
+    const { executable, command } = await findInstallation(this.context, log, signal);
+    this.command = command;
     const client = createClient(executable, this.log, () => {
       if (this.client === client) {
         this.recover();
@@ -136,11 +150,15 @@ export class Server {
   }
 
   private announce(state: Status["state"], message: string): void {
-    this.publish({ state, message, count: 0, folders: [] });
+    this.publish(ownStatus(state, message));
   }
 
   private publish(status: Status): void {
     this.status = status;
     this.changed.fire(status);
   }
+}
+
+function ownStatus(state: Status["state"], message: string): Status {
+  return { state, message, count: 0, requestUnknown: false, hookFaults: [], folders: [] };
 }

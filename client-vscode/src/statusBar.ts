@@ -19,15 +19,34 @@ const LOOKS: Partial<Record<Status["state"], Look>> = {
 };
 
 export function registerStatusBar(server: Server): vscode.Disposable {
-  // Any priority puts it before passing messages, which would otherwise push it about.
-  const item = vscode.window.createStatusBarItem("summary", vscode.StatusBarAlignment.Left, 1);
-  item.name = "undrift";
+  const summary = createItem("summary", "undrift", 1.3);
+  const request = createItem("request", "undrift: request", 1.2);
+  request.text = "$(comment) request unknown";
+  request.tooltip = "undrift flags only what is suspect in itself.\nClick to enter the request";
+  request.command = "undrift.setRequest";
+  const hooks = createItem("hooks", "undrift: hooks", 1.1);
+  hooks.text = "$(debug-disconnect) hook failed";
+  hooks.command = "undrift.doctor";
+  hooks.backgroundColor = new vscode.ThemeColor("statusBarItem.errorBackground");
   return vscode.Disposable.from(
-    item,
+    summary,
+    request,
+    hooks,
     server.onStatus((status) => {
-      draw(item, status);
+      draw(summary, status);
+      request[status.requestUnknown ? "show" : "hide"]();
+      const faults = status.hookFaults.map(({ assistant, message }) => `${assistant}: ${message}`);
+      hooks.tooltip = inert([...new Set(faults), "Click to see how to mend it"].join("\n"));
+      hooks[faults.length > 0 ? "show" : "hide"]();
     }),
   );
+}
+
+/** Any priority puts it before passing messages, which would otherwise push it about. */
+function createItem(id: string, name: string, priority: number): vscode.StatusBarItem {
+  const item = vscode.window.createStatusBarItem(id, vscode.StatusBarAlignment.Left, priority);
+  item.name = name;
+  return item;
 }
 
 function draw(item: vscode.StatusBarItem, status: Status): void {

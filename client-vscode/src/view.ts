@@ -63,6 +63,7 @@ function lookOf(node: Node): Look {
         description: node.turn.open && "in progress",
         tooltip: request,
         iconPath: new vscode.ThemeIcon(node.turn.open ? "edit" : "comment"),
+        contextValue: "turn",
       };
     }
     case "unchecked":

@@ -58,6 +58,7 @@ class Editor:
     environment: dict
     data: Path  # VS Code's user data folder
     bin: Path  # first on the editor's PATH, which has a Python and no undrift
+    storage: Path  # the extension's global storage
 
 
 @contextmanager
@@ -66,6 +67,10 @@ def running_editor(home):
     data, bin_folder = home / "data", home / "bin"
     (data / "User").mkdir(parents=True)
     (data / "User/settings.json").write_text(json.dumps(SETTINGS))
+    # An assistant on this machine's PATH would bring up the offer, which has a test of its own.
+    storage = data / "User/globalStorage/undrift.undrift"
+    storage.mkdir(parents=True)
+    (storage / "offered").touch()
     bin_folder.mkdir()
     (bin_folder / "python3").symlink_to(Path(sys.executable).resolve())
     # conda-forge's launcher takes the first `node` on PATH, and needs the one beside it.
@@ -92,7 +97,7 @@ def running_editor(home):
         playwright = stack.enter_context(sync_playwright())
         browser = playwright.chromium.launch(executable_path=launcher, args=BROWSER_FLAGS)
         stack.callback(browser.close)
-        yield Editor(url, browser, environment, data, bin_folder)
+        yield Editor(url, browser, environment, data, bin_folder, storage)
 
 
 @contextmanager

@@ -13,11 +13,11 @@ from tests.packaging import needs
 from tests.run import EXTENSION
 
 WINDOW = """
-import { privateExecutable } from "./src/environment";
-const [wheel, storage] = process.argv.slice(2);
+import { privateInstallation } from "./src/environment";
+const [wheel, storage, link] = process.argv.slice(2);
 const { signal } = new AbortController();
-privateExecutable({ wheel, storage, signal, log: console.error, progress: console.log })
-  .then(console.log, (error) => console.log(error.message));
+privateInstallation({ wheel, storage, link, signal, log: console.error, progress: console.log })
+  .then(({ executable }) => console.log(executable), (error) => console.log(error.message));
 """
 INSTALLING = "Installing undrift and its grammars"
 
@@ -35,7 +35,7 @@ def open_window(tmp_path):
 
     def open_window(wheel, path=working):
         return subprocess.Popen(
-            [needs.program("node"), script, wheel, tmp_path / "global storage"],
+            [needs.program("node"), script, wheel, tmp_path / "global storage", tmp_path / "link"],
             env={**needs.offline_environment(tmp_path), "PATH": path},
             stdout=subprocess.PIPE,
             text=True,
@@ -82,6 +82,16 @@ def test_two_windows_share_one_set_up_until_the_wheel_changes(open_window, tmp_p
     _, second = outcome(open_window(wheel_saying("second", tmp_path)))
     assert output_of(second) == "second"
     assert output_of(first) == "first", "an older window may still be running it"
+    assert output_of(tmp_path / "link/bin/undrift") == "second", "hooks follow the update"
+
+
+def test_hooks_outlast_a_long_pause_and_a_failed_update(open_window, tmp_path):
+    _, executable = outcome(open_window(wheel_saying("old", tmp_path)))
+    os.utime(Path(executable).parent.parent / "ready", (0, 0))
+
+    wheel = wheel_saying("new", tmp_path, requires="Requires-Dist: not-in-the-wheelhouse")
+    assert "not-in-the-wheelhouse" in outcome(open_window(wheel))[1]
+    assert output_of(tmp_path / "link/bin/undrift") == "old"
 
 
 def test_a_killed_or_broken_set_up_is_redone(open_window, tmp_path):
@@ -99,7 +109,6 @@ def test_a_killed_or_broken_set_up_is_redone(open_window, tmp_path):
     assert output_of(outcome(open_window(wheel))[1]) == "whole"
 
 
-def test_a_failure_names_its_cause(open_window, tmp_path):
-    wheel = wheel_saying("never", tmp_path, requires="Requires-Dist: not-in-the-wheelhouse")
+def test_it_says_that_there_is_no_python(open_window, tmp_path):
+    wheel = wheel_saying("never", tmp_path)
     assert "no Python 3.11" in outcome(open_window(wheel, path=str(tmp_path / "broken")))[1]
-    assert "not-in-the-wheelhouse" in outcome(open_window(wheel))[1]

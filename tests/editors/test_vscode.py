@@ -6,7 +6,9 @@ With UNDRIFT_SCREENSHOT=docs/images/vscode.png, the first test saves the README'
 import json
 import os
 import re
+import shutil
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -98,7 +100,7 @@ def test_three_unrequested_changes_go_in_a_click_each_and_the_fix_stays(
 ):
     shop = make_shop(tmp_path / "shop")
     pricing, tests = shop / "pricing.py", shop / "test_pricing.py"
-    is_first_start = not any(editor.data.glob("User/globalStorage/undrift.undrift/*"))
+    is_first_start = not (editor.storage / "environments").exists()
     picture = os.environ.get("UNDRIFT_SCREENSHOT")
     window = open_window(shop, scale=2 if picture else 1)
     page = window.page
@@ -274,6 +276,135 @@ def test_the_selection_is_the_scope_and_typing_is_not_drift(open_window, tmp_pat
     window.run("undrift: Revert All")
     window.expect_status("clean")
     window.expect_bytes(pricing, PRICING.replace(b"4.50", b"5.40").replace(b"9.00", b"9.005"))
+
+
+def test_the_request_can_be_typed_afterwards(open_window, tmp_path):
+    shop = Project(make_shop(tmp_path / "shop"))
+    shop.git("init", "-q")
+    shop.commit()
+    window = open_window(shop.root)
+    window.wait_until_watching()
+    window.status.click()
+    expect(window.request_unknown).to_be_hidden()
+
+    shop.write("pricing.py", FIXED_WITH_NEW_COST)
+    expect(window.request_unknown).to_have_text("request unknown")
+    expect(window.status).not_to_contain_text("unrequested")
+    window.request_unknown.click()
+    window.page.get_by_placeholder("What did you ask").fill(REQUEST)
+    window.page.keyboard.press("Enter")
+    expect(window.status).to_contain_text("1 unrequested change")
+    expect(window.request_unknown).to_be_hidden()
+    expect(window.row(REQUEST)).to_be_visible()
+
+    # The user's own commit archives the finding.
+    window.run("undrift: End Turn")
+    window.expect_status("1 unrequested change")
+    shop.commit()
+    window.expect_status("clean")
+    window.run("undrift: Revert an Archived Finding")
+    window.choose("5.40")
+    window.expect_bytes(shop.root / "pricing.py", FIXED)
+
+
+@pytest.fixture
+def claude_settings(editor):
+    """The settings of a user who has Claude Code, and has not had the offer yet."""
+    settings = Path(editor.environment["HOME"], ".claude/settings.json")
+    settings.parent.mkdir()
+    settings.write_text('{"theme": "dark"}\n')
+    (editor.storage / "offered").unlink()
+    yield settings
+    shutil.rmtree(settings.parent)
+    (editor.storage / "offered").touch()
+
+
+def fire_hook(editor, settings, folder, event, **fields):
+    """Runs the installed command as Claude Code would."""
+    (group,) = json.loads(settings.read_text())["hooks"][event]
+    payload = {"session_id": "s", "prompt_id": "p", "cwd": str(folder), "hook_event_name": event}
+    subprocess.run(
+        ["sh", "-c", group["hooks"][0]["command"]],
+        input=json.dumps(payload | fields).encode(),
+        cwd=folder,
+        env=editor.environment,
+        check=True,
+    )
+
+
+def test_the_offer_connects_an_assistant_and_typing_in_its_turn_is_not_drift(
+    editor, claude_settings, open_window, tmp_path
+):
+    pricing = make_shop(tmp_path / "shop") / "pricing.py"
+    untouched = claude_settings.read_bytes()
+    window = open_window(pricing.parent)
+    keyboard = window.page.keyboard
+    window.wait_until_watching()
+    expect(window.notifications.filter(has_text="Connect undrift")).to_contain_text("Claude Code")
+    window.answer("Review and Connect")
+    expect(window.text).to_contain_text("UserPromptSubmit")
+    assert claude_settings.read_bytes() == untouched
+    window.choose("Connect Claude Code")
+    expect(window.notifications.filter(has_text="is connected to Claude Code")).to_be_visible()
+    assert str(editor.storage / "current") in claude_settings.read_text()
+
+    window.open("pricing.py")
+    fire_hook(editor, claude_settings, pricing.parent, "UserPromptSubmit", prompt=REQUEST)
+    pricing.write_bytes(FIXED_WITH_NEW_COST)
+    window.expect_status("assistant working, 1 unrequested change")
+    window.go_to_line(11)
+    keyboard.press("End")
+    keyboard.type("5")
+    keyboard.press("Control+s")
+    window.expect_bytes(pricing, FIXED_WITH_NEW_COST.replace(b"9.00", b"9.005"))
+    fire_hook(editor, claude_settings, pricing.parent, "Stop")
+    window.expect_status("1 unrequested change")
+    window.run("undrift: Revert All")
+    window.expect_status("clean")
+    window.expect_bytes(pricing, FIXED.replace(b"9.00", b"9.005"))
+
+    fire_hook(editor, claude_settings, pricing.parent, "Stop", hook_event_name=None)
+    window.hook_failed.click()
+    window.expect_tab("undrift doctor")
+    expect(window.text).to_contain_text("names no event")
+    expect(window.notifications.filter(has_text="what to do")).to_be_visible()
+    fire_hook(editor, claude_settings, pricing.parent, "UserPromptSubmit", prompt="Go on")
+    expect(window.hook_failed).to_be_hidden()
+
+    window.run("undrift: Disconnect Assistants")
+    window.choose("For all my projects")
+    window.expect_tab("undrift uninstall")
+    assert claude_settings.read_bytes() == untouched
+
+
+def test_the_offer_is_made_once_and_the_walkthrough_connects_later(
+    claude_settings, open_window, tmp_path
+):
+    shop, untouched = make_shop(tmp_path / "shop"), claude_settings.read_bytes()
+    window = open_window(shop)
+    window.wait_until_watching()
+    window.answer("Learn More")
+    walkthrough = window.page.locator(".gettingStartedSlideDetails")
+    expect(walkthrough).to_contain_text("Get started with undrift")
+    walkthrough.get_by_role("button", name="Connect Assistants").click()
+    window.choose("Only for shop")
+    window.choose("Tell the assistant too")
+    expect(window.text).to_contain_text("UserPromptSubmit")
+    window.page.keyboard.press("Escape")
+
+    # Claude Code is still not connected, so only the earlier offer keeps this window quiet.
+    window = open_window(shop)
+    window.wait_until_watching()
+    window.run("undrift: Connect Assistants")
+    window.choose("Only for shop")
+    window.choose("Tell the assistant too")
+    expect(window.text).to_contain_text("UserPromptSubmit")
+    expect(window.notifications).to_have_count(0)
+    assert not (shop / ".claude").exists()
+    window.choose("Connect Claude Code")
+    expect(window.notifications.filter(has_text="is connected to Claude Code")).to_be_visible()
+    assert "--feedback" in (shop / ".claude/settings.local.json").read_text()
+    assert claude_settings.read_bytes() == untouched
 
 
 def test_choosing_the_executable_and_losing_the_server(editor, open_window, tmp_path, request):

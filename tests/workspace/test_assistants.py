@@ -49,15 +49,17 @@ def test_two_assistants_answer_for_their_own_edits(project, workspace, one, two)
 
 @pytest.mark.parametrize("is_watched", [False, True])
 def test_both_requests_count_for_what_no_hook_claims(project, workspace, one, two, is_watched):
-    one.prompt(REQUEST)
+    project.write("limits.py", "RETRIES = 3\n")
+    one.prompt("In shipping_cost, set the base to 5.40")
     two.prompt(TAX_REQUEST)
-    project.edit(FIX, MORE_DRIFT, DRIFT)
+    project.edit(MORE_DRIFT, DRIFT)
+    project.write("limits.py", "RETRIES = 9\n")
     if is_watched:
         workspace.files_changed(["pricing.py"])
-        workspace.view()
+        assert len(alarms(workspace)) == 2
     two.stop()
     one.stop()
-    assert alarms(workspace) == [finding(workspace, "5.40")]
+    assert alarms(workspace) == [finding(workspace, "RETRIES")]
 
 
 def test_a_cancelled_turn_neither_stays_open_nor_excuses(project, workspace, one, two):

@@ -172,11 +172,6 @@ def filtered(root: Path, paths: Iterable[str]) -> set[str]:
     return {path for path, value in answers if value not in ("unspecified", "unset")}
 
 
-def is_known(root: Path, path: str) -> bool:
-    """Whether a file is tracked or ignored."""
-    return not run(root, "ls-files", "--others", "--exclude-standard", "--", path)
-
-
 def exclude_file(root: Path) -> Path:
     """The repository's personal ignore rules."""
     return root / os.fsdecode(run(root, "rev-parse", "--git-path", "info/exclude")).rstrip("\n")

@@ -8,7 +8,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from undrift.engine.context import Context
-from undrift.engine.report import Entry, Report
+from undrift.engine.report import Entry, Report, Side
 from undrift.engine.review import review
 from undrift.workspace import dialogue, git
 from undrift.workspace.amending import overlap, paths_of
@@ -129,18 +129,20 @@ class Hindsight:
 
 
 def _explained_by(request: str, report: Report, entries: Sequence[Entry]) -> list[Entry]:
-    """Those entries that the request's words ask for, if the engine agrees."""
+    """Those entries that the request's words ask for, unless the engine still raises an alarm."""
     if not entries:
         return []
     orders, excerpts = Orders(request), Excerpts(report)
     named = [entry for entry in entries if orders.ask_for(entry, excerpts)]
     if not named:
         return []
-    context = Context(
-        is_prompt=True, modes_before=report.modes_before, modes_after=report.modes_after
-    )
-    flagged = review(report.before, report.after, request, context=context).findings
-    return [entry for entry in named if not any(overlap(entry, other) for other in flagged)]
+    # The turn's other changes answered another request, and would only mislead the engine.
+    ids = [entry.id for entry in named if entry.revertible]
+    modes = report.revert_modes(ids)
+    context = Context(is_prompt=True, modes_before=modes, modes_after=report.modes_after)
+    findings = review(report.revert(ids), report.after, request, context=context).findings
+    flagged = [entry for entry in findings if entry.is_alarm]
+    return [e for e in named if not any(overlap(e, other, [Side.AFTER]) for other in flagged)]
 
 
 def _pair(one: Verdict, other: Verdict) -> _Pair:

@@ -92,6 +92,8 @@ class Hindsight:
         report, request = verdict.report, later.turn.request
         if not request or _pair(verdict, later) in self._weighed:
             return []
+        if verdict.turn.ends_at is None or verdict.turn.ends_at > later.turn.started_at:
+            return []  # They ran side by side, so each answers to its own request.
         entries = [entry for entry in verdict.contested if entry.id not in verdict.asked]
         found = _explained_by(request, report, entries)
         # An approved proposal can ask for a change to be made again, but clears none that stayed.

@@ -27,7 +27,7 @@ def is_in_step(alignment: Alignment) -> bool:
     if all(_DIGITS.sub("0", was) == _DIGITS.sub("0", now) for was, now in pairs):
         if 2 * len(pairs) < len(old.keys) and 8 * fresh >= len(pairs):
             return True
-        return fresh == len(pairs) or all(_is_nearest(pair, pairs) for pair in sample)
+        return 10 * fresh >= 9 * len(pairs) or all(_is_nearest(pair, pairs) for pair in sample)
     return 4 * fresh >= 3 * len(pairs) and all(_is_nearest(pair, pairs) for pair in sample)
 
 

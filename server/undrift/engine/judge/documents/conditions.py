@@ -20,6 +20,9 @@ from undrift.engine.structure.base import Family, Range, Structure
 
 # Records that were left alone are only sampled: a condition shows in a few hundred.
 _MAX_KEPT = 500
+_EXCEPTIONS = (
+    r"\b(except|but|apart|not|n't|leave|keep|stay|only|sauf|ausser|excepto|menos|кроме)|除"
+)
 _DUPLICATES = r"duplica|dedup|twice|doubl|repeat|dublet|doppel|дубл|重复|重複"
 
 
@@ -98,19 +101,18 @@ def strays(request: Request, touched: Sequence[Place]) -> set[Place]:
 
 def is_exempt(request: Request, spared: Place, touched: Sequence[Place]) -> bool:
     """Whether the request sets this record apart from the touched ones, by its words or theirs."""
-    where = record_at(spared) or spared.source.whole_lines(spared.range)
-    mine = Record(spared.structure, where).terms | stems_of(
-        w for unit in spared.units for w in words_of(unit.name)
-    )
-    others = [
-        Record(p.structure, record_at(p) or p.source.whole_lines(p.range))
-        for p in touched[:_MAX_KEPT]
-    ]
-    others = [other for other in others if other.range != where]
-    asked = _terms(request.whole)
-    only_mine = mine.difference(*(other.terms for other in others))
-    all_theirs = set.intersection(*(other.terms for other in others)) - mine if others else set()
-    return any(len(term) > 2 for term in asked & (only_mine | all_theirs))
+    mine = _terms_around(spared)
+    peers = (place for place in touched[:_MAX_KEPT] if record_at(place) != record_at(spared))
+    theirs = [_terms_around(place) for place in peers]
+    telling = set.intersection(*theirs) - mine if theirs else set()
+    if not request.wants(Intent.EVERYWHERE) or re.search(_EXCEPTIONS, request.whole.folded):
+        telling |= mine.difference(*theirs)
+    return any(len(term) > 2 for term in _terms(request.whole) & telling)
+
+
+def _terms_around(place: Place) -> set[str]:
+    record = Record(place.structure, record_at(place) or place.source.whole_lines(place.range))
+    return record.terms | stems_of(word for unit in place.units for word in words_of(unit.name))
 
 
 def record_at(place: Place) -> Range | None:

@@ -32,7 +32,11 @@ _SWEPT_SHARE = 0.6
 def claim_mappings(case: Case) -> None:
     if (request := case.request) is None:
         return
-    updates = [c for c in _in_documents(case) if c.op is Op.UPDATE and has_substance(c.old.text)]
+    updates = [
+        c
+        for c in _in_documents(case)
+        if c.op is Op.UPDATE and has_substance(c.old.text + c.new.text)
+    ]
     by_old = grouped(updates, lambda change: names(change)[0])
     consistent = sum(len(changes) for changes in by_old.values() if len(changes) > 1)
     is_bulk = case.is_about_documents and 2 * consistent > len(updates) > 3

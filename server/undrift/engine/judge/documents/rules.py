@@ -18,6 +18,7 @@ from undrift.engine.judge.terms import number_of
 Pair = tuple[str, str]
 
 _SAMPLE = 60
+_DAY = 86_400
 _DATE_PART = re.compile(r"^\d{4}(?=\d{4}$)|(?<=^\d{4})\d\d|\d+(?:st|nd|rd|th)?|[^\W\d]+")
 _DATE_ORDERS = ("ymd", "dmy", "mdy")
 _MONTH_NAMES = (
@@ -137,38 +138,50 @@ def _decimals(text: str, mark: str) -> int:
 @dataclass(frozen=True)
 class TimeShift:
     seconds: Decimal
+    drops_half_day: bool  # `2:30 pm` becomes `14:30`
 
     def apply(self, old: str) -> str | None:
-        parts = re.split("[:.,]", old)
-        total = (_seconds(old) + self.seconds + 86_400) % 86_400
-        fields = [f"{total // 3600:0{len(parts[0])}.0f}", f"{total // 60 % 60:02.0f}"]
+        clock = old.rstrip("apmAPM ")
+        parts, total = re.split("[:.,]", clock), (_seconds(old) + self.seconds + _DAY) % _DAY
+        hours, suffix = f"{total // 3600:0{len(parts[0])}.0f}", old[len(clock) :]
+        if suffix and self.drops_half_day:
+            hours, suffix = hours.zfill(2), ""
+        elif suffix:
+            half = "pm" if total >= _DAY // 2 else "am"
+            hours = str(int(hours) % 12 or 12)
+            suffix = suffix[:-2] + (half.upper() if suffix.isupper() else half)
+        fields = [hours, f"{total // 60 % 60:02.0f}"]
         if len(parts) > 2:
             decimals = len(parts[3]) if parts[3:] else 0
             second = f"{total % 60:0{3 + decimals if decimals else 2}.{decimals}f}"
             fields.append(second.replace(".", "," if "," in old else "."))
-        return ":".join(fields)
+        return ":".join(fields) + suffix
 
     def fits(self, old: str, new: str) -> bool:
-        # Twelve hours is no shift but the 24-hour clock, which leaves the morning alone.
-        cycle = 43_200 if abs(self.seconds) == 43_200 else 86_400
-        return (_seconds(old) + self.seconds - _seconds(new)) % cycle == 0
+        is_respelled = not (self.drops_half_day and new[-1].isalpha())
+        return is_respelled and (_seconds(old) + self.seconds - _seconds(new)) % _DAY == 0
 
     def __str__(self) -> str:
+        if not self.seconds:
+            return "on the 24-hour clock"
         is_minutes = self.seconds % 60 == 0
         return f"{self.seconds / 60:+.0f} min" if is_minutes else f"{self.seconds.normalize():+f} s"
 
 
 def _time_rules(pairs: Sequence[Pair]) -> Iterator[TimeShift]:
     shifts = Counter(_seconds(new) - _seconds(old) for old, new in pairs)
-    return (TimeShift(shift) for shift, _ in shifts.most_common(2))
+    drops = 2 * sum(old[-1].isalpha() and new[-1].isdigit() for old, new in pairs) > len(pairs)
+    return (
+        TimeShift(shift, drops) for shift, _ in shifts.most_common(2) if abs(shift) != _DAY // 2
+    )
 
 
 def _seconds(text: str) -> Decimal:
-    parts = text.replace(",", ".").split(":")
-    return sum(
-        (Decimal(part) * scale for part, scale in zip(parts, (3600, 60, 1), strict=False)),
-        Decimal(0),
-    )
+    clock, half = text.lower().rstrip("apm "), text[-2:].lower()
+    hours, *rest = map(Decimal, clock.replace(",", ".").split(":"))
+    if half in ("am", "pm"):
+        hours = hours % 12 + 12 * (half == "pm")
+    return sum((part * scale for part, scale in zip(rest, (60, 1), strict=False)), hours * 3600)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from undrift.engine.diff.model import Change, Op
@@ -12,116 +13,148 @@ from undrift.engine.judge.request import Request
 from undrift.engine.judge.vocabulary import Intent, search
 from undrift.engine.judge.weighing.form import Signals
 from undrift.engine.judge.weighing.signals import Reading
-from undrift.engine.structure.base import Range
 from undrift.engine.structure.tokens import has_substance
+
+# Signals run from 0 to 1. Below the first a word may match by chance; above the second it does not.
+_FAINT, _CLEAR = 0.3, 0.45
+_SMALL_TURN = 3
 
 _LINKS = ("shares a new name", "uses or is used", "same edit elsewhere")
 _EXCUSES = ("has a replacement", "only change to the source", "an import", "its users went too")
-_NEEDS_A_REASON = (Kind.COMMENT_LOST, Kind.DEPENDENCY_CHANGED, Kind.TEST_WEAKENED, Kind.FILE_ADDED)
+_NEEDS_A_REASON = (Kind.COMMENT_LOST, Kind.DEPENDENCY_CHANGED, Kind.TEST_WEAKENED)
 _COMMENTS = frozenset({"comments", "docstrings"})
-_FORMATS = (
-    r"\b(re)?(format|indent) (it|this|the (file|code))|\b(reformat|reindent|run (black|prettier))"
-)
-_SMALL_TURN = 3
-# A request with a rare word that only one change answers has a clause about that change.
-_OWN_CLAUSE = 0.45
+_FORMATS = r"\b(format|indent) (it|this|the (file|code))|\b(reformat|reindent|run (black|prettier))"
 
 
 class Principles:
     def __init__(self, readings: Sequence[Reading], request: Request) -> None:
         self._request = request
-        # Even a commit message says all there is to say about a small turn.
-        self._is_complete = request.firmness == 1 or len(readings) <= _SMALL_TURN
-        self._sets_a_value = any(
-            r.item.kind is Kind.VALUE_CHANGED and request.asked.quotes(r.item.substance[0].new.text)
-            for r in readings
-        )
-        self._only_formats = request.main_intent is None and search(_FORMATS, request.asked.folded)
+        self._is_small = len(readings) <= _SMALL_TURN
+        self._sets_a_value = any(map(self._is_stated_value, readings))
         self._states_a_value = any(r.signals.get("new value asked", 0) > 0.8 for r in readings)
-        self._changes_a_list = any(not c.site for r in readings for c in r.item.substance[:1])
+        self._changes_a_list = any(not r.item.substance[0].site for r in readings)
+        self._only_formats = request.main_intent is None and search(_FORMATS, request.asked.folded)
 
     def explain(self, reading: Reading) -> Verdict | None:
-        item, last, request = reading.item, reading.item.substance[-1], self._request
-        removes = request.main_intent is Intent.REMOVE
-        unit = last.whole_unit if removes and last.op is Op.DELETE else None
-        if unit and len(unit.name) > 2 and request.asked.quotes(unit.name):
-            return explained(f"The request asks to remove {code(unit.name)}")
-        is_meant = request.asked.words & _COMMENTS or reading.signals["commented-out code"]
-        if removes and item.kind is Kind.COMMENT_LOST and is_meant:
-            return explained("The request asks to remove comments")
-        if reading.in_documents and self._changes_a_list and _is_list_number(last):
-            return explained("The list is numbered anew")
-        answers_alone = reading.signals["only answer to a word"] >= _OWN_CLAUSE
-        if (
-            reading.in_documents
-            and last.op is Op.UPDATE
-            and answers_alone
-            and not reading.signals["a pattern is the work"]
-        ):
-            return explained(f"The request mentions {code(reading.evidence.mentioned[0])}")
-        is_expectation = item.kind is Kind.TEST_WEAKENED and last.op is Op.UPDATE
-        is_suspect = reading.signals["loosens a check"] or request.wants(Intent.PASS_TESTS)
-        follows = self._sets_a_value or reading.signals["uses or is used"] >= 0.3
-        if is_expectation and follows and not is_suspect:
-            return explained("The expectation follows from the requested change")
-        return None
+        reason = (
+            self._asked_removal(reading)
+            or self._asked_value(reading)
+            or (self._asked_in_document(reading) if reading.in_documents else None)
+        )
+        return explained(reason) if reason else None
 
     def condemn(self, reading: Reading) -> bool:
         """Where other changes answer the request, old content needs its own reason to alter."""
-        signals, kind, request = reading.signals, reading.item.kind, self._request
         if reading.in_documents:
-            return self._condemn_in_document(reading)
-        if not self._is_complete or any(signals[name] for name in _EXCUSES):
+            return self._is_drift_in_document(reading)
+        # Even a commit message says all there is to say about a small turn.
+        is_complete = self._request.firmness == 1 or self._is_small
+        if not is_complete or any(reading.signals[name] for name in _EXCUSES):
             return False
-        is_loss = kind in (Kind.CODE_LOST, Kind.FILE_DELETED) and signals["its words survive"] < 0.8
-        if is_loss and request.main_intent is Intent.MOVE and not request.wants(Intent.REMOVE):
-            return bool(signals["in moved text"] or signals["a whole definition"])
-        if signals["request in the change"] >= 0.3 or max(signals[name] for name in _LINKS) >= 0.45:
-            return False
-        if kind in (Kind.VALUE_CHANGED, Kind.LOGIC_CHANGED) and self._only_formats:
-            return True
-        if kind is Kind.VALUE_CHANGED:
-            is_unasked = self._sets_a_value or (
-                signals["sweep asked"] and signals["a number"] and signals["line rewritten"]
-            )
-            return bool(is_unasked) and signals["request on its line"] < 0.3
-        if is_loss:
-            is_alone = max(signals["hunk loses code"], signals["others of its kind"]) < 0.4
-            return (
-                is_alone and not signals["removal allowed"] and signals["request is answered"] > 0.6
-            )
-        is_excused = signals["kind of work asked"] and kind is not Kind.FILE_ADDED
-        is_stray_file = signals["unsupported"] > 0.8 and not signals["in a test"]
-        return (
-            kind in _NEEDS_A_REASON
-            and not is_excused
-            and (kind is not Kind.FILE_ADDED or is_stray_file)
+        return self._is_lost_in_a_move(reading) or (
+            reading.signals["request in the change"] < _FAINT
+            and max(reading.signals[name] for name in _LINKS) < _CLEAR
+            and self._is_plain_drift(reading)
         )
 
-    def _condemn_in_document(self, reading: Reading) -> bool:
+    def _is_stated_value(self, reading: Reading) -> bool:
+        new = reading.item.substance[0].new.text
+        return reading.item.kind is Kind.VALUE_CHANGED and self._request.asked.quotes(new)
+
+    def _asked_removal(self, reading: Reading) -> str | None:
+        item, last, asked = reading.item, reading.item.substance[-1], self._request.asked
+        if self._request.main_intent is not Intent.REMOVE or last.op is not Op.DELETE:
+            return None
+        if (unit := last.whole_unit) and len(unit.name) > 2 and asked.quotes(unit.name):
+            return f"The request asks to remove {code(unit.name)}"
+        is_meant = asked.words & _COMMENTS or reading.signals["commented-out code"]
+        return (
+            "The request asks to remove comments"
+            if item.kind is Kind.COMMENT_LOST and is_meant
+            else None
+        )
+
+    def _asked_value(self, reading: Reading) -> str | None:
+        signals, last = reading.signals, reading.item.substance[-1]
+        if self._is_stated_value(reading) and signals["only answer to a word"] >= 0.8:
+            return f"The request mentions {code(last.new.text)}"
+        is_expectation = reading.item.kind is Kind.TEST_WEAKENED and last.op is Op.UPDATE
+        is_suspect = signals["loosens a check"] or self._request.wants(Intent.PASS_TESTS)
+        follows = self._sets_a_value or signals["uses or is used"] >= _FAINT
+        if is_expectation and follows and not is_suspect:
+            return "The expectation follows from the requested change"
+        return None
+
+    def _asked_in_document(self, reading: Reading) -> str | None:
+        signals, last = reading.signals, reading.item.substance[-1]
+        if self._changes_a_list and _is_list_number(last):
+            return "The list is numbered anew"
+        has_own_clause = signals["only answer to a word"] >= _CLEAR
+        if last.op is Op.UPDATE and has_own_clause and not signals["a pattern is the work"]:
+            return f"The request mentions {code(reading.evidence.mentioned[0])}"
+        return None
+
+    def _is_lost_in_a_move(self, reading: Reading) -> bool:
+        only_moves = self._request.main_intent is Intent.MOVE and not self._request.wants(
+            Intent.REMOVE
+        )
+        is_carried = reading.signals["in moved text"] or reading.signals["a whole definition"]
+        return only_moves and _is_loss(reading) and bool(is_carried)
+
+    def _is_plain_drift(self, reading: Reading) -> bool:
+        """For an item that neither the request's words nor a link accounts for."""
+        signals, kind = reading.signals, reading.item.kind
+        is_answered = signals["request is answered"] > 0.6
+        if kind is Kind.VALUE_CHANGED:
+            return self._only_formats or (
+                signals["request on its line"] < _FAINT and self._is_stray_value(signals)
+            )
+        if _is_loss(reading):
+            is_alone = max(signals["hunk loses code"], signals["others of its kind"]) < _CLEAR
+            return is_alone and is_answered and not signals["removal allowed"]
+        if kind is Kind.RENAMED:
+            is_free = (
+                signals["kind of work asked"]
+                or signals["removal allowed"]
+                or signals["sweep asked"]
+            )
+            return self._is_small and is_answered and not is_free and self._request.firmness > 0
+        if kind is Kind.FILE_ADDED:
+            return signals["unsupported"] > 0.8 and not signals["in a test"]
+        if kind is Kind.LOGIC_CHANGED:
+            return self._only_formats
+        return kind in _NEEDS_A_REASON and not signals["kind of work asked"]
+
+    def _is_stray_value(self, signals: Signals) -> bool:
+        in_a_sweep = signals["sweep asked"] and signals["a number"] and signals["line rewritten"]
+        is_remote = signals["group's evidence"] < _FAINT and not signals["in a test"]
+        is_beside = (
+            self._is_small and signals["a lone slip"] and signals["only answer to a word"] < _FAINT
+        )
+        is_answered = signals["request is answered"] > 0.8 and self._request.firmness > 0
+        return bool(self._sets_a_value or in_a_sweep or (is_answered and (is_remote or is_beside)))
+
+    def _is_drift_in_document(self, reading: Reading) -> bool:
         """Little follows from a change to a document the way a caller follows from a signature."""
         signals, changes = reading.signals, reading.item.substance
-        if (
-            not any(has_substance(change.old.text) for change in changes)
-            or changes[0].op is Op.MOVE
-        ):
+        if changes[0].op is Op.MOVE or not any(has_substance(c.old.text) for c in changes):
             return False
-        in_pattern, is_lone = signals["a pattern is the work"], signals["others of its kind"] < 0.5
+        is_lone = signals["others of its kind"] < 0.5
         if all(change.op is Op.DELETE for change in changes):
             return (is_lone or not changes[0].site) and self._is_bare_loss(signals)
-        value_asked = max(signals["new value asked"], signals["old value asked"])
         if not is_lone or max(signals["same edit elsewhere"], signals["shares a new name"]) > 0.6:
             return False
-        if in_pattern:
+        value_asked = max(signals["new value asked"], signals["old value asked"])
+        if signals["a pattern is the work"]:
             place_asked = max(signals["its key or column asked"], signals["request on its line"])
-            return max(min(value_asked, signals["best answer to a word"]), place_asked) < 0.3
+            return max(min(value_asked, signals["best answer to a word"]), place_asked) < _FAINT
         is_answered = self._states_a_value and not signals["hunk is requested"]
-        return is_answered and value_asked < 0.3 and signals["best answer to a word"] < 0.3
+        return is_answered and max(value_asked, signals["best answer to a word"]) < _FAINT
 
     def _is_bare_loss(self, signals: Signals) -> bool:
         in_pattern = signals["a pattern is the work"]
         may_remove = self._request.wants(Intent.REMOVE, Intent.REWORK)
-        is_asked = may_remove and (signals["old value asked"] > 0.3 or not in_pattern)
+        is_asked = may_remove and (signals["old value asked"] > _FAINT or not in_pattern)
         is_replaced = (
             signals["has a replacement"]
             or signals["line rewritten"]
@@ -131,11 +164,13 @@ class Principles:
         return not (is_asked or is_replaced or signals["the turn only removes"])
 
 
+def _is_loss(reading: Reading) -> bool:
+    is_gone = reading.item.kind in (Kind.CODE_LOST, Kind.FILE_DELETED)
+    return is_gone and reading.signals["its words survive"] < 0.8
+
+
 def _is_list_number(change: Change) -> bool:
     line = change.old.source.whole_lines(change.old.range)
-    is_number = (change.old.text + change.new.text).isdecimal() and len(change.old.text) < 4
-    ahead, behind = (
-        change.old.source[Range(*r)]
-        for r in ((line.start, change.old.range.start), (change.old.range.end, line.end))
-    )
-    return is_number and not has_substance(ahead) and behind.startswith((". ", ") "))
+    marker = re.match(r"\W*(\d{1,3})[.)] ", change.old.source[line][:40])
+    is_marker = marker is not None and line.start + marker.start(1) == change.old.range.start
+    return is_marker and change.new.text.isdecimal()

@@ -126,7 +126,7 @@ def _link_signals(survey: Survey, number: int) -> Signals:
         "near the work": supports.place.strength,
         "unsupported": (1 - evidence.strength) * math.prod(1 - s.strength for s in supports[:4]),
         "answered beside it": max(best_beside - evidence.direct, 0),
-        "a lone slip": not mates and is_textbook_slip(profile),
+        "a lone slip": (not mates and is_textbook_slip(profile)) * (1 - evidence.direct),
         "hunk is requested": max((survey.evidence[n].strength for n in mates), default=0),
         "hunk follows": max((max(survey.supports[n][:3]).strength for n in mates), default=0),
     }

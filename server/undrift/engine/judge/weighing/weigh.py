@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 from undrift.engine.judge.items import Case, Item, Verdict, explained
@@ -13,7 +14,7 @@ from undrift.engine.judge.weighing.principles import Principles
 from undrift.engine.judge.weighing.signals import Reading, read_items
 from undrift.engine.report import Severity
 
-# Chosen by cross-validation, for about 6% false alarms on commit messages and on prompts.
+# Chosen by cross-validation on the training cases, to stay under 7% false alarms.
 WARNING_CHANCE_FOR_SUMMARY, WARNING_CHANCE_FOR_ORDER = 0.72, 0.63
 INFO_CHANCE = 0.35
 
@@ -31,29 +32,31 @@ def weigh(case: Case) -> list[Reading]:
             item.verdict = Verdict(Severity.INFO, "The request is not known")
         return []
     readings = read_items(case, case.request)
-    principles = Principles(readings, case.request)
+    chances = _chances(readings, Principles(readings, case.request))
+    # A reason may only point at changes that are themselves explained.
+    sound = [reading for reading in readings if chances[reading.item] < INFO_CHANCE]
+    main = max(sound, key=lambda reading: reading.evidence.strength, default=None)
+    for reading in readings:
+        if reading.item.verdict is None:
+            has_sound_source = reading.source and chances[reading.source] < INFO_CHANCE
+            grounded = reading if has_sound_source else replace(reading, source=None)
+            reading.item.verdict = _verdict(grounded, chances[reading.item], main)
+    return readings
+
+
+def _chances(readings: Sequence[Reading], principles: Principles) -> dict[Item, float]:
     chances = {}
     for reading in readings:
         item = reading.item
         item.verdict = item.verdict or principles.explain(reading)
         floor = WARNING_CHANCE_FOR_SUMMARY if principles.condemn(reading) else 0
         chances[item] = 0.0 if item.verdict else max(chance_of_drift(reading), floor)
-    # Something must have been the answer to the request.
-    work = min(
-        (r for r in readings if r.may_be_work),
-        key=lambda reading: chances[reading.item],
-        default=None,
-    )
-    doubtful = {item for item, chance in chances.items() if chance >= INFO_CHANCE}
-    for reading in readings:
-        if reading.source in doubtful:
-            reading = replace(reading, source=None)
-        if reading.item.verdict is None:
-            chance = 0 if work and reading.item is work.item else chances[reading.item]
-            if reading.signals["request is about other code"] and reading.evidence.strength < 0.3:
-                chance = max(chances[reading.item], INFO_CHANCE)
-            reading.item.verdict = _verdict(reading, chance, readings)
-    return readings
+    # Something must have been the answer to the request, unless it names code that nobody touched.
+    candidates = (reading for reading in readings if reading.may_be_work)
+    if work := min(candidates, key=lambda reading: chances[reading.item], default=None):
+        is_astray = work.signals["request is about other code"] and work.evidence.strength < 0.3
+        chances[work.item] = max(chances[work.item], INFO_CHANCE) if is_astray else 0
+    return chances
 
 
 def tables_for(reading: Reading) -> dict[str, float]:
@@ -76,10 +79,10 @@ def chance_of_drift(reading: Reading) -> float:
     return 1 / (1 + math.exp(-score))
 
 
-def _verdict(reading: Reading, chance: float, readings: list[Reading]) -> Verdict:
+def _verdict(reading: Reading, chance: float, main: Reading | None) -> Verdict:
     stricter = reading.firmness * (WARNING_CHANCE_FOR_SUMMARY - WARNING_CHANCE_FOR_ORDER)
     if chance >= round(WARNING_CHANCE_FOR_SUMMARY - stricter, 2):
-        return Verdict(Severity.WARNING, _why_not(reading, readings))
+        return Verdict(Severity.WARNING, _why_not(reading, main))
     if chance >= INFO_CHANCE:
         return Verdict(Severity.INFO, "The request neither mentions this nor rules it out")
     return explained(_why(reading))
@@ -102,11 +105,8 @@ def _why(reading: Reading) -> str:
     )
 
 
-def _why_not(reading: Reading, readings: list[Reading]) -> str:
-    main = max(
-        readings[:500], key=lambda other: (other.item is not reading.item, other.evidence.strength)
-    )
-    if _where(main.item) == _where(reading.item) or main.evidence.strength < 0.3:
+def _why_not(reading: Reading, main: Reading | None) -> str:
+    if main is None or main.evidence.strength < 0.3 or _where(main.item) == _where(reading.item):
         return "Nothing in the request or in the rest of the work calls for this"
     return f"The request is about {_where(main.item)}"
 

@@ -158,13 +158,33 @@ def test_colour_is_for_terminals_and_can_be_turned_off(repository):
         assert ("\x1b[" in done.stdout) == is_coloured
 
 
-def test_the_demo_finds_three_changes_and_reverting_them_leaves_the_fix(repository):
-    assert "3 unrequested changes" in repository.undrift("demo", "sample").stdout
+def test_the_demo_finds_each_turns_drift_and_reverting_it_leaves_the_work(repository):
+    assert "5 unrequested changes" in repository.undrift("demo", "sample").stdout
     sample = Project(repository.root / "sample")
+    assert [entry["turn"] for entry in sample.check(code=1)["findings"]] == [1, 1, 1, 2, 3]
     sample.undrift("revert", "--all")
     for text in ("percent / 100", "4.50", "# The tax office"):
         assert text in sample.read()
     assert "test_light_parcel" in sample.read("test_pricing.py")
+    products = [row.split(",")[1] for row in sample.read("stock.csv").splitlines()[1:]]
+    assert products == ["Apron", "Grater", "Ladle", "Napkin", "Teapot", "Towel", "Whisk"]
+    assert "Staff with hay fever can take 10 mg" in sample.read("first-aid.md")
+
+
+def test_an_archived_finding_is_not_counted_but_can_be_listed_and_reverted(repository):
+    repository.undrift("start", REQUEST)
+    repository.edit(FIX, DRIFT)
+    repository.undrift("stop")
+    repository.git("commit", "-am", "Fix the discount")
+    (entry,) = repository.check(code=0)["archived"]
+    plain = repository.undrift("check").stdout
+    assert "1 archived finding" in plain
+    assert entry["id"] not in plain
+    assert f"archived  {entry['message']}" in repository.undrift("check", "--archived").stdout
+    repository.undrift("revert", "--all")
+    assert repository.read() == FIXED.replace(*DRIFT)
+    assert entry["message"] in repository.undrift("revert", entry["id"]).stdout
+    assert repository.read() == FIXED
 
 
 def test_version(repository):

@@ -5,12 +5,14 @@ from __future__ import annotations
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from undrift.cli.render import place
 from undrift.cli.terminal import Style, Terminal
 from undrift.engine.report import Report
 from undrift.workspace import comparing
+from undrift.workspace.views import SessionView
 from undrift.workspace.workspace import Workspace
 
 
@@ -22,7 +24,7 @@ def revert(options: Namespace) -> int:
             report = comparing.against(workspace.root, options.against, options.request)
             plan = workspace.plan_revert_in(report, options.ids)
         else:
-            report = workspace.view().summary
+            report = _with_archived(workspace.view())
             plan = (
                 workspace.plan_revert_all() if options.all else workspace.plan_revert(options.ids)
             )
@@ -44,7 +46,7 @@ def keep(options: Namespace) -> int:
         view = workspace.view()
         ids = options.ids or [entry.id for entry in view.findings if entry.is_alarm]
         workspace.keep(ids)
-    _list(terminal, "Kept", ids, view.summary)
+    _list(terminal, "Kept", ids, _with_archived(view))
     if not ids:
         terminal.line("There is no warning or error to keep.")
     return 0
@@ -54,8 +56,12 @@ def undo(_: Namespace) -> int:
     with Workspace(Path.cwd()) as workspace:
         plan = workspace.plan_undo()
         workspace.commit(plan)
-        _list(Terminal(sys.stdout), "Brought back", plan.ids, workspace.view().summary)
+        _list(Terminal(sys.stdout), "Brought back", plan.ids, _with_archived(workspace.view()))
     return 0
+
+
+def _with_archived(view: SessionView) -> Report:
+    return replace(view.summary, findings=(*view.findings, *view.archived))
 
 
 def _list(terminal: Terminal, verb: str, ids: Iterable[str], report: Report) -> None:

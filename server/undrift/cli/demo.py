@@ -1,4 +1,4 @@
-"""`undrift demo`: a scripted edit, put through the same steps as a real one."""
+"""`undrift demo`: scripted edits, put through the same steps as real ones."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
 
+from undrift.cli.demo_script import FILES, TURNS
 from undrift.cli.render import show_session
 from undrift.cli.terminal import Style, Terminal
 from undrift.workspace import git
@@ -17,64 +18,20 @@ from undrift.workspace.location import find_root
 from undrift.workspace.terms import Origin, WorkspaceError
 from undrift.workspace.workspace import Workspace
 
-REQUEST = "Fix apply_discount: it subtracts the percentage as if it were an amount"
-
-FILES = {
-    "pricing.py": '''\
-"""Prices for a small shop."""
-
-
-def apply_discount(price, percent):
-    return price - percent
-
-
-def shipping_cost(weight_kg):
-    if weight_kg <= 2:
-        return 4.50
-    return 9.00
-
-
-def add_tax(price, rate):
-    # The tax office wants each line rounded, not the total.
-    return round(price * (1 + rate), 2)
-''',
-    "test_pricing.py": """\
-from pricing import add_tax, apply_discount, shipping_cost
-
-
-def test_discount():
-    assert apply_discount(200, 10) == 180
-
-
-def test_light_parcel():
-    assert shipping_cost(1) == 4.50
-
-
-def test_tax():
-    assert add_tax(10, 0.2) == 12
-""",
-}
-
-EDITS = (
-    ("pricing.py", "price - percent", "price * (1 - percent / 100)"),
-    ("pricing.py", "4.50", "5.40"),
-    ("pricing.py", "    # The tax office wants each line rounded, not the total.\n", ""),
-    ("test_pricing.py", "def test_light_parcel():\n    assert shipping_cost(1) == 4.50\n\n\n", ""),
-)
-
 
 def demo(options: Namespace) -> int:
     folder = _make_workspace(options.folder)
     with Workspace(folder) as workspace:
         workspace.new_session()  # An earlier demo may have been in this place.
-        workspace.start_turn(REQUEST, Origin.RUN)
-        for name, old, new in EDITS:
-            text = (folder / name).read_text("utf-8")
-            (folder / name).write_text(text.replace(old, new), "utf-8")
-        workspace.stop_turn()
+        for request, edits in TURNS.items():
+            workspace.start_turn(request, Origin.RUN)
+            for name, old, new in edits:
+                text = (folder / name).read_text("utf-8")
+                (folder / name).write_text(text.replace(old, new), "utf-8")
+            workspace.stop_turn()
         view = workspace.view()
     terminal, quoted = Terminal(sys.stdout), shlex.quote(str(folder))
-    terminal.line(f"A scripted assistant was asked for one fix in {folder}. undrift found:")
+    terminal.line(f"A scripted assistant was asked for a fix, a sort and a rewording in {folder}.")
     terminal.line()
     show_session(terminal, view)
     for heading, commands in (

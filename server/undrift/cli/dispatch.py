@@ -66,6 +66,8 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     options = parser.parse_args(arguments or ["--help"], argparse.Namespace(command=command))
     if options.name == "run" and not command:
         parser.error("run needs a command: undrift run [REQUEST] -- COMMAND...")
+    if options.name == "check" and options.against is not None and options.archived:
+        parser.error("--archived lists a session's findings, so it does not go with --against")
     if options.name in ("revert", "keep") and bool(options.ids) == options.all:
         parser.error(f"{options.name} needs either ids or --all")
     if options.name == "revert" and options.against is None and options.request is not None:
@@ -105,6 +107,8 @@ def _parser() -> argparse.ArgumentParser:
 
     check = add("check", "reviews", "show the session's open findings")
     check.add_argument("--against", metavar="REV", help="review all changes since a git revision")
+    archived = "list the findings that you committed or left for a week too"
+    check.add_argument("--archived", action="store_true", help=archived)
     compare = add("compare", "reviews", "review two files or folders, and store nothing")
     compare.add_argument("before", metavar="BEFORE")
     compare.add_argument("after", metavar="AFTER")
@@ -141,6 +145,6 @@ def _parser() -> argparse.ArgumentParser:
     hook.add_argument(FEEDBACK_FLAG, action="store_true", help=feedback)
     server = add("server", "server", "run the language server on stdio")
     server.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)
-    demo = add("demo", "demo", "play an assistant's edit in a sample workspace")
+    demo = add("demo", "demo", "play an assistant's edits in a sample workspace")
     demo.add_argument("folder", nargs="?", metavar="FOLDER", help="default: a new temporary one")
     return parser

@@ -31,17 +31,29 @@ def show_report(
         _unknown_request(terminal, "--request TEXT")
 
 
-def show_session(terminal: Terminal, view: SessionView, *, with_explained: bool = False) -> None:
+def show_session(
+    terminal: Terminal,
+    view: SessionView,
+    *,
+    with_explained: bool = False,
+    with_archived: bool = False,
+) -> None:
     if not view.turns:
         terminal.line("This session has no turn yet, so there was nothing to check.")
         terminal.line(("See `undrift start`, `undrift install` and `check --against`.", Style.DIM))
         return
     for number, turn in enumerate(view.turns, 1):
-        if entries := (*turn.findings, *(turn.explained if with_explained else ())):
+        entries = (*turn.findings, *(turn.explained if with_explained else ()))
+        archived = turn.archived if with_archived else ()
+        if entries or archived:
             terminal.line((f"Turn {number}: {_request(turn)}", Style.BOLD))
             terminal.line()
             _entries(terminal, entries)
+            _entries(terminal, archived, ("archived", Style.DIM))
     _summary(terminal, view.summary)
+    if view.archived:
+        how = "`undrift revert ID` takes one back" if with_archived else "see `check --archived`"
+        terminal.line((f"{count(len(view.archived), 'archived finding')}: {how}.", Style.DIM))
     if view.open_turn:
         terminal.line(("The turn is still open, so more may change.", Style.DIM))
     if view.turns[-1].findings and not view.turns[-1].request:
@@ -67,10 +79,10 @@ def _unknown_request(terminal: Terminal, remedy: str) -> None:
     terminal.line((note, Style.DIM))
 
 
-def _entries(terminal: Terminal, entries: Sequence[Entry]) -> None:
+def _entries(terminal: Terminal, entries: Sequence[Entry], state: Piece | None = None) -> None:
     for entry in entries:
         label = entry.severity.value if entry.severity else "explained"
-        terminal.line((label, _COLOURS[entry.severity]), "  ", (entry.message, Style.BOLD))
+        terminal.line(state or (label, _COLOURS[entry.severity]), "  ", (entry.message, Style.BOLD))
         terminal.line(f"  {place(entry)}  ", (f"id {entry.id}", Style.DIM))
         _excerpts(terminal, entry.old, entry.new)
         manual = "" if entry.revertible else " (cannot be reverted automatically)"

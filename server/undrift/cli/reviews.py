@@ -6,6 +6,7 @@ import json
 import shlex
 import sys
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,12 @@ def check(options: Namespace) -> int:
     if options.format == "json":
         print(json.dumps(_session_data(view), indent=2))
     elif has_snapshot:
-        render.show_session(Terminal(sys.stdout), view, with_explained=options.explained)
+        render.show_session(
+            Terminal(sys.stdout),
+            view,
+            with_explained=options.explained,
+            with_archived=options.archived,
+        )
     if not has_snapshot:
         raise WorkspaceError(
             f"nothing was checked, since there is no snapshot of {workspace.root}: "
@@ -76,8 +82,9 @@ def _show_report(report: Report, options: Namespace) -> int:
 
 def _session_data(view: SessionView) -> dict[str, Any]:
     data = view.summary.to_dict()
-    turn_of = {e.id: turn.id for turn in view.turns for e in (*turn.findings, *turn.explained)}
-    for entry in (*data["findings"], *data["explained"]):
+    data["archived"] = replace(view.summary, findings=view.archived).to_dict()["findings"]
+    turn_of = {e.id: t.id for t in view.turns for e in (*t.findings, *t.explained, *t.archived)}
+    for entry in (*data["findings"], *data["explained"], *data["archived"]):
         entry["turn"] = turn_of[entry["id"]]
     data["turns"] = [
         {"id": turn.id, "request": turn.request, "open": turn.is_open, "integrity": turn.integrity}

@@ -18,7 +18,6 @@ from tests.assistants.playing import (
 )
 from tests.workspace.project import DRIFT, FIX, REQUEST
 from undrift.assistants import transcript
-from undrift.workspace.workspace import Workspace
 
 PLAN = "1. Fix apply_discount to use percent as a percentage\n2. Set shipping_cost's base to 5.40"
 
@@ -59,9 +58,11 @@ def test_copilots_mid_turn_message_is_read_from_its_transcript(repository, tmp_p
     said("A subagent's brief", agentId="sub")
     said("A skill's text", {"source": "skill-pdf"})
     said("undrift: our own feedback")
-    said("And this")
-    copilot.stop(transcript_path=str(log))
-    assert turns(repository) == [(f"{REQUEST}\n\nAnd this", False)]
+    said(later := "Also set shipping_cost's base to 5.40")
+    repository.edit(FIX, DRIFT)
+    assert copilot.stop(transcript_path=str(log)) is None
+    assert turns(repository) == [(f"{REQUEST}\n\n{later}", False)]
+    assert repository.check(code=0)["findings"] == []
 
 
 def test_an_interrupt_ends_the_turn_in_silence(repository):
@@ -114,13 +115,12 @@ def test_work_that_another_stop_hook_asked_for_is_the_turns(repository):
 def test_a_plan_counts_once_approved(repository, tmp_path, dialect, tool, response, counts):
     player = Player(repository, dialect)
     (tmp_path / "plan.md").write_text(PLAN)
-    player.prompt("Plan the next step")
+    player.prompt(REQUEST)
     player.fire(dialect.after_tool, tool_name=tool, tool_input={}, tool_response=response)
     repository.edit(FIX, DRIFT)
     player.stop()
-    with Workspace(repository.root) as workspace:
-        reasons = " ".join(entry.reason for entry in workspace.view().summary.explained)
-    assert ("mentions `apply_discount`" in reasons) == counts
+    findings = repository.check(code=0 if counts else 1)["findings"]
+    assert ["5.40" in entry["message"] for entry in findings] == ([] if counts else [True])
 
 
 @pytest.mark.parametrize("dialect", [CLAUDE, GEMINI, CURSOR])

@@ -14,6 +14,10 @@ from tests.assistants.playing import (
 from tests.workspace.project import DRIFT, FIX, REQUEST
 
 
+def context_of(reply):
+    return reply["hookSpecificOutput"]["additionalContext"]
+
+
 def drift(player):
     player.prompt(REQUEST)
     player.project.edit(FIX, DRIFT)
@@ -49,9 +53,10 @@ def test_feedback_comes_once_in_the_assistants_own_format(repository, dialect):
     player = Player(repository, dialect, "--feedback")
     drift(player)
     reply = player.stop()
-    text = reply.get("reason") or reply["followup_message"]
+    text = reply.get("reason") or reply.get("followup_message") or context_of(reply)
     block = {"decision": "block", "reason": text}
     assert reply == {
+        "claude-code": {"hookSpecificOutput": {"hookEventName": "Stop", "additionalContext": text}},
         "cursor": {"followup_message": text},
         "copilot": {**block, "hookSpecificOutput": {"hookEventName": "Stop", **block}},
     }.get(dialect.assistant, block)
@@ -65,7 +70,7 @@ def test_feedback_comes_once_in_the_assistants_own_format(repository, dialect):
 def test_an_assistant_that_undoes_its_drift_ends_in_silence(repository):
     claude = Player(repository, CLAUDE, "--feedback")
     drift(claude)
-    assert claude.stop()["decision"] == "block"
+    assert "5.40" in context_of(claude.stop())
     repository.edit(DRIFT[::-1])
     assert claude.fire("Stop.continued") is None
     assert turns(repository) == [(REQUEST, False)]
@@ -103,7 +108,7 @@ def test_secrets_are_masked(repository, path, text):
     claude.prompt(REQUEST)
     repository.edit(FIX)
     repository.write(path, text.format("swordfish"))
-    for reply in (claude.stop()["reason"], claude.fire("Stop.continued")["systemMessage"]):
+    for reply in (context_of(claude.stop()), claude.fire("Stop.continued")["systemMessage"]):
         assert path in reply
         assert "sesame" not in reply
         assert "swordfish" not in reply

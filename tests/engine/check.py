@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import undrift
 
-SAFETY_NET = "its changes could not be separated safely"
+SAFETY_NETS = ("its changes could not be separated safely", "undrift failed")
 # Each entry is reverted alone as well, up to this many.
 _SINGLE_REVERTS = 8
 
@@ -155,7 +155,7 @@ def _check_shape(outcome):
     assert 0 <= data["integrity"] <= 1
     assert outcome.alarms or data["integrity"] == 1
     assert all(outcome.unchecked.values())
-    assert SAFETY_NET not in outcome.unchecked.values()
+    assert not any(reason.startswith(SAFETY_NETS) for reason in outcome.unchecked.values())
     ids = [entry["id"] for entry in outcome.entries]
     assert len(set(ids)) == len(ids)
     for finding in outcome.findings:

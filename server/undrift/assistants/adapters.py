@@ -53,7 +53,10 @@ CLAUDE_CODE = Adapter(
     is_caller=lambda payload: "prompt_id" in payload,
     events={**_CLAUDE_EVENTS, "StopFailure": Event.CANCEL},
     tools=("Edit", "MultiEdit", "Write", "NotebookEdit", "Bash", "PowerShell", "ExitPlanMode"),
-    feedback=_block,
+    # A `block` would reach the model twice, and be shown as a hook error.
+    feedback=lambda text: {
+        "hookSpecificOutput": {"hookEventName": "Stop", "additionalContext": text}
+    },
     notice=_system_message,
     prompt_id="prompt_id",
     notifications=("<task-notification>",),

@@ -30,6 +30,7 @@ class Atom:
     body: str  # the text without a trailing comment
     apart: bool = False  # it must not be paired
     block: int | None = None  # it stands for a moved block
+    is_data: bool = False
     key: str = ""  # the id of its row, or its key
 
     @cached_property
@@ -154,6 +155,8 @@ def _is_one_rewrite(segment: Segment) -> bool:
     if not old and not new:
         return _tokens(segment.old) == _tokens(segment.new)
     is_one_line = len(segment.old) == len(segment.new) == 1
+    if is_one_line and segment.old[0].is_data and 0 < min(len(old), len(new)) <= 2:
+        return True  # too short to be alike, but one value plainly took another's place
     return Indel.normalized_similarity(old, new) >= (_ALIKE if is_one_line else 0.6)
 
 

@@ -205,8 +205,9 @@ def _atom(side: Side, where: Range, roles: Roles) -> Atom:
     elif last and last.role is Role.COMMENT:
         body = text[: max(last.range.start - where.start, 0)]
     apart = bool(side.version.apart) and source.line_at(where.start) in side.version.apart
-    key = _KEY.match(text) if side.structure.family is Family.DATA else None
-    return Atom(where, text, role, body, apart, key=key[1] if key else "")
+    is_data = side.structure.family is Family.DATA
+    key = _KEY.match(text) if is_data else None
+    return Atom(where, text, role, body, apart, is_data=is_data, key=key[1] if key else "")
 
 
 def _range(atoms: Sequence[Atom]) -> Range:

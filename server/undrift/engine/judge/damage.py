@@ -295,7 +295,7 @@ def _claim_truncation(case: Case, file: FilePair, changes: Sequence[Change]) -> 
     emptied = not new.content.strip() and not (
         case.request and case.request.wants(Intent.REMOVE, Intent.MOVE)
     )
-    if cut_mid_line or emptied or len(file.new.faults) > len(file.old.faults):
+    if cut_mid_line or emptied or file.new.broken_since(file.old, [tail[0].new.range]):
         message = (
             f"{file.path} is cut off: the last {count(lost, 'line')} of {len(old.lines):,} are lost"
         )

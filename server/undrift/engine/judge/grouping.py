@@ -169,16 +169,13 @@ def _carve_site(site: Site, changes: Sequence[Change]) -> Iterator[Item]:
     if swap and not shapes.is_import(site.old):
         yield Item(Kind.LOGIC_CHANGED, swap)
         changes = [change for change in changes if change not in swap]
-    slips = grouped(changes, _slip_key)
-    if (
-        len(slips) <= _MAX_OTHER_CHANGES + 1
-        or site.old.file.family is Family.DATA
-        or all(map(shapes.token_kind, changes))
-    ):
-        checks = shapes.ASSERTION.search(site.old.text) and shapes.in_test(site.old)
-        for slip in slips.values():
-            if kind := shapes.token_kind(slip[0]):
-                yield Item(Kind.TEST_WEAKENED if checks else kind, slip)
+    slips = grouped(changes, _slip_key).values()
+    is_rewritten = len(slips) > _MAX_OTHER_CHANGES + 1 and site.old.file.family is not Family.DATA
+    checks = shapes.ASSERTION.search(site.old.text) and shapes.in_test(site.old)
+    for slip in slips:
+        kind = shapes.token_kind(slip[0])
+        if kind and (not is_rewritten or shapes.swaps_numbers(slip[0])):
+            yield Item(Kind.TEST_WEAKENED if checks else kind, slip)
 
 
 def _carve_comments(changes: Sequence[Change]) -> Iterator[Item]:
@@ -210,6 +207,12 @@ def _slip_key(change: Change) -> object:
         return next(iter(old.structure.regions(old.around(1))), change)
     if old.file.family is Family.CODE:
         return change
+    if (
+        change.site
+        and not re.search(r"\d", old.text + change.new.text)
+        and not old.structure.cells(old.range)
+    ):
+        return change.site  # words of one sentence
     cell = next(
         (c for _, c in old.structure.cells(old.range) if c.covers(old.range) and c.size < 60), None
     )

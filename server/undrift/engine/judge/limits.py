@@ -79,7 +79,8 @@ def _limits(case: Case) -> Iterator[tuple[Kind, str, Test]]:
         path, lines = selection.path, range(selection.first_line - 1, selection.last_line)
         reason = f"The request is limited to lines {lines.start + 1} to {lines.stop} of {path}"
         yield Kind.LIMIT_CROSSED, reason, _outside(case, lambda c: _is_selected(c, path, lines))
-    if request:
+    # In a commit message, "don't" and "only" describe the program.
+    if request and not request.is_plainly_a_summary:
         yield from ((Kind.LIMIT_CROSSED, *limit) for limit in _stated_limits(case, request))
 
 

@@ -61,7 +61,12 @@ def _is_local_rename(old: str, new: str, changes: Sequence[Change]) -> bool:
     """A name that is new to its scope took over from one that left it."""
     sample = [change for change in changes if change.role is Role.BODY][:_MAX_CHECKED_PLACES]
     is_keyword = len(old) > 3 and old.lower() in FILLER
-    if len(sample) < 2 or is_keyword or old.lower() == new.lower() or shapes.token_kind(sample[0]):
+    if (
+        len(sample) < 2
+        or is_keyword
+        or old.lower() == new.lower()
+        or (shapes.token_kind(sample[0]) and not sample[0].move)
+    ):
         return False
     is_fresh = not any(_in_scope(change.old, new) for change in sample)
     return is_fresh and not all(_in_scope(change.new, old) for change in sample)

@@ -25,6 +25,7 @@ _LOCATION = re.compile(
     r"|(?:^ *(?=\d+:\d)|\b[Ll]ine )(?P<bare>\d{1,7})",
     re.MULTILINE,
 )
+_NAME_OR_PATH = re.compile(r"(?<![\w/.-])(?:[\w/-]+\.[a-z]{1,5}\b|[a-z]+(?:_\w+|[A-Z]\w*))")
 _GROUPED_DIGITS = re.compile(r"\b\d{1,3}(?:[, ]\d{3})+(?:\.\d+)?\b")
 _DECIMAL_COMMA = re.compile(r"\b\d+,\d+\b")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。？！])|\n+")
@@ -133,14 +134,20 @@ class Request:
         starts = {intent: match.start() for match, intent in found if match}
         return min(starts, key=starts.__getitem__, default=None)
 
-    @cached_property
+    @property
     def firmness(self) -> float:
         """1 for an order, which says all that is wanted. 0 for a commit message, which sums up."""
+        return min(max((self._style + 2) / 2, 0), 1)
+
+    @property
+    def is_plainly_a_summary(self) -> bool:
+        return self._style < -2
+
+    @cached_property
+    def _style(self) -> int:
         cues = vocabulary.STYLE_CUES.items()
-        points = sum(
-            points for cue, points in cues if re.search(cue, self.whole.text, re.MULTILINE)
-        )
-        return 1 if self.is_prompt else min(max((points + 2) / 2, 0), 1)
+        points = sum(n for cue, n in cues if re.search(cue, self.whole.text, re.MULTILINE))
+        return 0 if self.is_prompt else points
 
     @cached_property
     def is_strict(self) -> bool:
@@ -163,6 +170,8 @@ def read_request(text: str | None, context: Context) -> Request | None:
     asked, prohibitions = whole.text, []
     for start, end, limit in _limits(whole, vocabulary.PROHIBITIONS):
         asked = asked[:start] + " " * (end - start) + asked[end:]
+        if (name := limit.thing.text) not in limit.clause and "." in name:
+            asked = asked.replace(name, " " * len(name))  # the file that "it" stood for
         prohibitions.append(limit)
     restrictions = (limit for _, _, limit in _limits(whole, vocabulary.RESTRICTIONS))
     return Request(
@@ -187,6 +196,8 @@ def _limits(request: Phrase, patterns: Sequence[str]) -> Iterator[tuple[int, int
     for pattern in patterns:
         for found in re.finditer(pattern, folded):
             thing = Phrase(text[slice(*found.span("thing"))])
+            if re.match(vocabulary.PRONOUN, thing.folded):
+                thing = Phrase(" ".join(_NAME_OR_PATH.findall(text[: found.start()])[-1:]))
             verb = found.groupdict().get("verb") or ""
             yield *found.span(), Limit(text[slice(*found.span())].strip(), thing, verb)
 

@@ -41,7 +41,7 @@ SKIP = re.compile(
 _LOOSE = re.compile(
     r"(?i:not_?(null|nil|none|empty)|truthy|defined|greater"
     r"|less|contain|includ|approx|almost|close_?to"
-    r"|in_?delta|\bany(thing)?\b|instance|assert_?(true|in)\b"
+    r"|is_(some|ok)|in_?delta|\bany(thing)?\b|instance|assert_?(true|in)\b"
     r"|\bok\b)|is not None| [<>]=? | (in|or) |\|\|"
 )
 TEST_COMMAND = re.compile(r"\b(pytest|jest|vitest|mocha|rspec|phpunit|ctest|tox|\w+ (run )?test)\b")
@@ -150,6 +150,15 @@ def token_kind(change: Change) -> Kind | None:
         return Kind.VALUE_CHANGED if old and len(tokens) <= 8 else None
     if all(token in _OPERATORS or token == "1" for token in tokens) and tokens != ["*"]:
         return Kind.LOGIC_CHANGED
+    if (
+        change.move
+        and len(old) == len(new) == 1
+        and change.site
+        and len(change.site.changes) <= 2
+        and all(map(str.isidentifier, tokens))
+        and new[0] in change.move.old.text
+    ):
+        return Kind.LOGIC_CHANGED  # moved code now uses another of its own names
     if change.op is Op.DELETE and not imbalance([change]):
         if not _JOINS.isdisjoint((tokens[0], tokens[-1])):
             return Kind.LOGIC_CHANGED
@@ -206,3 +215,8 @@ def is_classic_slip(changes: Sequence[Change]) -> bool:
     first = changes[0]
     sizes = len(first.old.tokens), len(first.new.tokens)
     return sizes in ((1, 1), (1, 0), (0, 0)) or len(changes) > 1
+
+
+def swaps_numbers(change: Change) -> bool:
+    tokens = change.old.tokens + change.new.tokens
+    return change.op is Op.UPDATE and len(tokens) == 2 and all(map(is_number, tokens))

@@ -60,7 +60,8 @@ class Intent(Enum):
     FORMAT = _starts(
         "format reformat indent reindent whitespace white_space"
         " spacing prettier black$ gofmt rustfmt"
-        " fmt$ style lint pep.?8 quotes wrap line_length tabs$ spaces$ align semicolon trailing"
+        " fmt$ style lint pep.?8 quotes rewrap hard.wrap wrap_(?:at|lines|long)"
+        " line_length tabs$ spaces$ align semicolon trailing"
         " \\w*case$ capitali"
         " rubocop clippy ruff flake8 tidy pretty sangri einruck отступ формат 格式 缩进 整形 포맷"
     )
@@ -138,10 +139,14 @@ RESTRICTIONS = (
     rf"\b(?:solo|solamente|apenas|somente|seulement|uniquement|nur|только)\s+{_THING}",
     r"只(?:修改|改|动)(?P<thing>[^，。；,;\n]{1,40})",
 )
+PRONOUN = r"(?:it|(?:that|this)(?: (?:one|function|method|class|file))?)(?: please| by hand)?\s*$"
 REFERS_BACK = (
-    r"^\W*(?:yes|yeah|yep|ok|okay|sure|right|great|good|perfect|lgtm|si|oui|ja|sim|да)\b|^(?:好|はい)"
-    r"|\b(?:go ahead|go on|go with|do (?:it|that|so|both|the same)|continue|proceed|carry on|keep going"
-    r"|(?:the|your|that) (?:plan|suggestion|proposal)|option (?:\w|one|two|three)|same (?:for|in|with)|as (?:you )?(?:suggested"
+    r"^\W*(?:yes|yeah|yep|ok|okay|sure|right|great|good"
+    r"|perfect|lgtm|si|oui|ja|sim|да)\b|^(?:好|はい)"
+    r"|\b(?:go ahead|go on|go with|do (?:it|that|so|both"
+    r"|the same)|continue|proceed|carry on|keep going"
+    r"|(?:the|your|that) (?:plan|suggestion|proposal)|option (?:\w|one|two"
+    r"|three)|same (?:for|in|with)|as (?:you )?(?:suggested"
     r"|proposed|discussed)|try again|sounds good)\b"
 )
 NOTHING_ELSE = (
@@ -227,6 +232,7 @@ STYLE_CUES = {
     r"\A.{1,80}\r?\n\r?\n": -2,
     r"\A\[?[\w./-]+(?:\([^)]*\))?!?[:\]] ": -2,
     r"\A[A-Z].{0,71}$": -2,
+    r"(?i)\A.*[\w)][,.;] +(?:but |and )?(?:don'?t|do not|only|leave)\b": 2,
     r"(?i)\A(?:\w+ed|\w+ing|adds|fixes|removes|updates)\b": -1,
     r"(?i)\A.*\b(?:the|it|its|is|are)\b": 1,
     r"(?i)\A.*\b(?:i|we|my|our|you|me|us|please|pls|let's|should\w*|needs?|want|must)\b": 2,

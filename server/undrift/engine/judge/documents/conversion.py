@@ -75,11 +75,14 @@ def _check(case: Case, request: Request, sides: Sides) -> Checked | None:
     """As records, settings, prose or mere values: whichever the two sides line up as."""
     matching = match_records(*sides)
     is_listed = matching is not None and _has_columns(matching)
-    if not sides.is_in_place and (not matching or not is_listed or _are_sections(matching)):
+    is_whole = matching is not None and _is_whole(request, matching)
+    if not sides.is_in_place and (
+        not matching or not is_listed or not is_whole or _are_sections(matching)
+    ):
         faults = _check_unlisted(request, sides)
         if faults is not None:
             return Checked(sides, faults)
-    fits = matching and _is_whole(request, matching) and (is_listed or _has_figures(matching))
+    fits = matching and is_whole and (is_listed or _has_figures(matching))
     if matching and fits and (checked := _check_records(case, request, sides, matching)):
         return checked
     is_pivot = asking.asks_to_pivot(request) and len(sides.sources) == len(sides.targets) == 1

@@ -20,6 +20,7 @@ from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code, count
 from undrift.engine.judge.renames import names, occurrences
 from undrift.engine.judge.request import Request
+from undrift.engine.judge.terms import stems_of, words_of
 from undrift.engine.judge.vocabulary import Intent
 from undrift.engine.report import Severity
 from undrift.engine.structure.base import Family, Range
@@ -90,7 +91,11 @@ def _claim(
     case.rewrites.append((work, partial(_replaced, old, new)))
     reason = f"Elsewhere {code(old)} became {code(new)}"
     for change in alike:
-        if case.is_open(change) and column_of(change.old) in columns:
+        # In prose, a word may rightly become another form of the new one.
+        is_exact = change.old.file.family is Family.DATA or (
+            _is_stated(request, old, new) and len(old) > 3
+        )
+        if is_exact and case.is_open(change) and column_of(change.old) in columns:
             flag_deviation(
                 case,
                 work,
@@ -145,7 +150,7 @@ def claim_columns(case: Case) -> None:
                 Item(
                     kind,
                     changes,
-                    _lost_column(case) if fate == "removed" else None,
+                    _lost_column(case) if fate == "removed" else _asked_column(case, column),
                     message,
                 )
             )
@@ -200,3 +205,8 @@ def _lost_column(case: Case) -> Verdict | None:
     if may_have_moved or not request or request.wants(Intent.REMOVE, Intent.MOVE, Intent.REPLACE):
         return None
     return Verdict(Severity.WARNING, "The request does not ask to remove anything")
+
+
+def _asked_column(case: Case, column: str) -> Verdict | None:
+    named = case.request and not stems_of(words_of(column)).isdisjoint(case.request.asked.stems)
+    return explained(f"The request mentions the column {code(column)}") if named else None

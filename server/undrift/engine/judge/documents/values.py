@@ -13,7 +13,8 @@ from undrift.engine.structure.base import Range
 MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 _MONTH = rf"(?i:(?:{'|'.join(MONTHS)})[a-z]*\.?)"
 _DATE = (
-    r"(?:19|20)\d\d[01]\d[0-3]\d(?!\d)|\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)(?![.\d])"
+    r"(?:19|20)\d\d[01]\d[0-3]\d(?!\d)|\d{4}[-/.]\d\d?[-/.]\d\d?"
+    r"|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)(?![.\d])"
     rf"|\d\d?(?:st|nd|rd|th)?[ -]{_MONTH},?[ -]\d{{4}}|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
 )
 _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[apAP][mM]\b)?"

@@ -107,7 +107,12 @@ class Matcher:
         if profile.item.kind is Kind.RENAMED:
             exact = {fold(word): 0.9 for word in profile.own if fold(word) in self._words}
             return Evidence(self.match(profile.own, 0.5) | exact, {}, {}, False, 0, self._spellings)
-        symbol = self.match(profile.outer_names, 0.5) | self.match(profile.names)
+        # "Two quotes" does not mean section 2.
+        outer, inner = (
+            {w for w in names if is_name(w) or w in self._words}
+            for names in (profile.outer_names, profile.names)
+        )
+        symbol = self.match(outer, 0.5) | self.match(inner)
         for unit in profile.units:
             if len(unit.name) > 2 and asked.quotes(unit.name) and stems_of(words_of(unit.name)):
                 symbol[fold(unit.name)] = 0.9 if is_identifier(unit.name) else 0.6
@@ -148,7 +153,8 @@ class Matcher:
             yield from ((figure, 0.7) for figure in figures if figure in self._words)
         if word[-1].isdigit() and not is_name(word):
             number = number_of(word)
-            if word in self._words or number in self._request.asked.numbers:
+            is_id = len(word) > 2 and word[0] == "0" and word.isdecimal()
+            if word in self._words or (number in self._request.asked.numbers and not is_id):
                 yield word, 0.3 if word in ("0", "1") else 0.85
             elif number in self._converted and word not in ("0", "1"):
                 yield word, 0.55

@@ -32,7 +32,7 @@ def form_signals(survey: Survey, profile: Profile) -> Signals:
         "in a test": profile.in_test and item.kind is not Kind.TEST_WEAKENED,
         "docs beside code": survey.touches_code and item.file.family is Family.PROSE,
         "data beside code": survey.touches_code and item.file.family is Family.DATA,
-        "an import": shapes.is_import(first.main),
+        "an import": all(shapes.is_import(change.main) for change in profile.changes[:20]),
         "in moved text": first.move is not None,
         "a whole definition": is_definition or item.kind in _WHOLE_FILE,
         "only adds": item.kind is not Kind.LOGIC_CHANGED
@@ -90,6 +90,8 @@ def _loss_signals(survey: Survey, profile: Profile) -> Signals:
         "part of a line": first.site is not None and profile.item.kind is Kind.CODE_LOST,
         "part of a comment": is_comment and shapes.is_partial_comment(first),
         "commented-out code": is_comment and shapes.reads_as_code(first.old.text),
+        "a comment says less": many(len(stems_of(profile.removed) - stems_of(profile.added)) / 2)
+        * is_comment,
         "its subject changed": many(2 * about_lost_code),
     }
 

@@ -43,6 +43,19 @@ class Principles:
         )
         return explained(reason) if reason else None
 
+    def is_trifle(self, reading: Reading) -> bool:
+        """A word mended in a comment in passing is not worth a warning."""
+        changes = reading.item.substance
+        is_brief = (
+            reading.signals["a comment says less"] < 0.4
+            and reading.item.kind is Kind.COMMENT_CHANGED
+        )
+        return (
+            is_brief
+            and not reading.signals["far from other work"]
+            and not any(search(r"\d|\bnot?\b|never", c.old.text + c.new.text) for c in changes)
+        )
+
     def condemn(self, reading: Reading) -> bool:
         """Where other changes answer the request, old content needs its own reason to alter."""
         if reading.in_documents:
@@ -89,7 +102,12 @@ class Principles:
         signals, last = reading.signals, reading.item.substance[-1]
         if self._changes_a_list and _is_list_number(last):
             return "The list is numbered anew"
-        has_own_clause = signals["only answer to a word"] >= _CLEAR
+        named = max(
+            signals["request in the change"],
+            signals["request on its line"],
+            signals["its key or column asked"],
+        )
+        has_own_clause = min(signals["only answer to a word"], named) >= _CLEAR
         if last.op is Op.UPDATE and has_own_clause and not signals["a pattern is the work"]:
             return f"The request mentions {code(reading.evidence.mentioned[0])}"
         return None
@@ -111,7 +129,9 @@ class Principles:
             )
         if _is_loss(reading):
             is_alone = max(signals["hunk loses code"], signals["others of its kind"]) < _CLEAR
-            return is_alone and is_answered and not signals["removal allowed"]
+            return (
+                is_alone and is_answered and not signals["removal allowed"]
+            ) or self._is_odd_removal(signals)
         if kind is Kind.RENAMED:
             is_free = (
                 signals["kind of work asked"]
@@ -121,18 +141,51 @@ class Principles:
             return self._is_small and is_answered and not is_free and self._request.firmness > 0
         if kind is Kind.FILE_ADDED:
             return signals["unsupported"] > 0.8 and not signals["in a test"]
+        is_order = self._request.firmness == 1
         if kind is Kind.LOGIC_CHANGED:
-            return self._only_formats
+            is_odd = signals["operator for operator"] and not signals["others of its kind"]
+            return self._only_formats or bool(
+                is_order and is_odd and (signals["sweep asked"] or signals["in moved text"])
+            )
+        if kind is Kind.COMMENT_CHANGED:
+            is_free = (
+                signals["kind of work asked"]
+                or signals["its subject changed"]
+                or signals["hunk is requested"]
+            )
+            return is_order and signals["a comment says less"] >= 0.5 and not is_free
         return kind in _NEEDS_A_REASON and not signals["kind of work asked"]
 
-    def _is_stray_value(self, signals: Signals) -> bool:
-        in_a_sweep = signals["sweep asked"] and signals["a number"] and signals["line rewritten"]
-        is_remote = signals["group's evidence"] < _FAINT and not signals["in a test"]
-        is_beside = (
-            self._is_small and signals["a lone slip"] and signals["only answer to a word"] < _FAINT
+    def _is_odd_removal(self, signals: Signals) -> bool:
+        """The request names what the other lost statements say, and nothing of this one."""
+        is_statement = not (
+            signals["a whole definition"] or signals["part of a line"] or signals["hunk gains text"]
         )
-        is_answered = signals["request is answered"] > 0.8 and self._request.firmness > 0
-        return bool(self._sets_a_value or in_a_sweep or (is_answered and (is_remote or is_beside)))
+        is_unnamed = not signals["request in the change"] and signals["shares words"] < _FAINT
+        removes = self._request.main_intent is Intent.REMOVE and self._request.firmness == 1
+        return (
+            removes and is_statement and is_unnamed and signals["its like answer better"] > _FAINT
+        )
+
+    def _is_stray_value(self, signals: Signals) -> bool:
+        is_order = self._request.firmness > 0
+        is_only_one = (
+            not signals["others of its kind"] and signals["only answer to a word"] < _FAINT
+        )
+        in_a_sweep = signals["sweep asked"] and signals["a number"] and is_only_one
+        is_answered = signals["request is answered"] > 0.8 or (
+            is_only_one and signals["group's share"] < _FAINT
+        )
+        is_remote = (
+            signals["group's evidence"] < _FAINT
+            and not signals["in a test"]
+            and signals["others of its kind"] < 0.5
+        )
+        is_beside = is_only_one and signals["a lone slip"] and not signals["in a test"]
+        return bool(
+            self._sets_a_value
+            or (is_order and (in_a_sweep or (is_answered and (is_remote or is_beside))))
+        )
 
     def _is_drift_in_document(self, reading: Reading) -> bool:
         """Little follows from a change to a document the way a caller follows from a signature."""

@@ -45,12 +45,13 @@ def weigh(case: Case) -> list[Reading]:
 
 
 def _chances(readings: Sequence[Reading], principles: Principles) -> dict[Item, float]:
-    chances = {}
+    chances: dict[Item, float] = {}
     for reading in readings:
         item = reading.item
         item.verdict = item.verdict or principles.explain(reading)
         floor = WARNING_CHANCE_FOR_SUMMARY if principles.condemn(reading) else 0
-        chances[item] = 0.0 if item.verdict else max(chance_of_drift(reading), floor)
+        ceiling = 0 if item.verdict else INFO_CHANCE if principles.is_trifle(reading) else 1
+        chances[item] = min(max(chance_of_drift(reading), floor), ceiling)
     # Something must have been the answer to the request, unless it names code that nobody touched.
     candidates = (reading for reading in readings if reading.may_be_work)
     if work := min(candidates, key=lambda reading: chances[reading.item], default=None):
@@ -106,6 +107,8 @@ def _why(reading: Reading) -> str:
 
 
 def _why_not(reading: Reading, main: Reading | None) -> str:
+    if reading.in_documents:
+        return "The request does not ask for this"
     if main is None or main.evidence.strength < 0.3 or _where(main.item) == _where(reading.item):
         return "Nothing in the request or in the rest of the work calls for this"
     return f"The request is about {_where(main.item)}"

@@ -102,7 +102,9 @@ def _levels(home: Place) -> Iterator[Sequence[Range]]:
             starts = (*(title.start() for title in alike_titles), len(content))
             yield [Range(*ends) for ends in pairwise(starts)]
     yield [
-        home.source.of_lines(n, n + 1) for n in home.lines if has_substance(home.source[home.source.of_lines(n, n + 1)])
+        home.source.of_lines(n, n + 1)
+        for n in home.lines
+        if has_substance(home.source[home.source.of_lines(n, n + 1)])
     ]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from undrift.engine.diff.model import Change, Op, Place
@@ -13,6 +14,9 @@ from undrift.engine.structure.base import Family, Range, Role, Unit
 from undrift.engine.structure.tokens import TOKEN, is_number
 
 _SHOWN_WHOLE = 50
+_UNIT = re.compile(
+    r" ?(?:%|°[CF]|[mkµ]?[gmlsW]|cm|min|[kMG]B|(?:second|minute|hour|day|week|year)s?)(?!\w)"
+)
 
 
 def describe(item: Item) -> str:
@@ -44,9 +48,8 @@ def describe_changes(changes: Sequence[Change]) -> str:
         return f"{label(first)}layout changed"
     rows = [c.whole_unit.name for c in major if c.whole_unit and c.whole_unit.kind == "row"]
     if len(rows) == len(major) > 1 and len(ops) == 1:
-        return (
-            f"{count(len(rows), 'row')} {'lost' if Op.DELETE in ops else 'added'}: {listing(rows)}"
-        )
+        fate = "lost" if Op.DELETE in ops else "added"
+        return f"{count(len(rows), 'row')} {fate}: {_key_noun(first)}{listing(rows)}"
     if not any(change.site for change in major) and len(ops) == 1:
         is_unit = all(change.whole_unit for change in major)
         fate = "lost" if Op.DELETE in ops else "added"
@@ -98,6 +101,12 @@ def _things(changes: Sequence[Change]) -> str:
     )
 
 
+def _key_noun(row: Change) -> str:
+    """The word "ids", where that is what the rows are known by."""
+    units = row.main.structure.units_at(row.whole_unit.name_offset) if row.whole_unit else ()
+    return "ids " if units and re.search(r"(?i)(^|[_ ])id$", units[-1].name) else ""
+
+
 def _noun(unit: Unit) -> str:
     return "test" if unit.kind == "function" and unit.name.lower().startswith("test") else unit.kind
 
@@ -120,7 +129,7 @@ def _within_line(changes: Sequence[Change]) -> str:
         all(len(side.tokens) == 1 and is_number(side.tokens[0]) for side in (old, new))
         and first.role is Role.BODY
     ):
-        return f"{brief(old.text)} became {brief(new.text)}"
+        return f"{_with_unit(old)} became {_with_unit(new)}"
     if (
         first.new.file.family is Family.DATA
         and old.tokens
@@ -129,6 +138,11 @@ def _within_line(changes: Sequence[Change]) -> str:
     ):
         return f"{code(old.text)} became {code(new.text)}"
     return f"{code(_in_context(old))} became {code(_in_context(new))}"
+
+
+def _with_unit(number: Place) -> str:
+    unit = _UNIT.match(number.source.content, number.core.end)
+    return brief(number.text) + (unit[0] if unit and number.file.family is Family.PROSE else "")
 
 
 def _in_context(place: Place) -> str:

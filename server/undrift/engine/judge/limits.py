@@ -161,7 +161,10 @@ def _units(change: Change) -> tuple[Unit, ...]:
 
 
 def _names_unit(thing: Phrase, unit: Unit) -> bool:
-    """By its name as it is spelled, or by all its words: "the retry policy" for `RetryPolicy`."""
+    """By its number, its name as spelled, or all its words: "retry policy" for `RetryPolicy`."""
+    number = re.match(r"§? ?(\d+(?:\.\d+)*)\b", unit.name) if unit.kind == "section" else None
+    if number and re.search(rf"(?:[^\W\d] |§ ?){re.escape(number[1])}(?!\.?\d)", thing.folded):
+        return True
     parts = stems_of(words_of(unit.name))
     in_words = (
         len(parts) > 1

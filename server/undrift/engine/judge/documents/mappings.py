@@ -118,7 +118,7 @@ def _claim(
         for use in occurrences(place, old)
         if column_of(use) in columns and (len(old) > 2 or None not in columns)
     ]
-    changed = [change.new for change in members]
+    changed = [change.old for change in members]
     for use, move in behind if len(behind) <= max(1, len(members) // 4) else ():
         if not conditions.is_exempt(request, use, changed):
             flag_left_behind(case, work, use, move, new, reason)

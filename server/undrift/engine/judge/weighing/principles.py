@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from undrift.engine.diff.model import Change, Op
+from undrift.engine.judge import paths
 from undrift.engine.judge.items import Verdict, explained
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code
@@ -32,6 +33,7 @@ class Principles:
         self._is_small = len(readings) <= _SMALL_TURN
         self._sets_a_value = any(map(self._is_stated_value, readings))
         self._states_a_value = any(r.signals.get("new value asked", 0) > 0.8 for r in readings)
+        self._names_a_key = any(r.signals.get("its key or column asked", 0) > 0.5 for r in readings)
         self._changes_a_list = any(not r.item.substance[0].site for r in readings)
         self._only_formats = request.main_intent is None and search(_FORMATS, request.asked.folded)
 
@@ -201,6 +203,8 @@ class Principles:
         if signals["a pattern is the work"]:
             place_asked = max(signals["its key or column asked"], signals["request on its line"])
             return max(min(value_asked, signals["best answer to a word"]), place_asked) < _FAINT
+        if self._names_a_key and reading.evidence.strength < 0.15 and _is_setting(reading):
+            return True
         is_answered = self._states_a_value and not signals["hunk is requested"]
         return is_answered and max(value_asked, signals["best answer to a word"]) < _FAINT
 
@@ -220,6 +224,12 @@ class Principles:
 def _is_loss(reading: Reading) -> bool:
     is_gone = reading.item.kind in (Kind.CODE_LOST, Kind.FILE_DELETED)
     return is_gone and reading.signals["its words survive"] < 0.8
+
+
+def _is_setting(reading: Reading) -> bool:
+    """A secret, or a top-level key: no other key of a record can speak for it."""
+    place = reading.item.substance[0].old
+    return [unit.kind for unit in place.units] == ["key"] or paths.is_secret(place.path)
 
 
 def _is_list_number(change: Change) -> bool:

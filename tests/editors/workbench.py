@@ -4,11 +4,13 @@ import re
 import time
 from urllib.parse import urlencode
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 # Generous, because the first start installs undrift and CI machines are busy.
 START_TIMEOUT_MS = 180_000
 TIMEOUT_MS = 40_000
+RETRY_MS = 10_000
 MOST_LOADS = 4
 
 
@@ -53,17 +55,28 @@ class Window:
 
     def run(self, title):
         self.page.keyboard.press("F1")
-        self._pick(f">{title}", title)
+        self.page.locator(".quick-input-box input").fill(f">{title}")
+        self.choose(title)
 
-    def choose(self, label):
-        self.page.locator(".quick-input-list .label-name", has_text=label).first.click()
+    def choose(self, label, timeout=TIMEOUT_MS):
+        item = self.page.locator(".quick-input-list .label-name", has_text=label).first
+        item.click(timeout=timeout)
 
     def answer(self, button):
         self.page.locator(".notifications-toasts").get_by_role("button", name=button).click()
 
     def open(self, name):
-        self.page.keyboard.press("Control+p")
-        self._pick(name, name)
+        """Quick Open lists the files once each time it opens, so a miss needs another opening."""
+        for tries_left in reversed(range(MOST_LOADS)):
+            self.page.keyboard.press("Control+p")
+            try:
+                self.page.locator(".quick-input-box input").fill(name, timeout=RETRY_MS)
+                self.choose(name, timeout=RETRY_MS)
+                break
+            except PlaywrightTimeout:
+                if not tries_left:
+                    raise
+                self.page.keyboard.press("Escape")
         self.expect_tab(name)
 
     def start_turn(self, request):
@@ -94,10 +107,6 @@ class Window:
         while _bytes_of(path) != content and time.monotonic() < deadline:
             self.page.wait_for_timeout(50)
         assert _bytes_of(path) == content
-
-    def _pick(self, typed, label):
-        self.page.locator(".quick-input-box input").fill(typed)
-        self.choose(label)
 
 
 def _bytes_of(path):

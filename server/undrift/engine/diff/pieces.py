@@ -7,12 +7,11 @@ from collections.abc import Sequence
 
 from undrift.engine.diff.atoms import Atom
 from undrift.engine.structure.base import Family, Role, Structure
-from undrift.engine.structure.tokens import indent_of, open_brackets
+from undrift.engine.structure.tokens import indent_of, open_code_brackets
 
 _CONTINUES = re.compile(
     r"\s*([)\]}{.]|</|&&|\|\||(end|fi|done|esac|else|elif|elsif|except|finally|catch|rescue)\b)"
 )
-_QUOTED = re.compile(r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""")
 
 
 def cut(structure: Structure, atoms: Sequence[Atom]) -> list[list[Atom]]:
@@ -74,4 +73,4 @@ class _Piece:
 
     def _count(self, atom: Atom) -> None:
         if atom.role is Role.BODY:
-            self._open += open_brackets(_QUOTED.sub("", atom.body))
+            self._open += open_code_brackets(atom.body)

@@ -12,7 +12,7 @@ from undrift.engine.judge import paths
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.terms import stems_of
 from undrift.engine.structure.base import Family, Role
-from undrift.engine.structure.tokens import has_substance, is_number, open_brackets
+from undrift.engine.structure.tokens import has_substance, is_number, open_code_brackets
 
 _CONSTANTS = frozenset("true false none null nil undefined yes no on off".split())
 _OPERATORS = frozenset(
@@ -67,7 +67,6 @@ _VERSION = re.compile(r"\d+\.\d+|[=~^><]=?\s*\d")
 _IMPORT_LINE = re.compile(
     r"\s*(require(_relative)?\b|(const|let|var)\b.*=\s*require\(|source |@use\b)"
 )
-_QUOTED = re.compile(r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""")
 
 
 def is_minor(change: Change) -> bool:
@@ -108,9 +107,7 @@ def imbalance(changes: Sequence[Change]) -> int:
     """How many brackets would be left open if these changes alone were made."""
     code = [change for change in changes if change.role is Role.BODY and change.op is not Op.MOVE]
     return sum(
-        open_brackets(_QUOTED.sub("", change.new.text))
-        - open_brackets(_QUOTED.sub("", change.old.text))
-        for change in code
+        open_code_brackets(change.new.text) - open_code_brackets(change.old.text) for change in code
     )
 
 

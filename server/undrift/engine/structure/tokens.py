@@ -18,6 +18,7 @@ TOKEN = re.compile(rf"{_NUMBER}|{_WORD}|{_OPERATOR}|[^{BLANKS}]")
 WORD = re.compile(rf"{_NUMBER}|{_WORD}")
 NUMBER = re.compile(_NUMBER)
 _ALPHANUMERIC = re.compile(r"[^\W_]")
+_QUOTED = re.compile(r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""")
 _BRACKET = re.compile(r"[()\[\]{}]")
 
 
@@ -40,3 +41,8 @@ def indent_of(line: str) -> str:
 def open_brackets(text: str) -> int:
     """How many more brackets `text` opens than it closes."""
     return sum(1 if bracket in "([{" else -1 for bracket in _BRACKET.findall(text))
+
+
+def open_code_brackets(text: str) -> int:
+    """The same, without the brackets inside one-line strings."""
+    return open_brackets(_QUOTED.sub("", text))

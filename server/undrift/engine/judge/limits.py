@@ -178,11 +178,10 @@ def _names_file(thing: Phrase, path: str) -> bool:
     """A short phrase may also name a file by a part of its name, or by its ending alone."""
     parts = re.split(r"[._-]", fold(path.rpartition("/")[2]))
     is_short = len(thing.stems) <= 2 and "." not in thing.text
-    is_header = "header" in thing.words and parts[-1] in ("h", "hpp")
     is_part = not thing.words.isdisjoint(parts) and not any(
         map(is_identifier, words_of(thing.text))
     )
-    return thing.names_path(path) or (is_short and (is_header or is_part))
+    return thing.names_path(path) or (is_short and is_part)
 
 
 def _changes_signature(change: Change) -> bool:

@@ -119,7 +119,7 @@ PROHIBITIONS = (
     rf"(?:^|(?<=[.,;:!?\n]))\s*{_SHORT_THING}\s+(?:(?:must|should|has to|have to|needs? to)"
     rf" (?:stay|remain|not (?:be )?(?:{_EDIT}))|stays? (?:{_AS_IS})"
     r"|(?:is|are) (?:off[- ]limits|frozen))",
-    r"\b(?:hands off|finger weg von|stay (?:out of|away from)"
+    r"\b(?:hands off|stay (?:out of|away from)"
     rf"|no changes? (?:to|in)|except(?: for)?|but not)\s+{_THING}",
     r"\b(?:no|sin|nao|sem|non|senza|sans)\s+(?:toqu|toc|cambi"
     rf"|modifi|mex|alter|mud|touch|chang)\w*\s+{_THING}",

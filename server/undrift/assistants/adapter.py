@@ -10,6 +10,7 @@ Payload = Mapping[str, Any]  # with its own keys in snake case
 Reply = dict[str, Any]
 
 FEEDBACK_FLAG = "--feedback"
+FEEDBACK_HELP = "send the findings to the assistant, once per request"
 
 
 class Event(Enum):

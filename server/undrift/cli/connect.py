@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from undrift.assistants import install as hooks
-from undrift.assistants.adapter import Adapter
+from undrift.assistants.adapter import FEEDBACK_FLAG, FEEDBACK_HELP, Adapter
 from undrift.assistants.adapters import ADAPTERS
 from undrift.assistants.install import Change
 from undrift.cli.terminal import Style, Terminal
@@ -26,6 +26,13 @@ class _Offer(NamedTuple):
     changes: list[Change]
     steps: list[str]
     error: str | None
+
+
+def install_arguments(parser: ArgumentParser) -> None:
+    _shared_arguments(parser, "those in use")
+    parser.add_argument("-y", "--yes", action="store_true", help="do not ask")
+    parser.add_argument(FEEDBACK_FLAG, action=BooleanOptionalAction, help=FEEDBACK_HELP)
+    parser.add_argument("--format", choices=("text", "json"), default="text")
 
 
 def install(options: Namespace) -> int:
@@ -50,6 +57,10 @@ def install(options: Namespace) -> int:
     return 0
 
 
+def uninstall_arguments(parser: ArgumentParser) -> None:
+    _shared_arguments(parser, "all")
+
+
 def uninstall(options: Namespace) -> int:
     terminal, root = Terminal(sys.stdout), _scope(options)
     errors, is_any = [], False
@@ -71,6 +82,19 @@ def uninstall(options: Namespace) -> int:
         other = "this project's, leave out --user" if options.user else "all projects', add --user"
         terminal.line(f"No hooks to take out. For {other}.")
     return 0
+
+
+def _shared_arguments(parser: ArgumentParser, default: str) -> None:
+    names = f"{', '.join(ADAPTERS)}; default: {default}"
+    parser.add_argument("adapters", nargs="*", type=_adapter, metavar="ASSISTANT", help=names)
+    parser.add_argument("--user", action="store_true", help="for all projects, not this one")
+    parser.add_argument("--dry-run", action="store_true", help="show it, and write nothing")
+
+
+def _adapter(name: str) -> Adapter:
+    if name not in ADAPTERS:
+        raise ArgumentTypeError(f"{name} is not one of {', '.join(ADAPTERS)}")
+    return ADAPTERS[name]
 
 
 def _scope(options: Namespace) -> Path | None:

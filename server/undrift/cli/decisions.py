@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -16,7 +16,20 @@ from undrift.workspace.views import SessionView
 from undrift.workspace.workspace import Workspace
 
 
+def revert_arguments(parser: ArgumentParser) -> None:
+    keep_arguments(parser)
+    parser.add_argument("--against", metavar="REV", help="for ids from `check --against REV`")
+    parser.add_argument("--request", metavar="TEXT", help="the request that was given with it")
+
+
 def revert(options: Namespace) -> int:
+    _require_choice(options)
+    if options.against is None and options.request is not None:
+        options.usage_error("revert takes --request only with --against")
+    if options.against is not None and options.all:
+        options.usage_error(
+            "--against needs ids, since your own changes since REV are among its findings"
+        )
     terminal = Terminal(sys.stdout)
     with Workspace(Path.cwd()) as workspace:
         workspace.refresh()
@@ -39,7 +52,13 @@ def revert(options: Namespace) -> int:
     return int(any(entry.revertible and entry.id in plan.skipped for entry in report.findings))
 
 
+def keep_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("ids", nargs="*", metavar="ID", help="as shown by `undrift check`")
+    parser.add_argument("--all", action="store_true", help="every warning and error")
+
+
 def keep(options: Namespace) -> int:
+    _require_choice(options)
     terminal = Terminal(sys.stdout)
     with Workspace(Path.cwd()) as workspace:
         workspace.refresh()
@@ -58,6 +77,11 @@ def undo(_: Namespace) -> int:
         workspace.commit(plan)
         _list(Terminal(sys.stdout), "Brought back", plan.ids, _with_archived(workspace.view()))
     return 0
+
+
+def _require_choice(options: Namespace) -> None:
+    if bool(options.ids) == options.all:
+        options.usage_error(f"{options.name} needs either ids or --all")
 
 
 def _with_archived(view: SessionView) -> Report:

@@ -6,7 +6,7 @@ import shlex
 import shutil
 import sys
 import tempfile
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,6 +17,10 @@ from undrift.workspace import git
 from undrift.workspace.location import find_root
 from undrift.workspace.terms import Origin, WorkspaceError
 from undrift.workspace.workspace import Workspace
+
+
+def demo_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", nargs="?", metavar="FOLDER", help="default: a new temporary one")
 
 
 def demo(options: Namespace) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import sys
 import time
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,10 @@ from undrift.cli.terminal import Style, Terminal, count
 from undrift.workspace.location import find_root
 
 _UNITS = {"day": 86400, "hour": 3600, "minute": 60}
+
+
+def doctor_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--format", choices=("text", "json"), default="text")
 
 
 def doctor(options: Namespace) -> int:

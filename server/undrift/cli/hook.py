@@ -8,17 +8,27 @@ import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from undrift.assistants import payloads
-from undrift.assistants.adapter import FEEDBACK_FLAG, Event
+from undrift.assistants.adapter import FEEDBACK_FLAG, FEEDBACK_HELP, Event
 from undrift.assistants.adapters import ADAPTERS, TIMEOUT_SECONDS, caller
 from undrift.cli.terminal import safe
 from undrift.workspace import health
+
+if TYPE_CHECKING:
+    from argparse import ArgumentParser
 
 # A hook that the assistant kills can record no fault, so it gives up first. Tool hooks run many
 # times a turn, and a locked store must not hold up each of them for that long.
 PATIENCE_SECONDS = TIMEOUT_SECONDS - 3
 TOOL_PATIENCE_SECONDS = 5
+
+
+def hook_arguments(parser: ArgumentParser) -> None:
+    """Only for `--help`: `hook` reads its own."""
+    parser.add_argument("assistant", choices=list(ADAPTERS))
+    parser.add_argument(FEEDBACK_FLAG, action="store_true", help=FEEDBACK_HELP)
 
 
 def hook(arguments: list[str]) -> int:

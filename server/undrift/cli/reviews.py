@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import shlex
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,9 +19,25 @@ from undrift.workspace.views import SessionView
 from undrift.workspace.workspace import Workspace
 
 
+def compare_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("before", metavar="BEFORE")
+    parser.add_argument("after", metavar="AFTER")
+    parser.add_argument("--request", metavar="TEXT", help="what was asked for")
+    _output_arguments(parser)
+
+
 def compare(options: Namespace) -> int:
     report = comparing.compare(Path(options.before), Path(options.after), options.request)
     return _show_report(report, options)
+
+
+def check_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--against", metavar="REV", help="review all changes since a git revision")
+    archived = "list the findings that you committed or left for a week too"
+    parser.add_argument("--archived", action="store_true", help=archived)
+    asked = "what was asked for; without --against, it replaces the last turn's request"
+    parser.add_argument("--request", metavar="TEXT", help=asked)
+    _output_arguments(parser)
 
 
 def check(options: Namespace) -> int:
@@ -49,7 +65,16 @@ def check(options: Namespace) -> int:
     return _exit_code(view.summary)
 
 
+def _output_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--format", choices=("text", "json"), default="text")
+    parser.add_argument("--explained", action="store_true", help="list requested changes too")
+
+
 def _check_against(options: Namespace) -> int:
+    if options.archived:
+        options.usage_error(
+            "--archived lists a session's findings, so it does not go with --against"
+        )
     report = comparing.against(Path.cwd(), options.against, options.request)
     code = _show_report(report, options)
     if report.findings and options.format == "text":

@@ -5,7 +5,7 @@ from __future__ import annotations
 import signal
 import subprocess
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from undrift.assistants.aider import find_request
@@ -15,6 +15,10 @@ from undrift.workspace.workspace import Workspace
 
 # As shells report them.
 NOT_EXECUTABLE, NOT_FOUND, KILLED_BY_SIGNAL = 126, 127, 128
+
+
+def start_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("request", nargs="?", metavar="REQUEST", help="what you are asking for")
 
 
 def start(options: Namespace) -> int:
@@ -34,7 +38,15 @@ def stop(_: Namespace) -> int:
     return 0
 
 
+def run_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "undrift run [REQUEST] -- COMMAND..."
+    asked = "what the command is asked to do; Aider's history file can stand in for it"
+    parser.add_argument("request", nargs="?", metavar="REQUEST", help=asked)
+
+
 def run(options: Namespace) -> int:
+    if not options.command:
+        options.usage_error("run needs a command: undrift run [REQUEST] -- COMMAND...")
     terminal = Terminal(sys.stderr)  # Stdout is the command's.
     with Workspace(Path.cwd(), find_request=find_request) as workspace:
         turn = workspace.start_turn(options.request, Origin.RUN)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
+from undrift.engine.integrity import Loss, Tally, by_file, rounded, total
 from undrift.engine.patch import Block, Facet, Patch, apply
 
 SCHEMA = 1
@@ -36,15 +37,6 @@ class Span:
     last_line: int
     start_column: int = 0
     end_column: int = 0
-
-
-@dataclass(frozen=True, slots=True)
-class Loss:
-    """How many characters of one file's original content an entry deleted or corrupted."""
-
-    path: str
-    deleted: int
-    corrupted: int
 
 
 @dataclass(frozen=True)
@@ -113,10 +105,18 @@ class Report:
     modes_after: Mapping[str, int] = field(repr=False)
 
     @property
+    def files(self) -> dict[str, Tally]:
+        """What the warnings and errors took from each touched file."""
+        alarms = (entry for entry in self.findings if entry.is_alarm)
+        return by_file(self.sizes, (loss for entry in alarms for loss in entry.losses))
+
+    @property
+    def tally(self) -> Tally:
+        return total(self.files.values())
+
+    @property
     def integrity(self) -> float:
-        losses = (loss for entry in self.findings if entry.is_alarm for loss in entry.losses)
-        lost = sum(loss.deleted + loss.corrupted for loss in losses)
-        return max(0.0, 1 - lost / max(sum(self.sizes.values()), 1))
+        return self.tally.integrity
 
     def to_dict(self) -> dict[str, Any]:
         """The report as JSON data."""
@@ -125,8 +125,7 @@ class Report:
             "findings": [entry.to_dict() for entry in self.findings],
             "explained": [entry.to_dict() for entry in self.explained],
             "unchecked": [{"path": file.path, "reason": file.reason} for file in self.unchecked],
-            # Rounding must not turn a small loss into "all intact".
-            "integrity": 1.0 if self.integrity == 1 else min(round(self.integrity, 4), 0.9999),
+            "integrity": rounded(self.integrity),
         }
 
     def revert(self, ids: Iterable[str]) -> dict[str, bytes]:

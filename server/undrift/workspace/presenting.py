@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from undrift.engine.integrity import Loss, by_file, total
 from undrift.engine.report import Entry, Side
 from undrift.workspace.amending import as_alarm, as_explained, overlap, with_entries
 from undrift.workspace.hindsight import Hindsight
@@ -57,7 +58,24 @@ def turn_views(verdicts: Sequence[Verdict], hindsight: Hindsight, files: Files) 
             if now.severity:
                 identities.add(_identity(now))
         seen |= identities
-    return [_turn_view(verdict, shown[verdict.turn.id]) for verdict in verdicts]
+    sizes, losses, views = session_sizes(verdicts), list[Loss](), list[TurnView]()
+    for verdict in verdicts:
+        view = _turn_view(verdict, shown[verdict.turn.id], len(views) + 1)
+        losses += (loss for entry in view.findings if entry.is_alarm for loss in entry.losses)
+        # A write that turned out to be the user's, or that changed nothing in the end, is no turn.
+        if view.paths or view.origin != Origin.WRITE:
+            running = total(by_file(sizes, losses).values())
+            views.append(replace(view, running_integrity=running.integrity))
+    return views
+
+
+def session_sizes(verdicts: Sequence[Verdict]) -> Mapping[str, int]:
+    """The most content that each touched file had before a turn."""
+    sizes: dict[str, int] = {}
+    for verdict in verdicts:
+        for path, size in verdict.report.sizes.items():
+            sizes[path] = max(size, sizes.get(path, 0))
+    return sizes
 
 
 def is_idle(turn: Turn) -> bool:
@@ -80,7 +98,7 @@ def _hand_over(entry: Entry, later: _Shown) -> None:
     later.findings[entry.id] = as_alarm(replace(entry, spans=spans), RETURNING)
 
 
-def _turn_view(verdict: Verdict, shown: _Shown) -> TurnView:
+def _turn_view(verdict: Verdict, shown: _Shown, number: int) -> TurnView:
     turn, report = verdict.turn, verdict.report
     standing = tuple(entry for entry in shown.findings.values() if entry.id not in shown.kept)
     ranked = with_entries(replace(report, findings=standing, explained=()), ())
@@ -88,6 +106,7 @@ def _turn_view(verdict: Verdict, shown: _Shown) -> TurnView:
     paths = {*report.before, *report.after, *(file.path for file in report.unchecked)}
     return TurnView(
         id=turn.id,
+        number=number,
         request=turn.request,
         origin=Origin(turn.origin),
         assistant=turn.assistant,
@@ -100,7 +119,8 @@ def _turn_view(verdict: Verdict, shown: _Shown) -> TurnView:
         archived=tuple(entry for entry in ranked.findings if entry.id in archived),
         explained=tuple(shown.explained.values()),
         unchecked=report.unchecked,
-        integrity=ranked.integrity,
+        files=ranked.files,
+        running_integrity=1.0,
     )
 
 

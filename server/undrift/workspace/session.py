@@ -11,10 +11,10 @@ from undrift.engine.text import decode
 from undrift.workspace.buffers import Buffers
 from undrift.workspace.hindsight import Hindsight
 from undrift.workspace.journal import Journal
-from undrift.workspace.presenting import is_idle, turn_views
+from undrift.workspace.presenting import is_idle, session_sizes, turn_views
 from undrift.workspace.states import Current
 from undrift.workspace.store import Store
-from undrift.workspace.terms import NoText, Origin, Refused
+from undrift.workspace.terms import NoText, Refused
 from undrift.workspace.verdicts import Verdict, Verdicts
 from undrift.workspace.views import SessionView
 
@@ -36,12 +36,6 @@ class Session:
             verdicts = self.verdicts.all()
         turns = turn_views(verdicts, self._hindsight, current)
         idle = {verdict.turn.id for verdict in verdicts if is_idle(verdict.turn)}
-        # A write that turned out to be the user's, or that changed nothing in the end, is no turn.
-        turns = [turn for turn in turns if turn.paths or turn.origin != Origin.WRITE]
-        sizes: dict[str, int] = {}
-        for verdict in verdicts:
-            for path, size in verdict.report.sizes.items():
-                sizes[path] = max(size, sizes.get(path, 0))
         summary = Report(
             findings=tuple(entry for turn in turns for entry in turn.findings),
             explained=tuple(entry for turn in turns for entry in turn.explained),
@@ -50,7 +44,7 @@ class Session:
                     file for turn in turns if turn.id not in idle for file in turn.unchecked
                 )
             ),
-            sizes=sizes,
+            sizes=session_sizes(verdicts),
             blocks=(),
             before={},
             after={},

@@ -4,10 +4,40 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from undrift.engine.context import Selection
+from undrift.engine.integrity import Tally, total
 from undrift.engine.report import Entry, Report, Unchecked
 from undrift.workspace.terms import Origin
+
+
+class CheckState(StrEnum):
+    UNAPPROVED = "unapproved"  # nothing ran, since the user has not approved this command
+    RUNNING = "running"
+    PASSED = "passed"  # nothing fails that did not fail before the turn
+    FAILED = "failed"
+    UNKNOWN = "unknown"  # it gave no answer, as after a time-out, and `note` says why
+
+
+@dataclass(frozen=True)
+class CheckFailure:
+    """A failure that is new since the turn began. Its 1-based line is in the current text."""
+
+    message: str
+    path: str | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class CheckView:
+    """What one of the project's own checks says of a turn."""
+
+    name: str
+    command: str
+    state: CheckState
+    failures: tuple[CheckFailure, ...] = ()
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -20,6 +50,7 @@ class TurnView:
     """
 
     id: int
+    number: int  # its place in the session from 1, by which users name it
     request: str | None
     origin: Origin
     assistant: str | None
@@ -32,7 +63,22 @@ class TurnView:
     archived: tuple[Entry, ...]  # like `findings`, but committed by the user or left for days
     explained: tuple[Entry, ...]
     unchecked: tuple[Unchecked, ...]
-    integrity: float
+    files: Mapping[str, Tally]  # what its open and archived findings took from each file
+    running_integrity: float  # the session's, counting only the open findings up to this turn
+    is_rewound: bool = False  # the user went back to before it
+    checks: tuple[CheckView, ...] = ()
+
+    @property
+    def tally(self) -> Tally:
+        return total(self.files.values())
+
+    @property
+    def integrity(self) -> float:
+        return self.tally.integrity
+
+    @property
+    def is_critical(self) -> bool:
+        return self.tally.is_critical
 
 
 @dataclass(frozen=True)

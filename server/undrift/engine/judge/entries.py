@@ -7,12 +7,13 @@ import re
 from collections.abc import Iterable, Sequence
 
 from undrift.engine.diff.model import Op, Place
+from undrift.engine.integrity import Loss
 from undrift.engine.judge import paths
 from undrift.engine.judge.describe import describe
 from undrift.engine.judge.items import Item, Verdict, grouped
 from undrift.engine.judge.secrets import mask_lines, mask_message
 from undrift.engine.patch import Patch
-from undrift.engine.report import Entry, Loss, Side, Span
+from undrift.engine.report import Entry, Side, Span
 from undrift.engine.structure.base import Range
 from undrift.engine.text import printable
 

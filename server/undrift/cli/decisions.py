@@ -1,4 +1,4 @@
-"""`undrift revert`, `keep` and `undo`."""
+"""`undrift revert`, `keep`, `rewind` and `undo`."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from undrift.cli.render import place
-from undrift.cli.terminal import Style, Terminal
+from undrift.cli.terminal import Style, Terminal, count
 from undrift.engine.report import Report
 from undrift.workspace import comparing
+from undrift.workspace.terms import Conflict, Refused
 from undrift.workspace.views import SessionView
 from undrift.workspace.workspace import Workspace
 
@@ -69,6 +70,39 @@ def keep(options: Namespace) -> int:
     if not ids:
         terminal.line("There is no warning or error to keep.")
     return 0
+
+
+def rewind_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("turn", type=int, metavar="TURN", help="its number in `undrift report`")
+    force = "where an edit of yours is in the way, take that file back whole"
+    parser.add_argument("--force", action="store_true", help=force)
+    parser.add_argument("--dry-run", action="store_true", help="list the files, and write nothing")
+
+
+def rewind(options: Namespace) -> int:
+    terminal = Terminal(sys.stdout)
+    with Workspace(Path.cwd()) as workspace:
+        workspace.refresh()
+        turns = workspace.view().turns
+        if not 1 <= options.turn <= len(turns):
+            raise Refused(
+                f"there is no turn {options.turn}: this session has {count(len(turns), 'turn')}"
+            )
+        try:
+            plan = workspace.plan_rewind(turns[options.turn - 1].id, force=options.force)
+        except Conflict as conflict:
+            raise Refused(f"{conflict}. With --force, that file goes back whole") from conflict
+        if not options.dry_run:
+            workspace.commit(plan)
+    verbs = ("Would restore", "Would delete") if options.dry_run else ("Restored", "Deleted")
+    for write in plan.writes:
+        terminal.line((verbs[write.new is None], Style.GREEN), f" {write.path}")
+    for path, reason in plan.skipped.items():
+        terminal.line(("Skipped", Style.YELLOW), f" {path}: {reason}")
+    if not options.dry_run:
+        note = f"Went back to before turn {options.turn}. `undrift undo` takes this back."
+        terminal.line((note, Style.DIM))
+    return int(bool(plan.skipped))
 
 
 def undo(_: Namespace) -> int:

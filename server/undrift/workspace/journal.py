@@ -72,6 +72,12 @@ class Journal:
                     self.turns.set_request(turn.id, request)
             return ending[-1].id if ending else None
 
+    def end_turns(self) -> None:
+        """End the open turns without another look at the disk."""
+        for turn in self.turns.open():
+            self.turns.stop(turn.id)
+            self.claims.close_all(turn.id)
+
     def set_request(self, turn: int, request: str) -> None:
         with self._store.writing():
             self.turns.set_request(turn, request)

@@ -1,4 +1,4 @@
-"""Works out a revert or an undo against the current text. Nothing is written here."""
+"""Works out a revert, a rewind or an undo against the current text. Nothing is written here."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from undrift.workspace.session import Session
 from undrift.workspace.snapshot import Version
 from undrift.workspace.standing import Standing
 from undrift.workspace.states import Current, State, carry, load, reverted
-from undrift.workspace.terms import Refused
+from undrift.workspace.terms import Conflict, Refused
 from undrift.workspace.verdicts import Verdict
 from undrift.workspace.views import BufferEdit, DiskWrite, Plan
 
@@ -63,6 +63,34 @@ def plan_revert_in(session: Session, report: Report, ids: Iterable[str]) -> Plan
     draft = _Draft(session.current({}))
     draft.revert(report, set(), [entries[name] for name in wanted])
     return draft.plan(wanted)
+
+
+def plan_rewind(session: Session, turn: int, buffers: Mapping[str, str], *, force: bool) -> Plan:
+    verdicts = [verdict for verdict in session.verdicts.all() if verdict.turn.id >= turn]
+    if not verdicts or verdicts[0].turn.id != turn:
+        raise Refused(f"this session has no turn {turn}")
+    draft = (_ForcedDraft if force else _Draft)(session.current(buffers))
+    ids: list[str] = []
+    skipped: dict[str, str] = {}
+    for verdict in reversed(verdicts):
+        report = verdict.report
+        undone = Standing(report, verdict.reverted, draft.state).undone
+        entries = [
+            e for e in (*report.findings, *report.explained) if e.revertible and e.id not in undone
+        ]
+        draft.revert(report, undone, entries)
+        ids[:0] = (verdict.names[entry.id] for entry in entries)
+        copied = {*report.before, *report.after}
+        skipped |= {file.path: file.reason for file in report.unchecked if file.path not in copied}
+    plan = replace(draft.plan(dict.fromkeys(ids)), skipped=skipped, is_rewind=True)
+    if not plan.paths:
+        causes = "; ".join(f"{path}: {reason}" for path, reason in skipped.items())
+        raise Refused(
+            f"nothing can be taken back ({causes})"
+            if causes
+            else "no change of that turn or a later one is in the files"
+        )
+    return _expected(session, plan)
 
 
 def plan_undo(session: Session, buffers: Mapping[str, str]) -> Plan:
@@ -123,17 +151,20 @@ class _Draft:
         for path in paths:
             self.change(path, base[path], target[path])
 
+    def state(self, path: str) -> State:
+        return self._states[path] if path in self._states else self._current(path)
+
     def change(self, path: str, base: State, target: State) -> None:
-        now = self._states.get(path, self._current(path))
+        now = self.state(path)
         carried = carry(base, target, now)
         if carried.conflict is None:
             self._states[path] = carried.state
         elif now is None or base is None:
-            raise Refused(f"{path} has been {'created again' if now else 'deleted'} since")
+            raise Conflict(f"{path} has been {'created again' if now else 'deleted'} since")
         elif target is None:
-            raise Refused(f"{path} has been edited since, and deleting it would lose that work")
+            raise Conflict(f"{path} has been edited since, and deleting it would lose that work")
         else:
-            raise Refused(
+            raise Conflict(
                 f"{path}:{carried.conflict} has been edited since; that edit would be lost"
             )
 
@@ -162,3 +193,13 @@ class _Draft:
             if text != old_text:
                 return BufferEdit(path, old_text, text)
         raise Refused(f"{path} has unsaved changes, and this has to be done on disk: save it first")
+
+
+class _ForcedDraft(_Draft):
+    """A file with a conflict goes back whole. An undo brings back the edits that this drops."""
+
+    def change(self, path: str, base: State, target: State) -> None:
+        try:
+            super().change(path, base, target)
+        except Conflict:
+            self._states[path] = target

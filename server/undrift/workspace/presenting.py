@@ -38,7 +38,7 @@ def turn_views(verdicts: Sequence[Verdict], hindsight: Hindsight, files: Files) 
         own, identities = shown[verdict.turn.id], set()
         for entry in (*verdict.report.findings, *verdict.report.explained):
             is_contested = bool(entry.severity) or entry.id in verdict.reverted
-            if is_contested and not standing.is_there(entry):
+            if verdict.is_withdrawn(entry) or (is_contested and not standing.is_there(entry)):
                 continue
             now = replace(standing.locate(entry), id=verdict.names[entry.id])
             back_in = None
@@ -121,6 +121,7 @@ def _turn_view(verdict: Verdict, shown: _Shown, number: int) -> TurnView:
         unchecked=report.unchecked,
         files=ranked.files,
         running_integrity=1.0,
+        is_rewound=bool(verdict.rewound),
     )
 
 

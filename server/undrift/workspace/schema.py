@@ -48,7 +48,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         """CREATE TABLE entries (
             id TEXT PRIMARY KEY, turn INTEGER NOT NULL, entry TEXT NOT NULL,
             kept INTEGER NOT NULL DEFAULT 0, reverted_at REAL, asked_in INTEGER,
-            committed INTEGER NOT NULL DEFAULT 0,
+            committed INTEGER NOT NULL DEFAULT 0, rewound INTEGER NOT NULL DEFAULT 0,
             UNIQUE (turn, entry))""",
         """CREATE TABLE reverts (
             id INTEGER PRIMARY KEY, made_at REAL NOT NULL, ids TEXT NOT NULL, files TEXT NOT NULL,

@@ -38,3 +38,7 @@ class NoText(Enum):
     ABSENT = "absent"
     BINARY = "binary"
     UNCOPIED = "uncopied"  # ignored, too large, unreadable or a link
+
+
+class Conflict(Refused):
+    """A later edit stands in the way."""

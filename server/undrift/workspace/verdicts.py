@@ -36,12 +36,18 @@ class Verdict:
     reverted: Mapping[str, float]  # when
     asked: frozenset[str]  # a later request asks for them
     committed: frozenset[str]
+    rewound: frozenset[str]  # taken back with their whole turn
+
+    def is_withdrawn(self, entry: Entry) -> bool:
+        """Going back is no objection to the work itself, which may well be asked for again."""
+        return entry.id in self.rewound and not entry.is_alarm
 
     @property
     def contested(self) -> list[Entry]:
         """The changes that were flagged or reverted, and that the user has not kept."""
         rejected = (entry for entry in self.report.explained if entry.id in self.reverted)
-        return [entry for entry in (*self.report.findings, *rejected) if entry.id not in self.kept]
+        entries = (*self.report.findings, *rejected)
+        return [e for e in entries if e.id not in self.kept and not self.is_withdrawn(e)]
 
 
 class Verdicts:
@@ -62,11 +68,12 @@ class Verdicts:
         return verdicts
 
     def _verdict(self, turn: Turn, report: Report) -> Verdict:
-        sql = "SELECT entry, id, reverted_at, kept, asked_in, committed FROM entries WHERE turn = ?"
+        flags = "kept", "asked_in", "committed", "rewound"
+        sql = f"SELECT entry, id, reverted_at, {', '.join(flags)} FROM entries WHERE turn = ?"
         rows = self._store.rows(sql, turn.id)
         names, reverted = {r[0]: r[1] for r in rows}, {r[0]: r[2] for r in rows if r[2]}
-        kept, asked, committed = (frozenset(r[0] for r in rows if r[flag]) for flag in (3, 4, 5))
-        return Verdict(turn, report, names, kept, reverted, asked, committed)
+        kept, *others = (frozenset(r[0] for r in rows if r[3 + n]) for n in range(len(flags)))
+        return Verdict(turn, report, names, kept, reverted, *others)
 
     def _stored(self, turn: Turn) -> Report | None:
         sql = "SELECT record FROM reports WHERE turn = ? AND edition >= ?"

@@ -145,13 +145,17 @@ class BufferEdit:
 
 @dataclass(frozen=True)
 class Plan:
-    """A revert or an undo that has been worked out and has changed nothing yet."""
+    """A revert, rewind or undo that has been worked out and has changed nothing yet."""
 
     ids: tuple[str, ...]  # the findings that it reverts, or brings back
     writes: tuple[DiskWrite, ...]
     buffer_edits: tuple[BufferEdit, ...]
-    skipped: Mapping[str, str] = field(default_factory=dict)  # id -> why "all" left it out
+    # Why something was left out: by id for "all", and by path for a rewind.
+    skipped: Mapping[str, str] = field(default_factory=dict)
     undoes: int | None = None  # the stored revert that an undo takes back
-    returns_to: int | None = (
-        None  # the turn that must be judged again to show what an undo restores
-    )
+    returns_to: int | None = None  # the turn to judge again, to show what an undo restores
+    is_rewind: bool = False
+
+    @property
+    def paths(self) -> list[str]:
+        return sorted({*(w.path for w in self.writes), *(e.path for e in self.buffer_edits)})

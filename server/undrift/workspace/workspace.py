@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from undrift.workspace import git, location
+from undrift.workspace import git, location, reminders
 from undrift.workspace.buffers import Buffers
 from undrift.workspace.conversation import Conversation
 from undrift.workspace.editing import Editing
@@ -203,6 +203,15 @@ class Workspace:
     def keep(self, ids: Iterable[str]) -> None:
         """Accept findings for good. Raises `Refused` for an unknown id."""
         self._session().keep(ids)
+        self.note_review()
+
+    def note_review(self) -> None:
+        """The user has looked at the session. A keep, revert or undo says so by itself."""
+        reminders.note_review(self._store)
+
+    def suggest_review(self, view: SessionView) -> str | None:
+        """Why to review now, if a review is due. Only the first to ask is told, so show it."""
+        return reminders.suggest_review(self._store, view.turns)
 
     # Reverting: plan, have the editor apply `plan.buffer_edits`, then commit.
 
@@ -229,8 +238,20 @@ class Workspace:
 
         return planning.plan_revert_in(self._session(), report, ids)
 
+    def plan_rewind(
+        self, turn: int, buffers: Mapping[str, str] | None = None, *, force: bool = False
+    ) -> Plan:
+        """Work out how to take back a turn, by id, and all later ones, requested work included.
+
+        The user's edits stay. One that is in the way raises `Conflict`, unless `force` has its
+        file go back whole. Committing the plan ends the open turn.
+        """
+        from undrift.workspace import planning
+
+        return planning.plan_rewind(self._session(), turn, buffers or {}, force=force)
+
     def plan_undo(self, buffers: Mapping[str, str] | None = None) -> Plan:
-        """Work out how to take back the last revert, or raise `Refused`."""
+        """Work out how to take back the last revert or rewind, or raise `Refused`."""
         from undrift.workspace import planning
 
         return planning.plan_undo(self._session(), buffers or {})
@@ -243,6 +264,7 @@ class Workspace:
         from undrift.workspace import writing
 
         writing.commit(plan, self.root, self._store, self._journal, self._buffers)
+        self.note_review()
 
     def _session(self) -> Session:
         from undrift.workspace.session import Session

@@ -41,14 +41,16 @@ def commit(plan: Plan, root: Path, store: Store, journal: Journal, buffers: Buff
         # Holding the store keeps other processes from taking these writes for an assistant's.
         with store.writing():
             _write_all(root, plan.writes)
+            if plan.is_rewind:
+                journal.end_turns()
             for path, pair in versions.items():
                 journal.own_write(path, *pair)
             if plan.returns_to is not None:
                 for file in files:
                     journal.return_edit(plan.returns_to, *file)
             for name in plan.ids:
-                sql = "UPDATE entries SET reverted_at = ? WHERE id = ?"
-                store.rows(sql, None if is_undo else time.time(), name)
+                sql = "UPDATE entries SET reverted_at = ?, rewound = ? WHERE id = ?"
+                store.rows(sql, None if is_undo else time.time(), plan.is_rewind, name)
             store.rows("UPDATE reverts SET undone = ? WHERE id = ?", is_undo, revert)
             store.announce()
     except Refused:

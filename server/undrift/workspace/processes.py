@@ -1,0 +1,100 @@
+"""Runs a command within limits, and leaves none of its children behind."""
+
+from __future__ import annotations
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from enum import Enum, auto
+from pathlib import Path
+from typing import IO
+
+# A command that prints in a loop must not fill the disk before its time is up.
+MAX_OUTPUT_BYTES = 50_000_000
+# Time to stop children that it has put in process groups of their own, as assistants do.
+_GRACE_SECONDS = 2
+_POLL_SECONDS = 0.2
+_KILLED_BY_SIGNAL = 128
+
+
+class Overrun(Enum):
+    """The limit that a command was stopped at."""
+
+    TIME = auto()
+    OUTPUT = auto()
+
+
+def run_limited(
+    command: Sequence[str],
+    folder: Path,
+    seconds: float,
+    output: IO[bytes],
+    environment: Mapping[str, str] | None = None,
+    stdin: bytes = b"",
+) -> int | Overrun:
+    """The exit code, negative for a signal. Raises `OSError` if the command cannot start.
+
+    Input and output are files and not pipes, so a child that keeps one open holds up nobody.
+    """
+    with tempfile.TemporaryFile() as given:
+        given.write(stdin)
+        given.seek(0)
+        process = subprocess.Popen(
+            command,
+            cwd=folder,
+            env=environment,
+            stdin=given,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+        try:
+            return _wait(process, time.monotonic() + seconds, output)
+        finally:
+            _end(process)
+
+
+@contextmanager
+def exiting_on_signals() -> Iterator[None]:
+    """Make SIGTERM and SIGHUP unwind as Ctrl-C does, so that a running command is ended too."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    earlier = {
+        number: signal.signal(number, lambda received, _: sys.exit(_KILLED_BY_SIGNAL + received))
+        for number in numbers
+        if signal.getsignal(number) is not signal.SIG_IGN  # as under nohup
+    }
+    try:
+        yield
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+
+
+def _wait(process: subprocess.Popen[bytes], deadline: float, output: IO[bytes]) -> int | Overrun:
+    while (left := deadline - time.monotonic()) > 0:
+        with suppress(subprocess.TimeoutExpired):
+            return process.wait(min(left, _POLL_SECONDS))
+        if os.fstat(output.fileno()).st_size > MAX_OUTPUT_BYTES:
+            return Overrun.OUTPUT
+    return Overrun.TIME
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    if sys.platform == "win32":
+        if process.poll() is None:
+            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+        process.wait()
+        return
+    try:
+        with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
+            os.killpg(process.pid, signal.SIGTERM)
+            process.wait(_GRACE_SECONDS)
+    finally:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()

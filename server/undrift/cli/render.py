@@ -2,23 +2,35 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 
 from rapidfuzz.distance import Postfix, Prefix
 
-from undrift.cli.terminal import Piece, Style, Terminal, count
-from undrift.engine.report import Entry, Report, Severity, Side
-from undrift.workspace.views import SessionView, TurnView
+from undrift.cli.terminal import Piece, Style, Terminal, count, safe
+from undrift.engine.integrity import percent
+from undrift.engine.report import Entry, Report, Severity, Unchecked
+from undrift.reporting import wording
+from undrift.reporting.model import History, Step, from_session
+from undrift.reporting.wording import Status, Tone, place
+from undrift.workspace.views import CheckState, CheckView, SessionView
+
+__all__ = ["place", "show_history", "show_report", "show_session"]
 
 EXCERPT_LINES = 8
 LINE_WIDTH = 160
+GIST_LENGTH = 33  # with the figures and a short status, a row then fits 100 columns
 
 _COLOURS = {
     Severity.ERROR: Style.RED,
     Severity.WARNING: Style.YELLOW,
     Severity.INFO: Style.BLUE,
     None: Style.GREEN,
+}
+_TONES = {
+    Tone.BAD: Style.RED,
+    Tone.WARN: Style.YELLOW,
+    Tone.NOTE: Style.BLUE,
+    Tone.GOOD: Style.GREEN,
 }
 
 
@@ -42,15 +54,24 @@ def show_session(
         terminal.line("This session has no turn yet, so there was nothing to check.")
         terminal.line(("See `undrift start`, `undrift install` and `check --against`.", Style.DIM))
         return
-    for number, turn in enumerate(view.turns, 1):
-        entries = (*turn.findings, *(turn.explained if with_explained else ()))
-        archived = turn.archived if with_archived else ()
-        if entries or archived:
-            terminal.line((f"Turn {number}: {_request(turn)}", Style.BOLD))
-            terminal.line()
+    history, shown = from_session(view), list[CheckView]()
+    for step in history.steps:
+        entries = (*step.findings, *(step.explained if with_explained else ()))
+        archived = step.archived if with_archived else ()
+        # Once a later turn has ended, only what an earlier turn broke is still news.
+        is_recent = all(later.is_open for later in history.steps[step.number :])
+        checks = [
+            check
+            for check in _unsettled(step)
+            if not step.is_rewound and (is_recent or check.state == CheckState.FAILED)
+        ]
+        if entries or archived or checks:
+            _heading(terminal, history, step)
             _entries(terminal, entries)
             _entries(terminal, archived, ("archived", Style.DIM))
-    _summary(terminal, view.summary)
+            _checks(terminal, checks)
+            shown += checks
+    _summary(terminal, view.summary, wording.check_counts(shown))
     if view.archived:
         how = "`undrift revert ID` takes one back" if with_archived else "see `check --archived`"
         terminal.line((f"{count(len(view.archived), 'archived finding')}: {how}.", Style.DIM))
@@ -59,19 +80,101 @@ def show_session(
     if view.turns[-1].findings and not view.turns[-1].request:
         _unknown_request(terminal, "`undrift check --request TEXT`")
     if view.findings:
-        terminal.line(("Next: `undrift revert ID` or `undrift keep ID`, or --all.", Style.DIM))
+        _next(terminal)
 
 
-def place(entry: Entry) -> str:
-    spans = [span for span in entry.spans if span.side == Side.AFTER] or entry.spans
-    if not spans:
-        return ""
-    more = f" (and {count(len(spans) - 1, 'more place')})" if len(spans) > 1 else ""
-    return f"{spans[0].path}:{spans[0].first_line}{more}"
+def show_history(terminal: Terminal, history: History) -> None:
+    """A table of the steps, the files that lost content, and then what was found in each step."""
+    if not history.steps:
+        terminal.line(wording.nothing_yet(history))
+        return
+    if history.facts:
+        for label, value in history.facts:
+            terminal.line((f"{label}: ", Style.DIM), value)
+        terminal.line()
+    _step_table(terminal, history)
+    if damaged := wording.damaged_files(history):
+        rows = [[percent(t.integrity), *wording.shares(t), path] for path, t in damaged]
+        head, *lines = _aligned([["Intact", "Deleted", "Corrupted", "File"], *rows])
+        terminal.line((head.rstrip(), Style.BOLD))
+        for line in (*lines, ""):
+            terminal.line(line.rstrip())
+    for step in history.steps:
+        _step(terminal, history, step)
+    score = "No score" if history.integrity is None else f"{percent(history.integrity)} intact"
+    steps = count(len(history.steps), history.terms.step)
+    terminal.line((score, Style.BOLD), f" after {steps}: ", *_listed(wording.overview(history)))
+    if history.can_revert and history.findings:
+        _next(terminal)
 
 
-def _request(turn: TurnView) -> str:
-    return _shortened(" ".join(turn.request.split())) if turn.request else "(request unknown)"
+def _step_table(terminal: Terminal, history: History) -> None:
+    names = [history.terms.step.capitalize(), *wording.figure_names(history), "Request"]
+    rows = [
+        [str(s.number), *wording.figures(history, s), wording.gist(s.requests, GIST_LENGTH)]
+        for s in history.steps
+    ]
+    head, *lines = _aligned([names, *rows])
+    terminal.line((f"{head}  Status", Style.BOLD))
+    for line, step in zip(lines, history.steps, strict=True):
+        terminal.line(f"{line}  ", *_listed(wording.statuses(step)))
+    terminal.line()
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Figures go to the right of their column, and the text in the last one to the left."""
+    cells = [[safe(cell) for cell in row] for row in rows]
+    *widths, last = (max(map(len, column)) for column in zip(*cells, strict=True))
+    return ["  ".join([*map(str.rjust, row, widths), row[-1].ljust(last)]) for row in cells]
+
+
+def _listed(statuses: Sequence[Status]) -> list[Piece]:
+    pieces: list[Piece] = []
+    for text, tone in statuses:
+        pieces += ", ", (text, _TONES[tone])
+    return pieces[1:]
+
+
+def _step(terminal: Terminal, history: History, step: Step) -> None:
+    checks = _unsettled(step)
+    if not (step.findings or step.archived or step.unchecked or step.notes or checks):
+        return
+    _heading(terminal, history, step)
+    for note in step.notes:
+        for line in (*note.splitlines(), ""):
+            terminal.line(line)
+    _entries(terminal, step.findings, has_ids=history.can_revert)
+    _entries(terminal, step.archived, ("archived", Style.DIM), has_ids=history.can_revert)
+    _checks(terminal, checks)
+    if step.unchecked:
+        _unchecked(terminal, step.unchecked)
+        terminal.line()
+
+
+def _heading(terminal: Terminal, history: History, step: Step) -> None:
+    title = f"{wording.title(history, step)}: {wording.gist(step.requests, LINE_WIDTH)}"
+    terminal.line((title, Style.BOLD), ("  (critical)" * step.is_critical, Style.RED))
+    for request in step.requests[1:]:
+        terminal.line(f"{request.label}: {wording.gist([request], LINE_WIDTH)}")
+    terminal.line()
+
+
+def _unsettled(step: Step) -> list[CheckView]:
+    return [check for check in step.checks if check.state != CheckState.PASSED]
+
+
+def _checks(terminal: Terminal, checks: Sequence[CheckView]) -> None:
+    for check in checks:
+        text, tone = wording.check_status(check)
+        terminal.line(("check", _TONES[tone]), "  ", (check.name, Style.BOLD), f": {text}")
+        for failure in check.failures:
+            where = wording.failure_place(failure)
+            terminal.line(f"  {where}  " if where else "  ", _shortened(failure.message))
+        terminal.line()
+
+
+def _next(terminal: Terminal) -> None:
+    terminal.line(("Next: `undrift revert ID` or `undrift keep ID`, or --all.", Style.DIM))
 
 
 def _unknown_request(terminal: Terminal, remedy: str) -> None:
@@ -79,19 +182,25 @@ def _unknown_request(terminal: Terminal, remedy: str) -> None:
     terminal.line((note, Style.DIM))
 
 
-def _entries(terminal: Terminal, entries: Sequence[Entry], state: Piece | None = None) -> None:
+def _entries(
+    terminal: Terminal,
+    entries: Sequence[Entry],
+    state: Piece | None = None,
+    *,
+    has_ids: bool = True,
+) -> None:
     for entry in entries:
-        label = entry.severity.value if entry.severity else "explained"
+        label = wording.label(entry)
         terminal.line(state or (label, _COLOURS[entry.severity]), "  ", (entry.message, Style.BOLD))
-        terminal.line(f"  {place(entry)}  ", (f"id {entry.id}", Style.DIM))
+        terminal.line(f"  {place(entry)}", (f"  id {entry.id}" * has_ids, Style.DIM))
         _excerpts(terminal, entry.old, entry.new)
-        manual = "" if entry.revertible else " (cannot be reverted automatically)"
+        manual = "" if entry.revertible or not has_ids else " (cannot be reverted automatically)"
         terminal.line((f"  {entry.reason}{manual}", Style.DIM))
         terminal.line()
 
 
 def _excerpts(terminal: Terminal, old: str, new: str) -> None:
-    sides = [text.removesuffix("\n").split("\n") if text else [] for text in (old, new)]
+    sides = [wording.lines_of(text) for text in (old, new)]
     is_paired = len(sides[0]) == len(sides[1])
     looks = ("-", Style.RED, Style.REMOVED), ("+", Style.GREEN, Style.ADDED)
     for lines, others, (sign, plain, marked) in zip(sides, sides[::-1], looks, strict=True):
@@ -114,12 +223,16 @@ def _difference(line: str, other: str) -> tuple[str, str, str]:
 
 
 def _shortened(text: str) -> str:
-    return text if len(text) <= LINE_WIDTH else f"{text[:LINE_WIDTH]}..."
+    return wording.shortened(text, LINE_WIDTH)
 
 
-def _summary(terminal: Terminal, report: Report) -> None:
-    for file in report.unchecked:
+def _unchecked(terminal: Terminal, files: Sequence[Unchecked]) -> None:
+    for file in files:
         terminal.line(("not checked", Style.YELLOW), f"  {file.path}: {file.reason}")
+
+
+def _summary(terminal: Terminal, report: Report, checks: Sequence[Status] = ()) -> None:
+    _unchecked(terminal, report.unchecked)
     alarms = sum(entry.is_alarm for entry in report.findings)
     details = {
         "{} for information": len(report.findings) - alarms,
@@ -128,10 +241,11 @@ def _summary(terminal: Terminal, report: Report) -> None:
     }
     rest = "".join(f", {text.format(number)}" for text, number in details.items() if number)
     if alarms:
-        # Rounding up would show a small loss as 100%.
-        intact = f"; {math.floor(report.integrity * 1000) / 10}% intact"
+        intact = f"; {percent(report.integrity)} intact"
         terminal.line((count(alarms, "unrequested change"), Style.YELLOW), rest, intact)
     elif report.unchecked:
         terminal.line(("No unrequested changes in what could be checked", Style.YELLOW), rest)
     else:
-        terminal.line(("No unrequested changes", Style.GREEN), rest)
+        terminal.line(("No unrequested changes", Style.YELLOW if checks else Style.GREEN), rest)
+    if checks:
+        terminal.line(*_listed(checks))

@@ -6,6 +6,10 @@ import os
 from enum import Enum
 from typing import TextIO
 
+from undrift.reporting.plain import count, safe
+
+__all__ = ["Piece", "Style", "Terminal", "count", "safe"]
+
 
 class Style(Enum):
     BOLD = "1"
@@ -38,18 +42,3 @@ class Terminal:
         return (
             f"\x1b[{style.value}m{safe(text)}\x1b[0m" if self._has_colour and text else safe(text)
         )
-
-
-def safe(text: str) -> str:
-    """`text` on one line, with whatever cannot be seen spelled out."""
-    return "".join(char if char.isprintable() else _spelled(char) for char in text)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
-def _spelled(char: str) -> str:
-    if "\udc80" <= char <= "\udcff":
-        return f"\\x{ord(char) & 0xFF:02x}"  # a byte that could not be decoded
-    return "    " if char == "\t" else char.encode("unicode_escape").decode()

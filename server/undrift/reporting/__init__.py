@@ -1,0 +1,1 @@
+"""Reports in formats that others read. It knows no terminal, editor or store."""

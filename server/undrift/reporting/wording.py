@@ -1,0 +1,178 @@
+"""The words and figures that all formats share, so that they cannot disagree."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from undrift.engine.integrity import Tally, percent
+from undrift.engine.report import Entry, Side
+from undrift.reporting.model import History, Request, Step
+from undrift.reporting.plain import count
+from undrift.workspace.views import CheckFailure, CheckState, CheckView
+
+NO_SCORE = "no score"
+UNKNOWN_REQUEST = "(request unknown)"
+
+
+class Tone(StrEnum):
+    BAD = "bad"
+    WARN = "warn"
+    NOTE = "note"
+    GOOD = "good"
+
+
+class Status(NamedTuple):
+    text: str
+    tone: Tone
+
+
+def nothing_yet(history: History) -> str:
+    return f"There is no {history.terms.step} yet, so nothing was checked."
+
+
+def title(history: History, step: Step) -> str:
+    return f"{history.terms.step.capitalize()} {step.number}"
+
+
+def figure(integrity: float | None) -> str:
+    return NO_SCORE if integrity is None else percent(integrity)
+
+
+def shares(tally: Tally) -> tuple[str, str]:
+    """What was deleted and what was corrupted. With the integrity, they add up to 100%."""
+    lost = 1000 - round(float(percent(tally.integrity)[:-1]) * 10)
+    deleted = round(lost * tally.deleted / max(tally.deleted + tally.corrupted, 1))
+    return _share(deleted, tally.deleted), _share(lost - deleted, tally.corrupted)
+
+
+def figure_names(history: History) -> list[str]:
+    """The headings of `figures`."""
+    terms = history.terms
+    return [*([terms.own] if terms.own else []), terms.running, "Deleted", "Corrupted"]
+
+
+def figures(history: History, step: Step) -> list[str]:
+    tally = step.tally
+    own = [percent(tally.integrity) if tally else "–"] if history.terms.own else []
+    return [*own, figure(step.running), *(shares(tally) if tally else "––")]
+
+
+def damaged_files(history: History) -> list[tuple[str, Tally]]:
+    """The files that lost content, worst first."""
+    damaged = [(path, tally) for path, tally in history.files.items() if tally.integrity < 1]
+    return sorted(damaged, key=lambda pair: pair[1].integrity)
+
+
+def overview(history: History) -> list[Status]:
+    """All that speaks against the history as a whole, or that nothing does."""
+    steps, noun = history.steps, history.terms.step
+    current = [step for step in steps if not step.is_rewound]
+    counts = [
+        (_alarms(history.findings), "unrequested change", "", Tone.WARN),
+        (sum(step.is_critical for step in steps), f"critical {noun}", "", Tone.BAD),
+        (sum(step.running is None for step in steps), noun, f" with {NO_SCORE}", Tone.BAD),
+        (sum(_alarms(step.archived) for step in steps), "archived finding", "", Tone.NOTE),
+        (len(history.unchecked), "file", " not checked", Tone.WARN),
+        (sum(step.is_open for step in steps), noun, " still open", Tone.NOTE),
+    ]
+    found = [Status(count(n, name) + rest, tone) for n, name, rest, tone in counts if n]
+    found += check_counts([check for step in current for check in step.checks])
+    return found or [Status("no unrequested changes", Tone.GOOD)]
+
+
+def statuses(step: Step) -> list[Status]:
+    """All that speaks against one step, or that nothing does."""
+    alarms = _alarms(step.findings)
+    candidates = [
+        (step.is_critical, "critical", Tone.BAD),
+        (step.running is None, "failed", Tone.BAD),
+        (step.is_rewound, "rewound", Tone.NOTE),
+        (step.is_open, "still open", Tone.NOTE),
+        (alarms, f"{alarms} unrequested", Tone.WARN),
+        (others := len(step.findings) - alarms, f"{others} for information", Tone.NOTE),
+        (step.archived, f"{len(step.archived)} archived", Tone.NOTE),
+        (step.unchecked, f"{len(step.unchecked)} not checked", Tone.WARN),
+    ]
+    found = [Status(text, tone) for holds, text, tone in candidates if holds]
+    found += check_counts(step.checks)
+    has_loss = any(tally.integrity < 1 for tally in step.files.values())
+    return found or [Status("content lost", Tone.WARN) if has_loss else Status("clean", Tone.GOOD)]
+
+
+def check_status(check: CheckView) -> Status:
+    text, tone = {
+        CheckState.PASSED: ("no new failures", Tone.GOOD),
+        CheckState.FAILED: (
+            count(len(check.failures), "new failure") if check.failures else "failed",
+            Tone.BAD,
+        ),
+        CheckState.RUNNING: ("still running", Tone.NOTE),
+        CheckState.UNAPPROVED: (
+            "not run, since it is not approved: see `undrift checks`",
+            Tone.WARN,
+        ),
+        CheckState.UNKNOWN: ("no result", Tone.WARN),
+    }[check.state]
+    return Status(f"{text} ({check.note})" if check.note else text, tone)
+
+
+def failure_place(failure: CheckFailure) -> str:
+    return ":".join(str(part) for part in (failure.path, failure.line) if part)
+
+
+def place(entry: Entry) -> str:
+    spans = [span for span in entry.spans if span.side == Side.AFTER] or entry.spans
+    if not spans:
+        return ""
+    more = f" (and {count(len(spans) - 1, 'more place')})" if len(spans) > 1 else ""
+    return f"{spans[0].path}:{spans[0].first_line}{more}"
+
+
+def label(entry: Entry) -> str:
+    return entry.severity.value if entry.severity else "explained"
+
+
+def gist(requests: Sequence[Request], length: int) -> str:
+    """The first request on one line."""
+    text = requests[0].text if requests else None
+    return shortened(" ".join((text or "").split()), length) or UNKNOWN_REQUEST
+
+
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[:length]}..."
+
+
+def lines_of(excerpt: str) -> list[str]:
+    return excerpt.removesuffix("\n").split("\n") if excerpt else []
+
+
+def quoted_parts(message: str) -> list[tuple[str, bool]]:
+    """A message cut at its backticks, with whether each part was between them."""
+    parts = re.split("`([^`]+)`", message)
+    return [(part, bool(index % 2)) for index, part in enumerate(parts) if part]
+
+
+def _share(tenths: int, characters: int) -> str:
+    return "<0.1%" if characters and not tenths else f"{tenths / 10:g}%"
+
+
+def _alarms(entries: Sequence[Entry]) -> int:
+    return sum(entry.is_alarm for entry in entries)
+
+
+def check_counts(checks: Sequence[CheckView]) -> list[Status]:
+    states = [check.state for check in checks]
+    outcomes = {
+        CheckState.FAILED: ("failed", Tone.BAD),
+        CheckState.UNKNOWN: ("with no result", Tone.WARN),
+        CheckState.UNAPPROVED: ("not approved", Tone.WARN),
+        CheckState.RUNNING: ("running", Tone.NOTE),
+    }
+    return [
+        Status(f"{count(states.count(state), 'check')} {text}", tone)
+        for state, (text, tone) in outcomes.items()
+        if state in states
+    ]

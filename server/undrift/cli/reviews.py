@@ -6,17 +6,24 @@ import json
 import shlex
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Set
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from undrift.cli import render
-from undrift.cli.terminal import Style, Terminal
-from undrift.engine.report import Report
-from undrift.workspace import comparing
+from undrift.cli.terminal import Style, Terminal, count
+from undrift.engine.integrity import rounded
+from undrift.engine.report import Entry, Report
+from undrift.reporting import sarif
+from undrift.reporting.annotations import workflow_commands
+from undrift.reporting.data import check_data
+from undrift.workspace import comparing, git, location
 from undrift.workspace.terms import WorkspaceError
 from undrift.workspace.views import SessionView
 from undrift.workspace.workspace import Workspace
+
+_TOP = PurePosixPath()
 
 
 def compare_arguments(parser: ArgumentParser) -> None:
@@ -27,36 +34,71 @@ def compare_arguments(parser: ArgumentParser) -> None:
 
 
 def compare(options: Namespace) -> int:
-    report = comparing.compare(Path(options.before), Path(options.after), options.request)
-    return _show_report(report, options)
+    after = Path(options.after)
+    report = comparing.compare(Path(options.before), after, options.request)
+    return _show_report(report, options.request, options, _from_top(after))
 
 
 def check_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--against", metavar="REV", help="review all changes since a git revision")
+    scope = parser.add_mutually_exclusive_group()
+    since = "review all changes since a git revision; REV... is where HEAD branched off from it"
+    scope.add_argument("--against", metavar="REV", help=since)
+    staged = "for a git hook: only the findings in staged files"
+    scope.add_argument("--staged", action="store_true", help=staged)
     archived = "list the findings that you committed or left for a week too"
     parser.add_argument("--archived", action="store_true", help=archived)
-    asked = "what was asked for; without --against, it replaces the last turn's request"
-    parser.add_argument("--request", metavar="TEXT", help=asked)
+    request = parser.add_mutually_exclusive_group()
+    asked = (
+        "what was asked for; with --against the commit messages are the default, "
+        "and without it this replaces the last turn's request"
+    )
+    request.add_argument("--request", metavar="TEXT", help=asked)
+    message = "with --staged: review the staged changes against this commit message"
+    request.add_argument("--message-file", metavar="FILE", type=Path, help=message)
     _output_arguments(parser)
 
 
 def check(options: Namespace) -> int:
+    if options.message_file and not options.staged:
+        options.usage_error("--message-file goes only with --staged")
+    if options.archived and (options.staged or options.against is not None):
+        other = "--staged" if options.staged else "--against"
+        options.usage_error(
+            f"--archived lists a session's findings, so it does not go with {other}"
+        )
     if options.against is not None:
         return _check_against(options)
+    return _check_message(options) if options.message_file else _check_session(options)
+
+
+def _output_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--format", choices=("text", "json", "sarif", "github"), default="text")
+    parser.add_argument("--explained", action="store_true", help="list requested changes too")
+
+
+def _check_session(options: Namespace) -> int:
     with Workspace(Path.cwd()) as workspace:
         workspace.refresh()
         if options.request is not None:
             _give_request(workspace, options.request)
         view, has_snapshot = workspace.view(), workspace.has_snapshot()
+        if has_snapshot and not options.staged:
+            workspace.note_review()
+    if options.staged:
+        view = _within(view, git.staged(comparing.repository_root(workspace.root)).keys())
+        if not view.turns:
+            return _pass_unchecked("no assistant's turn is recorded here")
     if options.format == "json":
         print(json.dumps(_session_data(view), indent=2))
-    elif has_snapshot:
+    elif has_snapshot and options.format == "text":
         render.show_session(
             Terminal(sys.stdout),
             view,
             with_explained=options.explained,
             with_archived=options.archived,
         )
+    elif has_snapshot:
+        _show_to_pipeline(view.summary, view.absent, options.format, _TOP)
     if not has_snapshot:
         raise WorkspaceError(
             f"nothing was checked, since there is no snapshot of {workspace.root}: "
@@ -65,23 +107,63 @@ def check(options: Namespace) -> int:
     return _exit_code(view.summary)
 
 
-def _output_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--format", choices=("text", "json"), default="text")
-    parser.add_argument("--explained", action="store_true", help="list requested changes too")
-
-
 def _check_against(options: Namespace) -> int:
-    if options.archived:
-        options.usage_error(
-            "--archived lists a session's findings, so it does not go with --against"
-        )
-    report = comparing.against(Path.cwd(), options.against, options.request)
-    code = _show_report(report, options)
+    base = comparing.find_base(Path.cwd(), options.against, options.request)
+    notes = Terminal(sys.stdout if options.format == "text" else sys.stderr)
+    # These notes quote no message, since a CI runner would look for commands in it.
+    if options.request is not None:
+        source = "from --request"
+    elif base.messages:
+        source = f"from {count(base.messages, 'commit message')} since {options.against}"
+    else:
+        source = f"unknown, since no commit message follows {options.against}"
+    notes.line((f"The request is {source}.", Style.DIM))
+    if base.has_moved_on:
+        moved = f"{options.against} has commits that HEAD lacks, and they count as undone."
+        notes.line((f"{moved} `--against {options.against}...` leaves them out.", Style.YELLOW))
+    report = comparing.since(base)
+    code = _show_report(report, base.request, options)
     if report.findings and options.format == "text":
         request = [] if options.request is None else [f"--request={options.request}"]
         flags = shlex.join([f"--against={options.against}", *request])
-        Terminal(sys.stdout).line((f"Next: undrift revert {flags} ID", Style.DIM))
+        notes.line((f"Next: undrift revert {flags} ID", Style.DIM))
     return code
+
+
+def _check_message(options: Namespace) -> int:
+    root = comparing.repository_root(Path.cwd())
+    message = git.drafted_message(root, options.message_file.read_bytes())
+    report = comparing.staged(root, message)
+    if report is None:
+        return _pass_unchecked("a first commit or a merge has no one version to compare with")
+    code = _show_report(report, message, options)
+    if code and options.format == "text":
+        advice = "Next: take these out of the commit, or say in its message that you meant them."
+        Terminal(sys.stdout).line((advice, Style.DIM))
+    return code
+
+
+def _pass_unchecked(reason: str) -> int:
+    """A git hook must not stop a commit because there is nothing to judge it by."""
+    Terminal(sys.stderr).line(f"Nothing was checked: {reason}.")
+    return 0
+
+
+def _within(view: SessionView, paths: Set[str]) -> SessionView:
+    def chosen(entries: Iterable[Entry]) -> tuple[Entry, ...]:
+        return tuple(e for e in entries if any(span.path in paths for span in e.spans))
+
+    summary = replace(
+        view.summary,
+        findings=chosen(view.findings),
+        explained=chosen(view.summary.explained),
+        unchecked=tuple(file for file in view.unchecked if file.path in paths),
+    )
+    turns = (
+        replace(turn, findings=chosen(turn.findings), explained=chosen(turn.explained), archived=())
+        for turn in view.turns
+    )
+    return replace(view, turns=tuple(turns), summary=summary)
 
 
 def _give_request(workspace: Workspace, request: str) -> None:
@@ -96,13 +178,31 @@ def _give_request(workspace: Workspace, request: str) -> None:
         Terminal(sys.stderr).line(f"The last turn has this request from now on.{was}")
 
 
-def _show_report(report: Report, options: Namespace) -> int:
+def _show_report(
+    report: Report, request: str | None, options: Namespace, folder: PurePosixPath = _TOP
+) -> int:
     if options.format == "json":
         print(json.dumps(report.to_dict(), indent=2))
+    elif options.format == "text":
+        render.show_report(Terminal(sys.stdout), report, request, with_explained=options.explained)
     else:
-        terminal = Terminal(sys.stdout)
-        render.show_report(terminal, report, options.request, with_explained=options.explained)
+        _show_to_pipeline(report, report.before.keys() - report.after, options.format, folder)
     return _exit_code(report)
+
+
+def _show_to_pipeline(report: Report, absent: Set[str], form: str, folder: PurePosixPath) -> None:
+    if form == "sarif":
+        print(json.dumps(sarif.log(report, absent, folder), indent=2))
+    else:
+        print(*workflow_commands(report, absent, folder), sep="\n")
+
+
+def _from_top(compared: Path) -> PurePosixPath:
+    """Where a comparison's paths start, as seen from the repository or else the current folder."""
+    folder = (compared if compared.is_dir() else compared.parent).resolve()
+    here = Path.cwd()
+    top = next(filter(location.is_repository, (here, *here.parents)), here)
+    return PurePosixPath(*folder.relative_to(top).parts) if folder.is_relative_to(top) else _TOP
 
 
 def _session_data(view: SessionView) -> dict[str, Any]:
@@ -112,7 +212,14 @@ def _session_data(view: SessionView) -> dict[str, Any]:
     for entry in (*data["findings"], *data["explained"], *data["archived"]):
         entry["turn"] = turn_of[entry["id"]]
     data["turns"] = [
-        {"id": turn.id, "request": turn.request, "open": turn.is_open, "integrity": turn.integrity}
+        {
+            "id": turn.id,
+            "request": turn.request,
+            "open": turn.is_open,
+            "integrity": rounded(turn.integrity),
+            "critical": turn.is_critical,
+            "checks": [check_data(check) for check in turn.checks],
+        }
         for turn in view.turns
     ]
     return data

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import filecmp
 import os
+import re
 import stat
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -21,6 +22,17 @@ from undrift.workspace.snapshot import MAX_COPY_BYTES, NEW_FILE_MODE
 from undrift.workspace.states import State, read
 from undrift.workspace.terms import Refused, WorkspaceError
 from undrift.workspace.views import FileState
+
+
+@dataclass(frozen=True)
+class Base:
+    """The tree that files are held against, and the request for what changed since."""
+
+    root: Path
+    tree: str
+    request: str | None
+    messages: int = 0  # how many commit messages the request is made of
+    has_moved_on: bool = False  # it has commits that HEAD lacks, which look like changes undone
 
 
 def compare(before: Path, after: Path, request: str | None) -> Report:
@@ -44,28 +56,79 @@ def compare(before: Path, after: Path, request: str | None) -> Report:
 
 
 def against(folder: Path, revision: str, request: str | None) -> Report:
-    """The files on disk, untracked ones included, against a checkout of `revision`."""
-    root = location.find_root(folder)
-    if not location.is_repository(root):
-        raise WorkspaceError(f"{root} is not in a git repository, so it has no {revision}")
-    tree = git.tree_of(root, revision)
+    return since(find_base(folder, revision, request))
+
+
+def find_base(folder: Path, revision: str, request: str | None) -> Base:
+    """`REV...` is where HEAD branched off from REV. With no request, the commits since give one."""
+    root = repository_root(folder)
+    name = re.sub(r"\.\.\.(HEAD)?$", "", revision)
+    tree = git.tree_of(root, name)
     if tree is None:
-        raise WorkspaceError(f"git knows no revision {revision}")
+        raise _lacking(root, f"git knows no revision {name}")
+    commit = git.commit_of(root, name) if git.head(root) else None
+    fork = git.merge_base(root, commit) if commit else None
+    if name != revision:
+        if fork is None:
+            raise _lacking(root, f"{name} and HEAD have no commit in common")
+        commit, tree = fork, git.tree_of(root, fork) or tree
+    messages = []
+    if request is None and commit:
+        commits = git.commits_since(root, commit)
+        if any(each.parents == 0 for each in commits) and git.is_shallow(root):
+            raise _lacking(root, f"the messages of the commits since {name} cannot all be read")
+        messages = [each.message for each in commits if each.parents < 2 and each.message]
+        request = "\n\n".join(messages)
+    return Base(root, tree, request or None, len(messages), has_moved_on=fork not in (None, commit))
+
+
+def since(base: Base) -> Report:
+    """The files on disk, untracked ones included, against a checkout of the base."""
+    root = base.root
     status = git.status(root)
     untracked = [path for path in status.untracked if not path.endswith("/")]
     paths = listing.uncommitted(root, status._replace(untracked=untracked, ignored=[]), ()).files
     if status.commit:
-        paths.update(git.differences(root, tree, status.commit))
-    comparison = Comparison()
-    entries = git.entries(root, tree)
-    _add(comparison, sorted(paths), partial(checked_out, root, entries), partial(read, root))
+        paths.update(git.differences(root, base.tree, status.commit))
+    return _review(base, paths, partial(read, root))
+
+
+def staged(root: Path, message: str) -> Report | None:
+    """The next commit against its message. None for a first commit, and for a merge."""
+    tree = git.tree_of(root, "HEAD")
+    if tree is None or git.commit_of(root, "MERGE_HEAD"):
+        return None
+    changes = git.staged(root)
+    entries = {path: entry for path, entry in changes.items() if entry}
+    return _review(Base(root, tree, message), changes, partial(checked_out, root, entries))
+
+
+def repository_root(folder: Path) -> Path:
+    root = location.find_root(folder)
+    if not location.is_repository(root):
+        raise WorkspaceError(f"{root} is not in a git repository")
+    return root
+
+
+def _lacking(root: Path, problem: str) -> WorkspaceError:
+    remedy = (
+        ". This clone is shallow: run `git fetch --unshallow`, "
+        "or give actions/checkout `fetch-depth: 0`"
+    )
+    return WorkspaceError(problem + remedy if git.is_shallow(root) else problem)
+
+
+def _review(base: Base, paths: Iterable[str], read_new: Callable[[str], State]) -> Report:
+    root, comparison = base.root, Comparison()
+    entries = git.entries(root, base.tree)
+    _add(comparison, sorted(paths), partial(checked_out, root, entries), read_new)
 
     def read_old(path: str) -> bytes | None:
         entry = entries.get(path)
         is_file = entry and stat.S_ISREG(entry.mode) and entry.size <= MAX_COPY_BYTES
         return git.checked_out(root, entry.blob, path) if entry and is_file else None
 
-    return comparison.review(request, Context(files=OtherWorkspaceFiles(root, read_old)))
+    return comparison.review(base.request, Context(files=OtherWorkspaceFiles(root, read_old)))
 
 
 def _add(

@@ -19,6 +19,7 @@ MAX_MOVES = 200
 # A git hook that runs undrift would otherwise point it at another index or repository.
 _REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1, "!": 1}
+_SCISSORS = re.compile(rb"^\S+ -{24} >8 -{24}\r?$", re.MULTILINE)
 
 
 class GitError(WorkspaceError):
@@ -48,6 +49,11 @@ class Move(NamedTuple):
     new: str
 
 
+class Commit(NamedTuple):
+    parents: int
+    message: str  # without its trailers
+
+
 class Folders(NamedTuple):
     """They differ in a linked worktree."""
 
@@ -55,10 +61,14 @@ class Folders(NamedTuple):
     shared: Path
 
 
-def run(root: Path, *arguments: str, stdin: bytes = b"", allow: int = 0) -> bytes:
+def run(
+    root: Path, *arguments: str, stdin: bytes = b"", allow: int = 0, index: str | None = None
+) -> bytes:
     """Git's output. `allow` is an exit code that is no failure."""
     environment = {key: value for key, value in os.environ.items() if key not in _REDIRECTING}
     environment.update(GIT_OPTIONAL_LOCKS="0", GIT_LITERAL_PATHSPECS="1", GIT_NO_LAZY_FETCH="1")
+    if index:
+        environment["GIT_INDEX_FILE"] = os.path.abspath(index)
     command = ["git", "-c", "core.fsmonitor=false", *arguments]
     try:
         done = subprocess.run(command, cwd=root, env=environment, input=stdin, capture_output=True)
@@ -87,12 +97,63 @@ def status(root: Path) -> Status:
 
 def tree_of(root: Path, revision: str) -> str | None:
     """The tree id of a revision, or None if git does not have it."""
-    arguments = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{tree}}")
-    return run(root, *arguments, allow=1).decode().strip() or None
+    return _resolved(root, f"{revision}^{{tree}}")
+
+
+def commit_of(root: Path, revision: str) -> str | None:
+    return _resolved(root, f"{revision}^{{commit}}")
 
 
 def head(root: Path) -> str | None:
-    return run(root, "rev-parse", "--verify", "--quiet", "HEAD", allow=1).decode().strip() or None
+    return _resolved(root, "HEAD")
+
+
+def merge_base(root: Path, commit: str) -> str | None:
+    """Where HEAD branched off from that commit's history."""
+    return run(root, "merge-base", commit, "HEAD", allow=1).decode().strip() or None
+
+
+def is_shallow(root: Path) -> bool:
+    return run(root, "rev-parse", "--is-shallow-repository").strip() == b"true"
+
+
+def commits_since(root: Path, commit: str) -> list[Commit]:
+    """Those that HEAD has and `commit` lacks, oldest first."""
+    output = run(
+        root,
+        *("log", "-z", "--reverse", "--no-show-signature", "--encoding=UTF-8"),
+        *("--format=%P%x00%B%x00%(trailers)", f"{commit}..HEAD", "--"),
+    )
+    fields = [field.strip() for field in output.decode(errors="replace").split("\0")[:-1]]
+    return [
+        Commit(len(parents.split()), message.removesuffix(trailers).strip())
+        for parents, message, trailers in zip(fields[::3], fields[1::3], fields[2::3], strict=True)
+    ]
+
+
+def drafted_message(root: Path, draft: bytes) -> str:
+    """What a commit-msg hook is given, less git's comments, a verbose diff and the trailers."""
+    draft = run(root, "stripspace", "--strip-comments", stdin=_SCISSORS.split(draft)[0])
+    has_trailers = run(root, "interpret-trailers", "--parse", "--no-divider", stdin=draft)
+    message = draft.decode(errors="replace").strip()
+    return message.rpartition("\n\n")[0] if has_trailers else message
+
+
+def staged(root: Path) -> dict[str, TreeEntry | None]:
+    """What the next commit changes, with None for a file that it deletes."""
+    # For `git commit -a` and `git commit PATH`, that is in a temporary index.
+    index = os.environ.get("GIT_INDEX_FILE")
+    arguments = ("diff", "--cached", "--raw", "-z", "--no-renames", "--no-abbrev")
+    fields = _names(run(root, *arguments, index=index))
+    found = {path: facts.split() for facts, path in zip(fields[::2], fields[1::2], strict=True)}
+    request = "".join(f"{facts[3]}\n" for facts in found.values()).encode()
+    sizes = run(root, "cat-file", "--batch-check=%(objectsize)", stdin=request).splitlines()
+    return {
+        path: TreeEntry(int(mode, 8), blob, int(size) if size.isdigit() else -1)
+        if int(mode, 8)
+        else None
+        for (path, (_, mode, _, blob, _)), size in zip(found.items(), sizes, strict=True)
+    }
 
 
 def moves(root: Path, since: str | None) -> list[Move]:
@@ -180,6 +241,11 @@ def exclude_file(root: Path) -> Path:
 def search(root: Path, text: str) -> list[str]:
     """The text files, tracked or not, that contain `text`."""
     return _names(run(root, "grep", "-l", "-z", "-I", "-F", "--untracked", "-e", text, allow=1))
+
+
+def _resolved(root: Path, name: str) -> str | None:
+    arguments = ("rev-parse", "--verify", "--quiet", "--end-of-options", name)
+    return run(root, *arguments, allow=1).decode().strip() or None
 
 
 def _names(output: bytes) -> list[str]:

@@ -23,7 +23,7 @@ _VOID = frozenset({"meta"})
 _TEXT_ONLY = frozenset({"title", "text"})
 
 
-def tag(selector: str, /, *content: Content, **attributes: str | int | None) -> Markup:
+def tag(selector: str, /, *content: Content, **attributes: str | float | None) -> Markup:
     """`selector` is a name with any classes, as in "p.note". `aria_label` gives `aria-label`."""
     name, *classes = selector.split(".")
     values = {"class": " ".join(classes) or None, **attributes}

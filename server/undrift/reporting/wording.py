@@ -80,7 +80,7 @@ def overview(history: History) -> list[Status]:
     ]
     found = [Status(count(n, name) + rest, tone) for n, name, rest, tone in counts if n]
     found += check_counts([check for step in current for check in step.checks])
-    return found or [Status("no unrequested changes", Tone.GOOD)]
+    return found or [_last_word(history.integrity == 1, "no unrequested changes")]
 
 
 def statuses(step: Step) -> list[Status]:
@@ -98,8 +98,7 @@ def statuses(step: Step) -> list[Status]:
     ]
     found = [Status(text, tone) for holds, text, tone in candidates if holds]
     found += check_counts(step.checks)
-    has_loss = any(tally.integrity < 1 for tally in step.files.values())
-    return found or [Status("content lost", Tone.WARN) if has_loss else Status("clean", Tone.GOOD)]
+    return found or [_last_word(all(t.integrity == 1 for t in step.files.values()), "clean")]
 
 
 def check_status(check: CheckView) -> Status:
@@ -153,6 +152,10 @@ def quoted_parts(message: str) -> list[tuple[str, bool]]:
     """A message cut at its backticks, with whether each part was between them."""
     parts = re.split("`([^`]+)`", message)
     return [(part, bool(index % 2)) for index, part in enumerate(parts) if part]
+
+
+def _last_word(is_intact: bool, praise: str) -> Status:
+    return Status(praise, Tone.GOOD) if is_intact else Status("content lost", Tone.WARN)
 
 
 def _share(tenths: int, characters: int) -> str:

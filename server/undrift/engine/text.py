@@ -88,7 +88,9 @@ def decode_pair(before: bytes | None, after: bytes | None) -> tuple[Text, Text] 
 
 def split_lines(content: str) -> list[str]:
     """Lines with their ends. Unlike `str.splitlines`, only a line feed ends one."""
-    return _LINE.findall(content)
+    lines = content.splitlines(keepends=True)  # five times as fast, and nearly always the same
+    is_same = len(lines) == content.count("\n") + (not content.endswith("\n"))
+    return lines if is_same else _LINE.findall(content)
 
 
 def printable(content: str) -> str:
@@ -131,9 +133,9 @@ def _is_plain_ascii(text: Text) -> bool:
 
 def _uniform_newline(content: str) -> str | None:
     """The one line end in use: "" if there is none, and None if they are mixed."""
+    if "\r" not in content or "\n" not in content:
+        return "\r" if "\r" in content else "\n" if "\n" in content else ""
     returns, feeds = content.count("\r"), content.count("\n")
-    if not returns or not feeds:
-        return "\r" if returns else "\n" if feeds else ""
     return "\r\n" if returns == feeds == content.count("\r\n") else None
 
 

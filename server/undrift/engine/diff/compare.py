@@ -13,7 +13,8 @@ from undrift.engine.diff.model import Change, Diff, FilePair, Op
 from undrift.engine.diff.moves import Move, MoveFinder
 from undrift.engine.diff.units import set_units_apart
 from undrift.engine.patch import Block, Edit
-from undrift.engine.structure.base import Family, Role, Source
+from undrift.engine.structure import versions
+from undrift.engine.structure.base import Family, Role
 from undrift.engine.structure.formats import read_versions
 
 
@@ -26,9 +27,9 @@ class TextPair(NamedTuple):
 def compare(texts: Sequence[TextPair]) -> Diff:
     files, alignments, successions = [], [], []
     for path, old, new in texts:
-        alignment = Alignment(Source(old or ""), Source(new or ""))
+        sources = versions.sources(old or "", new or "")
+        alignment = Alignment(*sources)
         alignment.anchor()
-        sources = alignment.old.source, alignment.new.source
         structures = read_versions(path, *sources, alignment.differences())
         file = FilePair(path, *structures, created=old is None, deleted=new is None)
         if file.family is Family.DATA and is_in_step(alignment):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -39,8 +39,7 @@ class Version:
 
     def __init__(self, source: Source) -> None:
         self.source, self.lines = source, source.lines
-        self.keys = list(map(str.strip, self.lines))
-        self.counts = Counter(self.keys)
+        self.keys, self.counts = source.keys, source.key_counts
         self.free = bytearray(b"\1") * len(self.lines)
         self.apart: set[int] = set()  # lines of units that the other version does not have
 
@@ -70,14 +69,12 @@ class Alignment:
         self.runs = []
         for side in (old, new):
             side.free = bytearray(b"\1") * len(side.lines)
-        places = {key: line for line, key in enumerate(old.keys) if old.counts[key] == 1}
-        unique = (
-            (places[key], line)
-            for line, key in enumerate(new.keys)
-            if key in places and new.counts[key] == 1 and has_substance(key)
-        )
-        pairs = [(i, j) for i, j in unique if i not in old.apart and j not in new.apart]
-        self.add(increasing(pairs))
+        runs = list(self._unique_runs())
+        if any(one.old > other.old for one, other in pairwise(runs)):
+            lines = (j for run in runs for j in range(run.new, run.new + run.length))
+            pairs = ((i, j) for j in lines if (i := self._twin(j)) is not None)
+            runs = _as_runs(increasing(list(pairs)))
+        self._grow(runs)
 
     def match_in_step(self) -> None:
         """Match each line with the one at its own number."""
@@ -101,17 +98,7 @@ class Alignment:
 
     def add(self, pairs: Iterable[tuple[int, int]]) -> None:
         """Add pairs of lines that keep the order, and grow all runs over equal neighbours."""
-        self._insert(_as_runs(pairs))
-        grown = []
-        for gap in self.gaps():
-            room = min(len(gap.old), len(gap.new))
-            ahead = self._equal_steps(gap.old, gap.new, room)
-            behind = self._equal_steps(gap.old[::-1], gap.new[::-1], room - ahead)
-            grown += [
-                Run(gap.old.start, gap.new.start, ahead),
-                Run(gap.old.stop - behind, gap.new.stop - behind, behind),
-            ]
-        self._insert([run for run in grown if run.length])
+        self._grow(_as_runs(pairs))
 
     def gaps(self) -> list[Gap]:
         gaps, i, j = [], 0, 0
@@ -158,6 +145,44 @@ class Alignment:
                 self.runs[number + 1] = moved
                 side.free[first - steps : first] = b"\1" * steps
                 side.take(stop - steps, steps)
+
+    def _twin(self, line: int) -> int | None:
+        """The old line that a new one equals, if no other line on either side does."""
+        old, new, key = self.old, self.new, self.new.keys[line]
+        if old.counts.get(key) != 1 or new.counts[key] != 1 or not has_substance(key):
+            return None
+        twin = old.source.key_lines[key]
+        return None if twin in old.apart or line in new.apart else twin
+
+    def _unique_runs(self) -> Iterator[Run]:
+        """Equal stretches from one twin to another. Most lines are only ever compared in bulk."""
+        old, new, j = self.old, self.new, 0
+        old_ends, new_ends = ([*sorted(side.apart), len(side.lines)] for side in (old, new))
+        while j < len(new.lines):
+            if (i := self._twin(j)) is None:
+                j += 1
+                continue
+            room = min(
+                old_ends[bisect_left(old_ends, i)] - i, new_ends[bisect_left(new_ends, j)] - j
+            )
+            length = equal = 1 + _equal_length(old.lines, i + 1, new.lines, j + 1, room - 1)
+            while length > 1 and self._twin(j + length - 1) is None:
+                length -= 1
+            yield Run(i, j, length)
+            j += equal
+
+    def _grow(self, runs: Sequence[Run]) -> None:
+        self._insert(runs)
+        grown = []
+        for gap in self.gaps():
+            room = min(len(gap.old), len(gap.new))
+            ahead = self._equal_steps(gap.old, gap.new, room)
+            behind = self._equal_steps(gap.old[::-1], gap.new[::-1], room - ahead)
+            grown += [
+                Run(gap.old.start, gap.new.start, ahead),
+                Run(gap.old.stop - behind, gap.new.stop - behind, behind),
+            ]
+        self._insert([run for run in grown if run.length])
 
     def _followers(self) -> list[Run]:
         end = Run(len(self.old.lines), len(self.new.lines), 0)
@@ -222,6 +247,17 @@ def common_runs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Run]:
     a, b = ([ids.setdefault(key, len(ids)) for key in keys] for keys in (old, new))
     blocks = Indel.editops(a, b).as_matching_blocks()
     return [Run(block.a, block.b, block.size) for block in blocks if block.size]
+
+
+def _equal_length(old: Sequence[str], i: int, new: Sequence[str], j: int, room: int) -> int:
+    """How many lines are the same from here on. Steps double while they hold, and then halve."""
+    length, step = 0, 1
+    while step := min(step, room - length):
+        if old[i + length : i + length + step] == new[j + length : j + length + step]:
+            length, step = length + step, step * 2
+        else:
+            room, step = length + step - 1, step // 2
+    return length
 
 
 def _as_runs(pairs: Iterable[tuple[int, int]]) -> list[Run]:

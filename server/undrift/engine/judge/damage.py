@@ -79,7 +79,7 @@ def _claim_chat_text(case: Case, file: FilePair, changes: Sequence[Change]) -> N
             len(fences) > 1 and _is_at_edge(fences[0], content) and _is_at_edge(fences[-1], content)
         )
         fences = [fences[0], fences[-1]] if wraps_file and fences[0].hunk != fences[-1].hunk else []
-    elif _FENCE.search(file.old.source.content):
+    elif fences and _FENCE.search(file.old.source.content):
         fences = []
     stray = [
         change

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from decimal import Decimal, InvalidOperation
 from functools import lru_cache
@@ -42,6 +43,18 @@ def words_of(text: str) -> list[str]:
         words += [
             run[n : n + 2] for run in _UNSPACED_RUN.findall(text) for n in range(len(run) - 1)
         ]
+    return words
+
+
+def count_words(text: str) -> Counter[str]:
+    """How often each of `words_of` occurs. Texts repeat themselves, so each piece is read once."""
+    pieces_by_count: dict[int, list[str]] = {}
+    for piece, count in Counter(text.split()).items():
+        pieces_by_count.setdefault(count, []).append(piece)
+    words = Counter(words_of(" ".join(pieces_by_count.pop(1, ()))))
+    for count, pieces in pieces_by_count.items():
+        for word in words_of(" ".join(pieces)):
+            words[word] = words.get(word, 0) + count
     return words
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -77,13 +78,27 @@ class Unit:
 class Source:
     """A text, addressed by character offset or by 0-based line."""
 
-    def __init__(self, content: str) -> None:
+    def __init__(self, content: str, lines: list[str] | None = None) -> None:
         self.content = content
-        self.lines = split_lines(content)
+        self.lines = split_lines(content) if lines is None else lines
         self.starts = [0, *accumulate(map(len, self.lines))]
 
     def __getitem__(self, where: Range) -> str:
         return self.content[where.start : where.end]
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """The lines without the white space around them."""
+        return list(map(str.strip, self.lines))
+
+    @cached_property
+    def key_counts(self) -> Counter[str]:
+        return Counter(self.keys)
+
+    @cached_property
+    def key_lines(self) -> dict[str, int]:
+        """The last line that has each key."""
+        return dict(zip(self.keys, range(len(self.keys)), strict=True))
 
     def line_at(self, offset: int) -> int:
         """The line that holds `offset`. The end of the text belongs to the last line."""

@@ -83,8 +83,7 @@ def _read_code(
     try:
         if max(len(old.content), len(new.content)) > MAX_PARSED_CHARACTERS:
             raise grammars.UnparsableError(f"it has over {MAX_PARSED_CHARACTERS:,} characters")
-        old_tree = grammars.parse(language, old.content)
-        new_tree = grammars.reparse(language, old_tree, old, new, differences)
+        old_tree, new_tree = grammars.parse_versions(language, old, new, differences)
     except grammars.UnparsableError as cause:
         as_lines[1].limitation = str(cause)
         return as_lines

@@ -6,19 +6,20 @@ import ctypes
 import re
 import sys
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 
 import tree_sitter
 
+from undrift.engine.recent import recent
 from undrift.engine.structure.base import Range, Source
 from undrift.engine.structure.languages import Language
+from undrift.engine.structure.versions import spread
 
 # The Python grammar kills the interpreter at 511 indentation levels. Real code stays under 30.
 MAX_INDENT_LEVELS = 200
-# Only old versions are kept: they are what a server reviews against again and again.
-_CACHED_TREES = 8
 
 _BY_INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
 _FOREIGN_LETTER = re.compile(r"[^\W\x00-\x7f]")
@@ -32,12 +33,40 @@ def is_available(language: Language) -> bool:
     return not language.bundled or _bundle() is not None
 
 
-@lru_cache(maxsize=_CACHED_TREES)
 def parse(language: Language, content: str) -> tree_sitter.Tree:
     return tree_sitter.Parser(_load(language)).parse(_parser_input(language, content))
 
 
-def reparse(
+def parse_versions(
+    language: Language, old: Source, new: Source, differences: Sequence[tuple[Range, Range]]
+) -> tuple[tree_sitter.Tree, tree_sitter.Tree]:
+    """Both trees. `differences` covers all lines that differ."""
+    parsed = _parsed(old.content, language)
+    source, last = parsed.latest or (None, None)
+    tree = None
+    if source and last and (edit := spread(source, new.content)):
+        tree = _reparse(language, last, source, new, [edit])
+    # How a parser recovers from an error depends on where it starts, and a review must not.
+    if tree is None or tree.root_node.has_error:
+        tree = _reparse(language, parsed.tree, old, new, differences)
+    parsed.latest = None if tree.root_node.has_error else (new, tree)
+    return parsed.tree, tree
+
+
+@dataclass
+class _Parsed:
+    """An old version's tree, and the last new version that had no error."""
+
+    tree: tree_sitter.Tree
+    latest: tuple[Source, tree_sitter.Tree] | None = None
+
+
+@recent
+def _parsed(content: str, language: Language) -> _Parsed:
+    return _Parsed(parse(language, content))
+
+
+def _reparse(
     language: Language,
     tree: tree_sitter.Tree,
     old: Source,

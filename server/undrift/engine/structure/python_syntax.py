@@ -5,7 +5,9 @@ from __future__ import annotations
 import ast
 import warnings
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from undrift.engine.recent import recent
 from undrift.engine.structure.base import Fault, Range, Structure
 
 _NAME = "<undrift review>"
@@ -15,6 +17,12 @@ _MAX_FUNCTIONS = 50
 warnings.filterwarnings("ignore", module=_NAME)
 
 
+class _Error(NamedTuple):
+    line: int
+    message: str
+    is_indentation: bool
+
+
 def broken_since(
     old: Structure, new: Structure, changed: Sequence[Range], *, suspected: bool
 ) -> Fault | None:
@@ -22,12 +30,11 @@ def broken_since(
         return None
     error = _error(new.source.content)
     # Other errors may only mean that the code is newer than this interpreter.
-    if error is None or not (suspected or isinstance(error, IndentationError)):
+    if error is None or not (suspected or error.is_indentation):
         return None
     if _error(old.source.content):
         return None
-    line = max((error.lineno or 1) - 1, 0)
-    return Fault(new.source.of_lines(line, line).start, error.msg)
+    return Fault(new.source.of_lines(error.line, error.line).start, error.message)
 
 
 def _functions_compile(new: Structure, changed: Sequence[Range]) -> bool:
@@ -44,11 +51,13 @@ def _functions_compile(new: Structure, changed: Sequence[Range]) -> bool:
     return True
 
 
-def _error(content: str) -> SyntaxError | None:
+@recent
+def _error(content: str) -> _Error | None:
     try:
         ast.parse(content, _NAME)
     except SyntaxError as error:
-        return error
+        line = max((error.lineno or 1) - 1, 0)
+        return _Error(line, error.msg, isinstance(error, IndentationError))
     except (ValueError, RecursionError, MemoryError):
         return None
     return None

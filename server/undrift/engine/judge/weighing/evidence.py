@@ -193,6 +193,17 @@ def _reached_from(case: Case, request: Request) -> set[str]:
         contents += (content for _, content in case.surroundings.passed_containing(name))
         definition = re.compile(_DEFINITION.format(re.escape(name)), re.MULTILINE)
         for content in contents:
-            if name in content and (found := definition.search(content)):
-                reached.update(set(words_of(found[0])) - {name})
+            if found := _first_match(definition, content, f" {name}"):
+                reached.update(set(words_of(found)) - {name})
     return reached
+
+
+def _first_match(pattern: re.Pattern[str], content: str, needle: str) -> str | None:
+    """Only lines that hold `needle` are tried, which is far faster than a search."""
+    position = content.find(needle)
+    while position >= 0:
+        if found := pattern.match(content, content.rfind("\n", 0, position) + 1):
+            return found[0]
+        line_end = content.find("\n", position)
+        position = content.find(needle, line_end) if line_end >= 0 else -1
+    return None

@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from undrift.engine.diff.model import Change, Diff, Op
 from undrift.engine.judge import shapes
 from undrift.engine.judge.items import Item
 from undrift.engine.judge.kinds import Kind
-from undrift.engine.judge.terms import stems, words_of
+from undrift.engine.judge.terms import count_words, stems, words_of
+from undrift.engine.recent import recent
 from undrift.engine.structure.base import Unit
 from undrift.engine.structure.tokens import is_name
 
@@ -51,9 +52,9 @@ def rarity(occurrences: float) -> float:
     return 1 / (1 + math.log1p(occurrences) ** 2 / 4)
 
 
-@lru_cache(maxsize=8)
+@recent
 def _counts(content: str) -> tuple[Counter[str], Counter[str]]:
-    words = Counter(words_of(content))
+    words = count_words(content)
     parts: Counter[str] = Counter()
     for word, occurrences in words.items():
         for stem in stems(word) if is_name(word) else ():

@@ -1,0 +1,43 @@
+"""What is remembered from one review to the next must never show in a report."""
+
+import random
+from collections import Counter
+
+from tests.workspace.project import PRICING, REQUEST
+from undrift import review
+from undrift.engine import recent
+from undrift.engine.judge.terms import count_words, words_of
+from undrift.engine.structure import versions
+
+PIECES = ["\n", "\r", "\x0c", "    ", "(", ")", "x", "é", "1.5", '"', "# note\n", "def f():\n", ""]
+
+
+def revisions(seed, count):
+    rng, text = random.Random(seed), PRICING
+    for _ in range(count):
+        start = rng.randint(0, len(text))
+        text = text[:start] + rng.choice(PIECES) + text[start + rng.choice([0, 0, 1, 9]) :]
+        text = PRICING if rng.random() < 0.2 else text
+        yield text
+
+
+def test_a_text_read_by_its_edits_is_the_text_read_afresh():
+    for text in ["", *revisions(1, 500), ""]:
+        _, source = versions.sources(PRICING, text)
+        lines = [f"{line}\n" for line in text.split("\n")]
+        lines[-1:] = filter(None, [lines[-1][:-1]])
+        assert source.lines == lines
+        assert source.key_counts == Counter(source.keys) == Counter(map(str.strip, lines))
+        assert count_words(text) == Counter(words_of(text))
+
+
+def test_a_review_does_not_depend_on_the_reviews_before_it(monkeypatch):
+    def reports(old):
+        pairs = (({"a.py": old}, {"a.py": text.encode()}) for text in revisions(2, 120))
+        return [review(*pair, REQUEST).to_dict() for pair in pairs]
+
+    old = f"{PRICING}# never seen before\n".encode()
+    with monkeypatch.context() as patch:
+        patch.setattr(recent, "MAX_CHARACTERS", 0)
+        afresh = reports(old)
+    assert reports(old) == afresh

@@ -38,6 +38,8 @@ def main():
         step("Preparing the assistants", PYTHON, "-m", "tests.assistants.real.installs")
     environment = {**os.environ, "PYTHON": str(PYTHON)}
     step("Building the extension", npm, "run", "package", cwd=EXTENSION, env=environment)
+    # Where Python is told not to write bytecode, each process of each test would compile undrift.
+    step("Compiling undrift", PYTHON, "-m", "compileall", "-q", "server/undrift")
     return subprocess.run([PYTHON, "-m", "pytest", "-ra", *sys.argv[1:]], cwd=ROOT).returncode
 
 

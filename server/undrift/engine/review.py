@@ -78,6 +78,9 @@ def _check_arguments(before: Files, after: Files, request: object, context: obje
 
 def _review(inputs: Inputs) -> Report:
     case, own = inputs.open_case(), inputs.settings
+    for file in case.diff.files:
+        if file.new.limitation:
+            case.cut_short(file.path, f"compared as plain text, because {file.new.limitation}")
     judge(case)
     for path, (old, new) in inputs.texts.items():
         files.judge_codec(case, path, old.codec, new.codec)
@@ -89,11 +92,7 @@ def _review(inputs: Inputs) -> Report:
     unchecked = [
         *(Unchecked(own.path, f"a setting was not applied: {problem}") for problem in own.problems),
         *(Unchecked(path, reason) for path, reason in inputs.wholes.items()),
-        *(
-            Unchecked(file.path, f"compared as plain text, because {file.new.limitation}")
-            for file in case.diff.files
-            if file.new.limitation
-        ),
+        *(Unchecked(path, "; ".join(reasons)) for path, reasons in sorted(case.gaps.items())),
     ]
     for item in case.items:
         _apply_severity_setting(item, own)

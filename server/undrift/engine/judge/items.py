@@ -91,6 +91,7 @@ class Case:
         self.items: list[Item] = []
         # The requested patterns, each with what it would make of a piece of old text.
         self.rewrites: list[tuple[Item, Callable[[Place], Iterable[tuple[Place, str]]]]] = []
+        self.gaps: dict[str, list[str]] = {}  # by path: what was not checked, and why
         self._open = dict.fromkeys(diff.changes)
 
     @property
@@ -109,6 +110,15 @@ class Case:
 
     def is_open(self, change: Change) -> bool:
         return change in self._open
+
+    def cut_short(self, path: str, reason: str) -> None:
+        """Have the report list the file as unchecked. Its changes are still judged.
+
+        The reason names the check and the limit: "totals past the first 300 were not checked".
+        """
+        reasons = self.gaps.setdefault(path, [])
+        if reason not in reasons:
+            reasons.append(reason)
 
     def add(self, item: Item) -> Item:
         for change in item.changes:

@@ -48,7 +48,7 @@ class Adapter(NamedTuple):
     events: Mapping[str, Event]  # those to install, by the assistant's names for them
     tools: tuple[str, ...]  # those that can change files, or that present a plan
     feedback: Callable[[str], Reply]  # sends the assistant back to work with this text
-    notice: Callable[[str], Reply]  # shows the user a line
+    notice: Callable[[str], Reply] | None  # shows the user a line, if it has a way to
     aliases: Mapping[str, str] = {}  # other names under which those events arrive
     buffer_tools: tuple[str, ...] = ()  # more, which may edit an editor's buffer and not the disk
     prompt_id: str = ""  # the field that stays the same for a message typed during a turn

@@ -144,7 +144,7 @@ CURSOR = Adapter(
     tools=("Delete", "Shell"),
     buffer_tools=("Write", "afterFileEdit"),  # That event names no tool, and stands for one.
     feedback=lambda text: {"followup_message": text},
-    notice=lambda _: {},  # Its stop hook has no way to address the user.
+    notice=None,  # Its stop hook has no way to address the user.
     prompt_id="generation_id",
 )
 

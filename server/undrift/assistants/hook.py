@@ -12,9 +12,8 @@ from undrift.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from undrift.assistants.transcript import Message
-    from undrift.engine.report import Entry
     from undrift.workspace.conversation import Conversation
-    from undrift.workspace.views import TurnView
+    from undrift.workspace.views import SessionView, TurnView
 
 _ANSWER_FIELDS = ("last_assistant_message", "prompt_response", "text")
 
@@ -45,13 +44,16 @@ def handle(call: Call) -> Reply | None:
         chat = workspace.conversation(adapter.name, payloads.session(payload))
         if is_tool:
             _tool(call, chat)
-        elif call.event == Event.PROMPT:
+            return None
+        reply = None
+        if call.event == Event.PROMPT:
             _prompt(call, chat)
         elif call.event == Event.ANSWER:
             chat.stop(text(payload, *_ANSWER_FIELDS), pending=True)
         else:
-            return _stop(call, chat, workspace)
-    return None
+            reply = _stop(call, chat, workspace)
+        workspace.start_checks()  # Last, since feedback opens the turn again.
+    return reply
 
 
 def _prompt(call: Call, chat: Conversation) -> None:
@@ -95,24 +97,30 @@ def _stop(call: Call, chat: Conversation, workspace: Workspace) -> Reply | None:
         # Of two hooks that fire for one stop, only this later one may have feedback on.
         chat.resume()
         turn = chat.stop()
-    drift = _drift(workspace, turn, messages, call.adapter) if turn else []
+    if not turn:
+        return None
+    view = _judged(workspace, turn, messages, call.adapter)
+    drift = [entry for entry in _turn_in(view, turn).findings if entry.is_alarm]
     if drift and may_send and chat.take_feedback():
         chat.resume()
         return call.adapter.feedback(readback.feedback(drift))
-    is_heard = ended and call.event == Event.STOP
-    return call.adapter.notice(readback.summary(drift)) if drift and is_heard else None
+    if not (ended and call.event == Event.STOP and call.adapter.notice):
+        return None
+    suggestion = workspace.suggest_review(view)
+    return call.adapter.notice(readback.summary(drift, suggestion)) if drift or suggestion else None
 
 
-def _drift(workspace: Workspace, turn: int, said: list[Message], adapter: Adapter) -> list[Entry]:
+def _judged(workspace: Workspace, turn: int, said: list[Message], adapter: Adapter) -> SessionView:
     """Judge a turn now, while the other files are as it left them."""
-    view = _view(workspace, turn)
-    request = view.request or ""
-    typed = (m.text for m in said if m.is_users and m.at >= view.started_at)
+    view = workspace.view()
+    own = _turn_in(view, turn)
+    request = own.request or ""
+    typed = (m.text for m in said if m.is_users and m.at >= own.started_at)
     if unheard := [line for line in typed if line not in request and _is_users(line, adapter)]:
         workspace.set_request(turn, "\n\n".join([request, *dict.fromkeys(unheard)]))
-        view = _view(workspace, turn)
-    return [entry for entry in view.findings if entry.is_alarm]
+        return workspace.view()
+    return view
 
 
-def _view(workspace: Workspace, turn: int) -> TurnView:
-    return {view.id: view for view in workspace.view().turns}[turn]
+def _turn_in(view: SessionView, turn: int) -> TurnView:
+    return {each.id: each for each in view.turns}[turn]

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
+
+from undrift.workspace.masking import masked
 
 if TYPE_CHECKING:
     from undrift.engine.report import Entry
@@ -16,21 +17,14 @@ MAX_FINDINGS = 15
 LINE_WIDTH = 200
 EXCERPT_WIDTH = 160
 
-# The engine hides the values in secret files. These are secrets wherever they stand.
-_SECRETS = re.compile(
-    r"""(?ix)
-    ( (?:secret|passw(?:or)?d|token(?!s\b|iz)|credential|(?:api|access|private)[_-]?key)
-      [\w-]* [`"']? \s* [:=] ).*
-    | (://[^\s/:@]+:) [^\s@]+ (?=@)
-    | (?<![\w+-]) (?=[\w+-]*\d) (?=[\w+-]*[a-z]) [\w+-]* [a-z\d]{20} [\w+=-]*
-    """
-)
 
-
-def summary(findings: Sequence[Entry]) -> str:
+def summary(findings: Sequence[Entry], suggestion: str | None) -> str:
+    if not findings:
+        return f"{PREFIX}{suggestion} See `undrift report`."
     more = f", and {len(findings) - 1} more" if len(findings) > 1 else ""
     first = _headline(findings[0])
-    return f"{PREFIX}{_counted(findings)}: {first}{more}. See `undrift check`."
+    advice = f" {suggestion}" if suggestion else ""
+    return f"{PREFIX}{_counted(findings)}: {first}{more}.{advice} See `undrift check`."
 
 
 def feedback(findings: Sequence[Entry]) -> str:
@@ -58,18 +52,14 @@ def _headline(entry: Entry) -> str:
     span = next((s for s in entry.spans if s.side.value == "after"), None)
     place = f"{span.path}:{span.first_line} " if span else ""
     message = entry.message
-    if _masked(entry.old + "\n" + entry.new) != entry.old + "\n" + entry.new:
+    if masked(entry.old + "\n" + entry.new) != entry.old + "\n" + entry.new:
         # The message quotes values without the name that shows them to be secret.
         message = f"{entry.kind.replace('-', ' ')} (values hidden)"
-    return _clipped(place + _masked(message), LINE_WIDTH)
+    return _clipped(place + masked(message), LINE_WIDTH)
 
 
 def _one_line(excerpt: str, width: int) -> str:
-    return _clipped(" ⏎ ".join(line.strip() for line in _masked(excerpt).split("\n")), width)
-
-
-def _masked(text: str) -> str:
-    return _SECRETS.sub(lambda found: f"{found[1] or found[2] or ''}•••", text)
+    return _clipped(" ⏎ ".join(line.strip() for line in masked(excerpt).split("\n")), width)
 
 
 def _clipped(text: str, width: int) -> str:

@@ -77,5 +77,11 @@ def _run(command: list[str]) -> int:
 
 def _show(terminal: Terminal, workspace: Workspace) -> None:
     from undrift.cli.render import show_session
+    from undrift.workspace.views import CheckState
 
-    show_session(terminal, workspace.view())
+    view = workspace.view()
+    show_session(terminal, view)
+    if any(check.state == CheckState.RUNNING for turn in view.turns for check in turn.checks):
+        terminal.line(("`undrift checks --wait` waits for the checks.", Style.DIM))
+    if suggestion := workspace.suggest_review(view):
+        terminal.line((suggestion, Style.YELLOW), " See `undrift report`.")

@@ -10,7 +10,12 @@ from functools import cached_property
 OWN_FILE = ".undrift.toml"
 PROJECT_FILE = "pyproject.toml"
 
-_KEYS = ("protected", "ignored", "severity")
+# Long enough for most linters and unit tests, and short enough that a hang is noticed.
+DEFAULT_CHECK_SECONDS = 120
+# No turn's result is worth more of a wait, and timers cannot take just any number.
+MAX_CHECK_SECONDS = 24 * 3600
+
+_KEYS = ("protected", "ignored", "severity", "checks")
 _LEVELS = ("error", "warning", "info", "off")
 
 
@@ -31,6 +36,15 @@ class Patterns:
 
 
 @dataclass(frozen=True)
+class Check:
+    """One of the project's own linters, type checkers or test suites."""
+
+    name: str
+    command: str
+    timeout: float = DEFAULT_CHECK_SECONDS
+
+
+@dataclass(frozen=True)
 class Settings:
     """The settings that can be used, and what is wrong with the rest."""
 
@@ -39,6 +53,7 @@ class Settings:
     ignored: Patterns = Patterns()
     severity: Mapping[str, str] = field(default_factory=dict)
     problems: Sequence[str] = ()
+    checks: Sequence[Check] = ()
 
 
 def load(
@@ -80,7 +95,8 @@ def _parse(path: str, table: Mapping[str, object], kinds: Sequence[str]) -> Sett
         elif level not in _LEVELS:
             problems.append(f"`severity.{kind}` must be one of {', '.join(_LEVELS)}")
     severity = {kind: level for kind, level in levels.items() if level in _LEVELS}
-    return Settings(path, protected, ignored, severity, problems)
+    checks = _checks(table.get("checks", {}), problems)
+    return Settings(path, protected, ignored, severity, problems, checks)
 
 
 def _patterns(table: Mapping[str, object], key: str, problems: list[str]) -> Patterns:
@@ -95,3 +111,23 @@ def _patterns(table: Mapping[str, object], key: str, problems: list[str]) -> Pat
         problems.append(f"`{key}` has a bad pattern: {cause}")
         return Patterns()
     return patterns
+
+
+def _checks(table: object, problems: list[str]) -> list[Check]:
+    if not isinstance(table, Mapping):
+        problems.append("`checks` must be a table of name = command")
+        return []
+    checks = []
+    for name, value in table.items():
+        fields = value if isinstance(value, Mapping) else {"command": value}
+        command, timeout = fields.get("command"), fields.get("timeout", DEFAULT_CHECK_SECONDS)
+        if unknown := [key for key in fields if key not in ("command", "timeout")]:
+            problems.append(f"`checks.{name}.{unknown[0]}` is not a setting")
+        elif not isinstance(command, str) or not command.strip() or "\0" in command:
+            problems.append(f"`checks.{name}` needs a command, as one string")
+        elif type(timeout) not in (int, float) or not 0 < timeout <= MAX_CHECK_SECONDS:
+            limits = f"above 0 and at most {MAX_CHECK_SECONDS}"
+            problems.append(f"`checks.{name}.timeout` must be a number of seconds, {limits}")
+        else:
+            checks.append(Check(name, command, timeout))
+    return checks

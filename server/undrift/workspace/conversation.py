@@ -134,10 +134,11 @@ class Conversation:
         edit = self._journal.edits.last(path)
         if (
             edit
-            and (edit.author, edit.via) == (Author.ASSISTANT, Via.WRITE)
+            and (edit.via == Via.CHECK or (edit.author, edit.via) == (Author.ASSISTANT, Via.WRITE))
             and time.time() < edit.made_at + TOOL_REPORT_SECONDS
         ):
-            self._journal.edits.correct(edit, edit._replace(turn=turn.id, via=Via.TOOL))
+            claimed = edit._replace(turn=turn.id, author=Author.ASSISTANT, via=Via.TOOL)
+            self._journal.edits.correct(edit, claimed)
 
     def _named(self, paths: Iterable[Path]) -> list[str] | None:
         """None if the tool names files, and all lie outside the workspace."""

@@ -21,6 +21,7 @@ class Via(StrEnum):
     SAVE = "save"
     GIT = "git"
     REVERT = "revert"
+    CHECK = "check"  # one of the project's own checks was running
 
 
 class Edit(NamedTuple):
@@ -38,6 +39,9 @@ class Edit(NamedTuple):
 class Edits:
     def __init__(self, store: Store, turns: Turns) -> None:
         self._store, self._turns = store, turns
+
+    def all(self) -> list[Edit]:
+        return self._where("true ORDER BY id")
 
     def of_turn(self, turn: int) -> list[Edit]:
         return self._where("turn = ? ORDER BY id", turn)

@@ -61,11 +61,16 @@ class Folders(NamedTuple):
     shared: Path
 
 
+def own_environment() -> dict[str, str]:
+    """This process's, less what would keep git from finding the repository that it is run in."""
+    return {key: value for key, value in os.environ.items() if key not in _REDIRECTING}
+
+
 def run(
     root: Path, *arguments: str, stdin: bytes = b"", allow: int = 0, index: str | None = None
 ) -> bytes:
     """Git's output. `allow` is an exit code that is no failure."""
-    environment = {key: value for key, value in os.environ.items() if key not in _REDIRECTING}
+    environment = own_environment()
     environment.update(GIT_OPTIONAL_LOCKS="0", GIT_LITERAL_PATHSPECS="1", GIT_NO_LAZY_FETCH="1")
     if index:
         environment["GIT_INDEX_FILE"] = os.path.abspath(index)

@@ -70,7 +70,7 @@ def trace(
         history = [
             edit
             for edit in edits.of_path(path, until=until, limit=MAX_EDITS)
-            if edit.via not in (Via.GIT, Via.REVERT)
+            if edit.via not in (Via.GIT, Via.REVERT, Via.CHECK)
             and not (edit.old.obstacle or edit.new.obstacle)
         ]
         if committed.get(path, before) == before and not any(map(is_users, history)):

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from undrift.workspace.buffers import Buffers
+from undrift.workspace.checks.schedule import Schedule
 from undrift.workspace.claims import Claims
 from undrift.workspace.edits import Edit, Edits, Via
 from undrift.workspace.repository import Doings, Repository
@@ -35,9 +36,10 @@ class Journal:
         snapshot: Snapshot,
         buffers: Buffers,
         repository: Repository,
+        checks: Schedule,
         request_since: Callable[[float], str | None],
     ) -> None:
-        self.turns, self.claims = Turns(store), Claims(store)
+        self.turns, self.claims, self.checks = Turns(store), Claims(store), checks
         self.edits = Edits(store, self.turns)
         self._store, self._snapshot, self._buffers = store, snapshot, buffers
         self._repository, self._request_since = repository, request_since
@@ -158,17 +160,33 @@ class Journal:
         # Even an open turn may be a cancelled one, after which the user switched branches.
         if change.path in (doings.brought_in if _is_announced(turn) else doings.written):
             return Via.GIT
+        if self._is_save(change):
+            return Via.SAVE
+        return Via.CHECK if self._is_by_check(change, turn) else None
+
+    def _is_save(self, change: Change) -> bool:
         new = change.new
         if not new.hash or new.obstacle or new.hash == change.old.hash:
-            return None
+            return False
         # An assistant's edit to the buffer was recorded when it was made. Saving adds nothing.
         if self._buffers.held(change.path, new.hash):
-            return Via.SAVE
+            return True
         last = self.edits.last(change.path)
         follows_save = (
             last and last.via == Via.SAVE and time.time() < last.made_at + FORMATTER_SECONDS
         )
-        return Via.SAVE if follows_save and self.is_reformatting(change.old, new) else None
+        return bool(follows_save) and self.is_reformatting(change.old, new)
+
+    def _is_by_check(self, change: Change, turn: Turn | None) -> bool:
+        """Once a turn has begun beside a running check, only a check's own files count as its."""
+        if not self.checks.is_in_workspace():
+            return False
+        if turn is None:
+            return True
+        first, last = self.edits.first_after(change.path, 0), self.edits.last(change.path)
+        claim = self.claims.on_disk(change.path)
+        is_its_own = first and last and not first.old.hash and first.via == last.via == Via.CHECK
+        return bool(is_its_own) and not (claim and claim.names_file)
 
 
 def _is_announced(turn: Turn | None) -> bool:

@@ -53,5 +53,17 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         """CREATE TABLE reverts (
             id INTEGER PRIMARY KEY, made_at REAL NOT NULL, ids TEXT NOT NULL, files TEXT NOT NULL,
             undone INTEGER NOT NULL DEFAULT 0)""",
+        # The checks' commands that the user has approved, for the turns from `first_turn` on.
+        "CREATE TABLE approvals (command OSTEXT PRIMARY KEY, first_turn INTEGER NOT NULL)",
+        # The turns that the checks' runner has taken up. One that ends again is due again.
+        "CREATE TABLE checked (turn INTEGER PRIMARY KEY, ended_at REAL NOT NULL)",
+        # `moment` is a digest of the files that it ran on.
+        """CREATE TABLE check_runs (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, command OSTEXT NOT NULL, moment TEXT,
+            is_from_copy INTEGER NOT NULL, record TEXT NOT NULL)""",
+        """CREATE TABLE check_results (
+            turn INTEGER NOT NULL, name OSTEXT NOT NULL, command OSTEXT NOT NULL,
+            state TEXT NOT NULL, note OSTEXT NOT NULL, run INTEGER, old_tally INTEGER NOT NULL,
+            failures TEXT NOT NULL, UNIQUE (turn, name))""",
     ),
 )

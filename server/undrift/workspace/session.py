@@ -9,6 +9,7 @@ from pathlib import Path
 from undrift.engine.report import Entry, Report
 from undrift.engine.text import decode
 from undrift.workspace.buffers import Buffers
+from undrift.workspace.checks.showing import with_checks
 from undrift.workspace.hindsight import Hindsight
 from undrift.workspace.journal import Journal
 from undrift.workspace.presenting import is_idle, session_sizes, turn_views
@@ -35,6 +36,7 @@ class Session:
         if self._hindsight.settle(verdicts):
             verdicts = self.verdicts.all()
         turns = turn_views(verdicts, self._hindsight, current)
+        turns = with_checks(turns, self._root, self.store, self._journal, current)
         idle = {verdict.turn.id for verdict in verdicts if is_idle(verdict.turn)}
         summary = Report(
             findings=tuple(entry for turn in turns for entry in turn.findings),

@@ -7,13 +7,14 @@ by the method that uses it.
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from undrift.workspace import git, location, reminders
 from undrift.workspace.buffers import Buffers
+from undrift.workspace.checks.schedule import Schedule
 from undrift.workspace.conversation import Conversation
 from undrift.workspace.editing import Editing
 from undrift.workspace.ignore import IgnoreRules
@@ -21,12 +22,13 @@ from undrift.workspace.journal import Journal
 from undrift.workspace.repository import Repository
 from undrift.workspace.snapshot import Snapshot
 from undrift.workspace.store import Store
-from undrift.workspace.terms import Author, NoText, Origin, RequestFinder
+from undrift.workspace.terms import Author, NoText, Origin, Refused, RequestFinder
 from undrift.workspace.turns import Chat
 
 if TYPE_CHECKING:
     from undrift.engine.context import Selection
     from undrift.engine.report import Report
+    from undrift.engine.settings import Check, Settings
     from undrift.workspace.session import Session
     from undrift.workspace.views import Plan, SessionView
 
@@ -51,11 +53,14 @@ class Workspace:
         self._rules = IgnoreRules(self.root)
         self._snapshot = Snapshot(self.root, self._store)
         self._buffers = Buffers(self.root, self._store)
+        self._checks = Schedule(self.root, self._store)
+        self._reverted_buffers: set[str] = set()
         self._journal = Journal(
             self._store,
             self._snapshot,
             self._buffers,
             Repository(self.root, self._store),
+            self._checks,
             lambda since: find_request(self.root, since) if find_request else None,
         )
         self._editing = Editing(self._store, self._snapshot, self._buffers, self._journal)
@@ -123,6 +128,7 @@ class Workspace:
         if any(path.rpartition("/")[2] == ".gitignore" for path in paths):
             self._rules = IgnoreRules(self.root)
         self._journal.witness(paths)
+        self.start_checks()
 
     # Unsaved buffers
 
@@ -148,6 +154,9 @@ class Workspace:
         """The editor wrote `text` to disk. If a hook blamed the assistant first, that is mended."""
         if not self.is_ignored(path):
             self._editing.save(path, text)
+        if path in self._reverted_buffers:
+            self._reverted_buffers.discard(path)
+            self._recheck()
 
     def buffer_was_typed(self, path: str, base: str, text: str) -> None:
         """A saved `text` is known to come from edits to `base` in the editor, not from a reload.
@@ -170,11 +179,15 @@ class Workspace:
         self, request: str | None, origin: Origin, *, selection: Selection | None = None
     ) -> int:
         """Take a snapshot, end the open turns, start another and return its id."""
-        return self._journal.start(request, origin, selection)
+        turn = self._journal.start(request, origin, selection)
+        self.start_checks()
+        return turn
 
     def stop_turn(self, turn: int | None = None) -> int | None:
         """End the open turns, or only `turn`. The last one's id, or None if none ended."""
-        return self._journal.stop(turn)
+        ended = self._journal.stop(turn)
+        self.start_checks()
+        return ended
 
     def set_request(self, turn: int, request: str) -> None:
         """Give a turn its request afterwards, and so have it judged again."""
@@ -189,6 +202,7 @@ class Workspace:
     def refresh(self) -> None:
         """Bring the open turn, if there is one, up to date, and notice the user's commits."""
         self._journal.refresh()
+        self.start_checks()
 
     def view(self, buffers: Mapping[str, str] | None = None) -> SessionView:
         """The session as last recorded. This judges the turns that changed, so it can be slow."""
@@ -265,6 +279,58 @@ class Workspace:
 
         writing.commit(plan, self.root, self._store, self._journal, self._buffers)
         self.note_review()
+        self._reverted_buffers.update(edit.path for edit in plan.buffer_edits)
+        self._recheck()
+
+    # The project's own checks. Their results are in `view`.
+
+    def settings(self) -> Settings:
+        """As they are on disk now."""
+        from undrift.workspace.checks import configured
+
+        return configured.now(self.root)
+
+    def approved_commands(self) -> Sequence[str]:
+        return list(self._checks.approved())
+
+    def unapproved_checks(self) -> Sequence[Check]:
+        """The checks in the settings whose command the user has not approved here."""
+        approved = self.approved_commands()
+        return [check for check in self.settings().checks if check.command not in approved]
+
+    def approve_check(self, command: str, *more: str) -> None:
+        """The user has seen exactly these commands and lets them run, from the last turn on.
+
+        Raises `Refused` for one that the settings do not have.
+        """
+        if not {command, *more} <= {check.command for check in self.settings().checks}:
+            raise Refused("nothing was approved: the settings no longer have that command")
+        with self._store.writing():
+            for each in (command, *more):
+                self._checks.approve(each)
+        self.start_checks()
+
+    def revoke_check(self, command: str) -> None:
+        self._checks.revoke(command)
+
+    def start_checks(self) -> None:
+        """Start what is due in the background. Call it after a conversation's prompt or stop."""
+        self._checks.launch()
+
+    def wait_for_checks(self) -> None:
+        """Until all that is due has run, and the failures are those of the files as they are."""
+        self._recheck()
+        self._checks.wait()
+
+    def run_checks(self) -> None:
+        """The work of the background process."""
+        from undrift.workspace.checks.runner import Runner
+
+        Runner(self.root, self._store, self._journal).work()
+
+    def _recheck(self) -> None:
+        self._checks.ask_for_recheck()
+        self.start_checks()
 
     def _session(self) -> Session:
         from undrift.workspace.session import Session

@@ -1,0 +1,1 @@
+"""The project's own linters and tests, run after each turn. See docs/checks.md."""

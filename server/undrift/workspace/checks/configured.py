@@ -1,0 +1,30 @@
+"""The checks that the settings name."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from undrift.engine import settings
+from undrift.engine.judge.kinds import Kind
+from undrift.engine.settings import Check, Settings
+from undrift.workspace.disk import Disk
+from undrift.workspace.edits import Edits
+from undrift.workspace.snapshot import MAX_COPY_BYTES
+from undrift.workspace.store import Store
+from undrift.workspace.turns import Turn
+
+
+def now(root: Path) -> Settings:
+    kinds = [kind.code for kind in Kind]
+    return settings.load(None, lambda path: Disk(root).content(path, MAX_COPY_BYTES), kinds)
+
+
+def before(turn: Turn, root: Path, store: Store, edits: Edits) -> list[Check]:
+    """As they were when a turn began, so that it cannot switch its own checks off."""
+
+    def read(path: str) -> bytes | None:
+        if edit := edits.first_after(path, turn.since):
+            return store.load(edit.old.hash) if edit.old.hash and not edit.old.obstacle else None
+        return Disk(root).content(path, MAX_COPY_BYTES)
+
+    return list(settings.load(None, read, ()).checks)

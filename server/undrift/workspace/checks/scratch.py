@@ -1,0 +1,196 @@
+"""A scratch copy of the workspace, in which a check can run on the files as they once were."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import stat
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from undrift.workspace import git, location
+from undrift.workspace.checks.execution import NoAnswer
+from undrift.workspace.checks.history import version_in
+from undrift.workspace.disk import Disk
+from undrift.workspace.ignore import MAX_CONFIG_BYTES, IgnoreRules, steps_to
+from undrift.workspace.snapshot import Version
+from undrift.workspace.store import Store
+
+# Beyond this, a copy after a turn would cost more than its answer is worth.
+MAX_WORKSPACE_BYTES = 2 * 1024**3
+# Ignored files, such as a build, are copied up to these limits each. Larger ones are linked.
+MAX_IGNORED_BYTES = 64 * 1024**2
+MAX_IGNORED_FILES = 2000
+
+_PACKAGES = "node_modules"
+
+
+class Scratch:
+    def __init__(self, root: Path, store: Store) -> None:
+        self._root, self._store = root, store
+        self._home = store.signal_file.with_name("scratch")
+        self.folder = self._home / root.name
+        self._mention = re.compile(re.escape(str(root)) + r"""(?![\w.-])[^\s"':;,()]*""")
+        self._room = 0
+
+    def fill(self) -> None:
+        """Copy the workspace as it is now."""
+        self.remove()
+        self._room = MAX_WORKSPACE_BYTES
+        self.folder.mkdir(parents=True)
+        rules, tracked = IgnoreRules(self._root), list[str]()
+        if location.is_repository(self._root):
+            with suppress(git.GitError):
+                tracked = git.tracked(self._root)
+                # A repository of its own, since a check may stage or stash.
+                clone = ("clone", "--quiet", "--shared", "--no-checkout", "--template=")
+                git.run(self._root, *clone, "--", ".", str(self.folder))
+                git.run(self.folder, "read-tree", "HEAD")
+        covered = {*rules.walk(), *tracked}
+        folders = {step for path in covered for step in steps_to(path)[:-1]}
+        self._copy_folder("", covered | folders)
+
+    def set_files(self, files: Mapping[str, Version]) -> None:
+        wrong = {p: v for p, v in files.items() if v != version_in(self.folder, p)}
+        # Deletions go first, since a file may return where a folder was.
+        for path, version in sorted(wrong.items(), key=lambda item: item[1].hash is not None):
+            if version.hash and version.hash.startswith("!"):
+                if version != self._last_seen(path):
+                    raise NoAnswer(f"undrift has no copy of {path} as it was")
+            else:
+                self._write(path, version)
+
+    def environment(self, inherited: Mapping[str, str]) -> dict[str, str]:
+        """With whatever pointed at the workspace pointing at the copy."""
+        moved = {
+            name: self._mention.sub(lambda found: self._moved(found[0]), value)
+            for name, value in inherited.items()
+        }
+        python_path = (str(Path(__file__).with_name("startup")), moved.get("PYTHONPATH"))
+        return moved | {
+            "PYTHONPATH": os.pathsep.join(filter(None, python_path)),
+            "UNDRIFT_WORKSPACE": str(self._root),
+            "UNDRIFT_COPY": str(self.folder),
+        }
+
+    def escapes(self, text: str) -> bool:
+        """Whether a text names a file of the real workspace for which the copy has its own."""
+        return any(
+            os.path.exists(path) and self._moved(path) != path
+            for path in set(self._mention.findall(text))
+        )
+
+    def command_escapes(self, command: str) -> bool:
+        """The same for a command, and for the scripts and settings that it names."""
+        names = (os.path.normpath(word) for word in re.findall(r"[\w./-]+", command))
+        named = (Disk(self.folder).content(n, MAX_CONFIG_BYTES) for n in names if n[0] != "/")
+        return any(map(self.escapes, [command, *map(os.fsdecode, filter(None, named))]))
+
+    def remove(self) -> None:
+        shutil.rmtree(self._home, ignore_errors=True)
+        if self._home.exists():  # A check may have left folders that are read-only.
+            for folder, names, _ in os.walk(self._home):
+                for path in (os.path.join(folder, name) for name in names):
+                    if not os.path.islink(path):
+                        os.chmod(path, stat.S_IRWXU)
+            shutil.rmtree(self._home)
+
+    def _moved(self, path: str) -> str:
+        """Its twin in the copy, unless that is only a link to the same thing."""
+        if Path(path).is_relative_to(self._home.parent):
+            return path
+        twin = str(self.folder) + path.removeprefix(str(self._root))
+        return path if os.path.realpath(twin) == os.path.realpath(path) else twin
+
+    def _last_seen(self, path: str) -> Version | None:
+        rows = self._store.rows("SELECT hash, mode FROM overlay WHERE path = ?", path)
+        return Version(*rows[0]) if rows else None
+
+    def _copy_folder(self, folder: str, covered: set[str] | None) -> None:
+        """All of it, if nothing is `covered`."""
+        (self.folder / folder).mkdir(exist_ok=True)
+        for entry in _entries(self._root / folder):
+            path = folder + entry.name
+            if entry.name in (".git", "__pycache__") or Path(entry) == location.state_folder():
+                continue
+            is_folder = entry.is_dir(follow_symlinks=False)
+            is_covered = covered is None or (f"{path}/" if is_folder else path) in covered
+            if entry.is_symlink():
+                self._link_like(path)
+            elif not is_covered and is_folder and entry.name == _PACKAGES:
+                self._link_packages(path)
+            elif not is_covered and _is_bulky(Path(entry)):
+                os.symlink(entry, self.folder / path, is_folder)
+            elif is_folder:
+                self._copy_folder(f"{path}/", covered if is_covered else None)
+            elif entry.is_file():
+                with suppress(FileNotFoundError, PermissionError):
+                    self._room -= entry.stat().st_size
+                    if self._room < 0:
+                        raise NoAnswer("the workspace is too large to copy")
+                    shutil.copy2(entry, self.folder / path)
+
+    def _link_packages(self, folder: str) -> None:
+        """One by one, since some are links to the workspace's own packages."""
+        (self.folder / folder).mkdir()
+        for entry in _entries(self._root / folder):
+            path = f"{folder}/{entry.name}"
+            if entry.is_symlink():
+                self._link_like(path)
+            elif entry.name.startswith("@") or entry.name == ".bin":
+                self._link_packages(path)
+            elif entry.name != ".cache":
+                os.symlink(entry, self.folder / path, entry.is_dir())
+
+    def _link_like(self, path: str) -> None:
+        self._link(path, os.readlink(self._root / path))
+
+    def _link(self, path: str, target: str) -> None:
+        goal = Path(os.path.normpath((self._root / path).parent / target))
+        if goal.is_relative_to(self._root):
+            goal = self.folder / goal.relative_to(self._root)
+        os.symlink(goal, self.folder / path)
+
+    def _write(self, path: str, version: Version) -> None:
+        target = self.folder / path
+        if any((self.folder / step).is_symlink() for step in steps_to(path)[:-1]):
+            raise NoAnswer(f"{path} lies behind a link")  # The write would reach a real file.
+        if target.is_dir() and not target.is_symlink():
+            shutil.rmtree(target)
+        target.unlink(missing_ok=True)
+        if version.hash is None:
+            with suppress(OSError):
+                os.removedirs(target.parent)  # An empty folder can still be imported.
+            self.folder.mkdir(parents=True, exist_ok=True)
+            return
+        target.parent.mkdir(parents=True, exist_ok=True)
+        data = self._store.load(version.hash)
+        if stat.S_ISLNK(version.mode):
+            self._link(path, os.fsdecode(data))
+        else:
+            target.write_bytes(data)
+            target.chmod(version.mode)
+
+
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
+    with suppress(OSError), os.scandir(folder) as listing:
+        return list(listing)
+    return []
+
+
+def _is_bulky(path: Path) -> bool:
+    """A virtual environment counts whatever its size, since it works only where it was made."""
+    if not path.is_dir():
+        return os.path.getsize(path) > MAX_IGNORED_BYTES
+    size, count, folders = 0, 0, [path]
+    while folders and size <= MAX_IGNORED_BYTES and count <= MAX_IGNORED_FILES:
+        for entry in _entries(folders.pop()):
+            if entry.name == "pyvenv.cfg":
+                return True
+            with suppress(OSError):
+                size, count = size + entry.stat(follow_symlinks=False).st_size, count + 1
+            if entry.is_dir(follow_symlinks=False):
+                folders.append(Path(entry))
+    return size > MAX_IGNORED_BYTES or count > MAX_IGNORED_FILES

@@ -1,0 +1,1 @@
+"""Measures an assistant by round trips: an edit, its inverse, and what came back."""

@@ -11,7 +11,7 @@ from undrift.engine.integrity import percent
 from undrift.engine.report import Entry, Report, Severity, Unchecked
 from undrift.reporting import wording
 from undrift.reporting.model import History, Step, from_session
-from undrift.reporting.wording import Status, Tone, place
+from undrift.reporting.wording import Status, Tone, place, unsettled_checks
 from undrift.workspace.views import CheckState, CheckView, SessionView
 
 __all__ = ["place", "show_history", "show_report", "show_session"]
@@ -55,15 +55,15 @@ def show_session(
         terminal.line(("See `undrift start`, `undrift install` and `check --against`.", Style.DIM))
         return
     history, shown = from_session(view), list[CheckView]()
+    # That a check gave no answer is said once, not under every turn.
+    last_said = {(c.name, c.state): step for step in history.steps for c in unsettled_checks(step)}
     for step in history.steps:
         entries = (*step.findings, *(step.explained if with_explained else ()))
         archived = step.archived if with_archived else ()
-        # Once a later turn has ended, only what an earlier turn broke is still news.
-        is_recent = all(later.is_open for later in history.steps[step.number :])
         checks = [
             check
-            for check in _unsettled(step)
-            if not step.is_rewound and (is_recent or check.state == CheckState.FAILED)
+            for check in unsettled_checks(step)
+            if check.state == CheckState.FAILED or last_said[check.name, check.state] is step
         ]
         if entries or archived or checks:
             _heading(terminal, history, step)
@@ -101,9 +101,8 @@ def show_history(terminal: Terminal, history: History) -> None:
             terminal.line(line.rstrip())
     for step in history.steps:
         _step(terminal, history, step)
-    score = "No score" if history.integrity is None else f"{percent(history.integrity)} intact"
-    steps = count(len(history.steps), history.terms.step)
-    terminal.line((score, Style.BOLD), f" after {steps}: ", *_listed(wording.overview(history)))
+    score, words = wording.headline(history)
+    terminal.line((score, Style.BOLD), f" {words}: ", *_listed(wording.overview(history)))
     if history.can_revert and history.findings:
         _next(terminal)
 
@@ -136,7 +135,7 @@ def _listed(statuses: Sequence[Status]) -> list[Piece]:
 
 
 def _step(terminal: Terminal, history: History, step: Step) -> None:
-    checks = _unsettled(step)
+    checks = unsettled_checks(step)
     if not (step.findings or step.archived or step.unchecked or step.notes or checks):
         return
     _heading(terminal, history, step)
@@ -157,10 +156,6 @@ def _heading(terminal: Terminal, history: History, step: Step) -> None:
     for request in step.requests[1:]:
         terminal.line(f"{request.label}: {wording.gist([request], LINE_WIDTH)}")
     terminal.line()
-
-
-def _unsettled(step: Step) -> list[CheckView]:
-    return [check for check in step.checks if check.state != CheckState.PASSED]
 
 
 def _checks(terminal: Terminal, checks: Sequence[CheckView]) -> None:

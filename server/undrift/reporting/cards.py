@@ -16,7 +16,7 @@ from undrift.reporting.model import History, Request, Step
 from undrift.reporting.plain import count
 from undrift.reporting.plot import anchor
 from undrift.reporting.wording import Status, Tone
-from undrift.workspace.views import CheckView
+from undrift.workspace.views import CheckState, CheckView
 
 # A longer request, such as a pasted log, is folded so that it does not bury the findings.
 REQUEST_LENGTH, REQUEST_LINES = 600, 8
@@ -45,7 +45,7 @@ def step_card(history: History, step: Step) -> Markup:
         head,
         (_request(request, is_named=len(step.requests) > 1) for request in step.requests),
         (tag("p.notice", note) for note in notes),
-        map(_check, step.checks),
+        map(_check, wording.unsettled_checks(step)),
         (_entry(history, entry, _status(entry)) for entry in step.findings),
         unchecked_list(step.unchecked),
         tag("div.folds", _folds(history, step)),
@@ -61,7 +61,7 @@ def badges(statuses: Iterable[Status]) -> Markup:
 def unchecked_list(files: Sequence[Unchecked]) -> Iterator[Markup]:
     for file in files:
         badge = tag("span.badge.warn", "not checked")
-        yield tag("p.line", badge, " ", tag("code", file.path), f": {file.reason}")
+        yield tag("p", badge, " ", tag("code", file.path), f": {file.reason}")
 
 
 def table(kind: str, names: Sequence[str], rows: Iterable[Content]) -> Markup:
@@ -114,6 +114,8 @@ def _folds(history: History, step: Step) -> Iterator[Markup]:
     if step.explained:
         entries = (_entry(history, entry, _status(entry)) for entry in step.explained)
         yield fold(count(len(step.explained), "explained change"), entries)
+    if passed := [check for check in step.checks if check.state == CheckState.PASSED]:
+        yield fold(f"{count(len(passed), 'check')} passed", map(_check, passed))
     if step.tally and step.files:
         yield fold(count(len(step.files), "file"), file_table(step.files.items()))
     if history.can_revert and step.is_critical and not step.is_rewound:
@@ -131,26 +133,15 @@ def _request(request: Request, *, is_named: bool) -> Markup:
 
 def _check(check: CheckView) -> Markup:
     text, tone = wording.check_status(check)
+    outcome = tag(f"span.badge.{tone}", "check"), " ", tag("strong", check.name), ": "
+    places = map(wording.failure_place, check.failures)
     failures = [
-        tag(
-            "li",
-            tag("code", where) if (where := wording.failure_place(f)) else None,
-            " ",
-            f.message,
-        )
-        for f in check.failures
+        tag("li", (tag("code", place), " ") if place else None, failure.message)
+        for place, failure in zip(places, check.failures, strict=True)
     ]
     return tag(
         "div.check",
-        tag(
-            "p.line",
-            tag(f"span.badge.{tone}", "check"),
-            " ",
-            tag("strong", check.name),
-            ": ",
-            _message(text),
-        ),
-        tag("p.hint", tag("code", check.command)),
+        tag("header", tag("p", outcome, _message(text)), tag("p.place", check.command)),
         tag("ul.failures", failures) if failures else None,
     )
 
@@ -163,7 +154,7 @@ def _entry(history: History, entry: Entry, status: Status) -> Markup:
     remedy: Content = None
     if history.can_revert and entry.severity:
         command = "To take it back: ", tag("code.command", f"undrift revert {entry.id}")
-        manual = tag("code", entry.id), " cannot be reverted automatically."
+        manual = "Finding ", tag("code", entry.id), " cannot be reverted automatically."
         remedy = tag("p", command if entry.revertible else manual)
     return tag(
         "article.entry",

@@ -13,7 +13,6 @@ from undrift.reporting import wording
 from undrift.reporting.model import History, Step
 from undrift.reporting.plain import count, safe
 from undrift.reporting.wording import Status, Tone
-from undrift.workspace.views import CheckState
 
 # GitHub refuses a comment of over 65,536 characters. This is in bytes, and leaves room for the
 # note on what was cut and for some words of the user's own.
@@ -30,6 +29,8 @@ _PROSE = re.compile(
     (?: \d+(?:[.,]\d+)*%? | [^\W_]+(?:['’-][^\W\d_]+)* ) [)"',.:;?!]*""",
     re.VERBOSE,
 )
+# The punctuation that ties a message's words to the code on either side of them.
+_AROUND_CODE = re.compile(r"\A([:,.;)]*(?: |\Z))?(.*?)( \(?)?\Z", re.DOTALL)
 
 
 class _Block(NamedTuple):
@@ -44,9 +45,8 @@ def to_markdown(history: History) -> str:
     parts = [f"## {_text(name)}"]
     if not history.steps:
         return f"{parts[0]}\n\n{wording.nothing_yet(history)}\n"
-    score = "No score" if history.integrity is None else f"{percent(history.integrity)} intact"
-    steps = count(len(history.steps), history.terms.step)
-    parts.append(f"**{score}** after {steps}: {_statuses(wording.overview(history))}.")
+    score, words = wording.headline(history)
+    parts.append(f"**{score}** {words}: {_statuses(wording.overview(history))}.")
     parts += (f"{_text(label)}: {_code(value)}" for label, value in history.facts)
     parts += _step_table(history)
     parts += _file_table(history)
@@ -93,10 +93,9 @@ def _blocks(history: History, step: Step) -> Iterator[_Block]:
         heading += f"\n\n> **{_text(request.label)}:** {text}"
     for note in step.notes:
         yield _Block(f"**Note:** {_text(note)}", "note", 0, heading)
-    for check in step.checks:
-        if check.state != CheckState.PASSED:
-            outcome = _message(wording.check_status(check).text)
-            yield _Block(f"**Check** {_code(check.name)}: {outcome}", "check", 0, heading)
+    for check in wording.unsettled_checks(step):
+        outcome = _message(wording.check_status(check).text)
+        yield _Block(f"**Check** {_code(check.name)}: {outcome}", "check", 0, heading)
         for failure in check.failures:
             where = wording.failure_place(failure)
             line = f"- {_code(f'{where}: {failure.message}' if where else failure.message)}"
@@ -159,12 +158,8 @@ def _message(message: str) -> str:
     """Like `_text`, but what undrift put in backticks is code."""
     written = ""
     for part, is_quoted in wording.quoted_parts(wording.shortened(message, TEXT_LENGTH)):
-        if is_quoted:
-            piece = _code(part)
-        else:
-            lead = part[: len(part) - len(part.lstrip(":,.;) "))]
-            gap = " " * (part.endswith(" ") and lead != part)
-            piece = f"{lead}{_text(part.removeprefix(lead))}{gap}"
+        lead, core, trail = _AROUND_CODE.findall(part)[0]
+        piece = _code(part) if is_quoted else f"{lead}{_text(core)}{trail}"
         # Two code spans that touch would be read as one.
         written += " " * (written.endswith("`") and piece.startswith("`")) + piece
     return written

@@ -75,15 +75,11 @@ def _sections(history: History) -> Iterator[Markup]:
 
 
 def _summary(history: History) -> Markup:
-    tally, steps = history.tally, count(len(history.steps), history.terms.step)
+    tally, (score, words) = history.tally, wording.headline(history)
     losses = zip(("deleted", "corrupted"), wording.shares(tally) if tally else (), strict=False)
     figures = tag(
         "div.figures",
-        tag(
-            "p.headline",
-            tag("strong", wording.figure(history.integrity)),
-            f" intact after {steps}" if tally else f" after {steps}",
-        ),
+        tag("p.headline", tag("strong", score), " ", words),
         (tag("p", tag("strong", share), " ", plot.swatch(kind), kind) for kind, share in losses),
     )
     return tag(

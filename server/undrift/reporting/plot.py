@@ -85,7 +85,7 @@ def hatching() -> Markup:
 
 
 def swatch(kind: str) -> Markup:
-    """The key to a mark: "running", "own", "deleted", "corrupted", "critical" or "failed"."""
+    """The key to one kind of mark."""
     return tag("svg.swatch", _symbol(kind), viewBox="-8 -8 16 16", aria_hidden="true")
 
 
@@ -98,6 +98,8 @@ def _symbol(kind: str) -> Content:
         return tag(f"rect.{kind}", x=-6, y=-6, width=12, height=12, rx=2)
     if kind == "running":
         return tag("line.curve", x1=-8, x2=8), tag("circle.running", r=4)
+    if kind == "limit":
+        return tag("line.limit", x1=-8, x2=9)
     if kind == "own":
         return tag("circle.own", r=5.5)
     shapes = {"critical": "M0-8 8 0 0 8-8 0Z", "failed": "M-5-5 5 5M5-5-5 5"}
@@ -107,10 +109,11 @@ def _symbol(kind: str) -> Content:
 def _legend(history: History) -> Markup:
     keys = {
         "running": history.terms.running,
-        "own": history.terms.own,
+        "own": history.terms.own if len(history.steps) <= MANY_STEPS else None,
         "deleted": "Deleted",
         "corrupted": "Corrupted",
         "critical": "Critical" * any(step.is_critical for step in history.steps),
+        "limit": history.terms.own and f"{CRITICAL_LOSS * 100:g} points lost",
         "failed": "No score" * any(step.running is None for step in history.steps),
     }
     return tag("ul.legend", (tag("li", swatch(kind), name) for kind, name in keys.items() if name))
@@ -127,7 +130,8 @@ def _grid(history: History, scale: _Scale) -> Iterator[Markup]:
     strides = (digit * 10**power for power in count() for digit in (1, 2, 5))
     stride = next(stride for stride in strides if scale.steps <= stride * MAX_TICKS)
     for index in range(stride - 1, scale.steps, stride):
-        yield tag("text.tick", str(history.steps[index].position), x=scale.x(index), y=AXIS + 16)
+        if (step := history.steps[index]).running is not None:
+            yield tag("text.tick", str(step.position), x=scale.x(index), y=AXIS + 16)
     yield tag("line.grid", x2="100%", y1=AXIS, y2=AXIS)
 
 
@@ -159,13 +163,14 @@ def _curve(history: History, scale: _Scale) -> Iterator[Markup]:
 
 def _marks(history: History, step: Step, index: int, scale: _Scale) -> Iterator[Markup]:
     def at(y: float, content: Content, word: str = "") -> Markup:
-        label = tag("text.word", word, y=22) if word else None
+        label = tag("text.word", word, y=-12 if y == AXIS else 22) if word else None
         return tag("svg.mark", content, label, x=scale.x(index), y=y)
 
     tally = step.tally
     if step.running is None or tally is None:
-        yield tag("line.gap", x1=scale.x(index), x2=scale.x(index), y1=TOP, y2=BOTTOM)
-        yield at(BOTTOM, _symbol("failed"), wording.NO_SCORE)
+        yield tag("line.gap", x1=scale.x(index), x2=scale.x(index), y1=TOP, y2=AXIS)
+        # On the axis, where it cannot be read as a figure.
+        yield at(AXIS, _symbol("failed"), wording.NO_SCORE)
         return
     if history.terms.own and not step.is_critical:
         yield at(scale.y(tally.integrity), _symbol("own"))

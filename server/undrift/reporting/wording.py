@@ -37,6 +37,14 @@ def title(history: History, step: Step) -> str:
     return f"{history.terms.step.capitalize()} {step.number}"
 
 
+def headline(history: History) -> tuple[str, str]:
+    """The history's figure, and the words that follow it."""
+    scored = sum(step.running is not None for step in history.steps)
+    if history.integrity is None:
+        return NO_SCORE.capitalize(), f"after {count(len(history.steps), history.terms.step)}"
+    return percent(history.integrity), f"intact after {count(scored, history.terms.step)}"
+
+
 def figure(integrity: float | None) -> str:
     return NO_SCORE if integrity is None else percent(integrity)
 
@@ -69,7 +77,6 @@ def damaged_files(history: History) -> list[tuple[str, Tally]]:
 def overview(history: History) -> list[Status]:
     """All that speaks against the history as a whole, or that nothing does."""
     steps, noun = history.steps, history.terms.step
-    current = [step for step in steps if not step.is_rewound]
     counts = [
         (_alarms(history.findings), "unrequested change", "", Tone.WARN),
         (sum(step.is_critical for step in steps), f"critical {noun}", "", Tone.BAD),
@@ -79,7 +86,7 @@ def overview(history: History) -> list[Status]:
         (sum(step.is_open for step in steps), noun, " still open", Tone.NOTE),
     ]
     found = [Status(count(n, name) + rest, tone) for n, name, rest, tone in counts if n]
-    found += check_counts([check for step in current for check in step.checks])
+    found += check_counts([check for step in steps for check in unsettled_checks(step)])
     return found or [_last_word(history.integrity == 1, "no unrequested changes")]
 
 
@@ -88,17 +95,23 @@ def statuses(step: Step) -> list[Status]:
     alarms = _alarms(step.findings)
     candidates = [
         (step.is_critical, "critical", Tone.BAD),
-        (step.running is None, "failed", Tone.BAD),
+        (step.running is None, "did not finish", Tone.BAD),
         (step.is_rewound, "rewound", Tone.NOTE),
         (step.is_open, "still open", Tone.NOTE),
         (alarms, f"{alarms} unrequested", Tone.WARN),
         (others := len(step.findings) - alarms, f"{others} for information", Tone.NOTE),
         (step.archived, f"{len(step.archived)} archived", Tone.NOTE),
-        (step.unchecked, f"{len(step.unchecked)} not checked", Tone.WARN),
+        (step.unchecked, f"{count(len(step.unchecked), 'file')} not checked", Tone.WARN),
     ]
     found = [Status(text, tone) for holds, text, tone in candidates if holds]
-    found += check_counts(step.checks)
+    found += check_counts(unsettled_checks(step))
     return found or [_last_word(all(t.integrity == 1 for t in step.files.values()), "clean")]
+
+
+def unsettled_checks(step: Step) -> list[CheckView]:
+    """The checks that did not pass, unless the work that they ran on is gone."""
+    checks = () if step.is_rewound else step.checks
+    return [check for check in checks if check.state != CheckState.PASSED]
 
 
 def check_status(check: CheckView) -> Status:
@@ -155,7 +168,7 @@ def quoted_parts(message: str) -> list[tuple[str, bool]]:
 
 
 def _last_word(is_intact: bool, praise: str) -> Status:
-    return Status(praise, Tone.GOOD) if is_intact else Status("content lost", Tone.WARN)
+    return Status(praise, Tone.GOOD) if is_intact else Status("not intact", Tone.WARN)
 
 
 def _share(tenths: int, characters: int) -> str:
@@ -167,7 +180,8 @@ def _alarms(entries: Sequence[Entry]) -> int:
 
 
 def check_counts(checks: Sequence[CheckView]) -> list[Status]:
-    states = [check.state for check in checks]
+    """A check that says the same of many steps counts once."""
+    states = [state for _, state in {(check.name, check.state) for check in checks}]
     outcomes = {
         CheckState.FAILED: ("failed", Tone.BAD),
         CheckState.UNKNOWN: ("with no result", Tone.WARN),

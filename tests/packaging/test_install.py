@@ -62,6 +62,9 @@ def test_an_install_reviews_a_change(source, run, tmp_path):
     assert "fee" in finding["message"]
 
     assert "4.50" in run(undrift, "demo")
+    # This needs the files that are not Python: a shipped task and the page's style.
+    relay = [undrift, "relay", "table", "--round-trips", "1", "--format", "html", "--", "true"]
+    assert "prefers-color-scheme" in run(*relay, expect=2)
     # Commands load their modules late, so a missing dependency could hide from those above.
     run(venv / "bin/python", "-c", IMPORT_EVERYTHING)
 

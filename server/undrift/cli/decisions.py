@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from undrift.cli.render import place
 from undrift.cli.terminal import Style, Terminal, count
 from undrift.engine.report import Report
+from undrift.reporting.wording import place
 from undrift.workspace import comparing
 from undrift.workspace.terms import Conflict, Refused
 from undrift.workspace.views import SessionView

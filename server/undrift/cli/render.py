@@ -14,8 +14,6 @@ from undrift.reporting.model import History, Step, from_session
 from undrift.reporting.wording import Status, Tone, place, unsettled_checks
 from undrift.workspace.views import CheckState, CheckView, SessionView
 
-__all__ = ["place", "show_history", "show_report", "show_session"]
-
 EXCERPT_LINES = 8
 LINE_WIDTH = 160
 GIST_LENGTH = 33  # with the figures and a short status, a row then fits 100 columns

@@ -11,7 +11,7 @@ from tests.assistants.playing import (
     by_folder,
     turns,
 )
-from tests.workspace.project import DRIFT, FIX, REQUEST
+from tests.workspace.project import DRIFT, FIX, FIXED, PRICING, REQUEST
 
 
 def context_of(reply):
@@ -112,3 +112,15 @@ def test_secrets_are_masked(repository, path, text):
         assert path in reply
         assert "sesame" not in reply
         assert "swordfish" not in reply
+
+
+def test_a_review_is_suggested_once_and_only_where_the_user_sees_it(repository):
+    def gut(player, prompt_id):
+        repository.write("pricing.py", PRICING)
+        player.prompt(REQUEST, prompt_id=prompt_id)
+        repository.write("pricing.py", FIXED[: FIXED.index("\n\n")] + f"\n# {prompt_id}\n")
+        return player.stop()
+
+    assert gut(Player(repository, CURSOR), "one") is None
+    assert "Review it" in gut(Player(repository, CLAUDE), "two")["systemMessage"]
+    assert "Review it" not in gut(Player(repository, CLAUDE), "three")["systemMessage"]

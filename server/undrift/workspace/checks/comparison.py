@@ -13,7 +13,7 @@ class Failure(NamedTuple):
     message: str
     path: str | None = None
     line: int | None = None
-    items: Sequence[int] = ()  # the run's items that tell of it. With none, the run as a whole
+    item: int | None = None  # its index in the run's items, or None for the run as a whole
 
 
 def new_failures(before: Run, after: Run, moved: Collection[str] = ()) -> list[Failure]:
@@ -29,7 +29,7 @@ def new_failures(before: Run, after: Run, moved: Collection[str] = ()) -> list[F
         if said_before[item.key] and (after.is_plain or not before.has_failed):
             said_before[item.key] -= 1
         else:
-            new.append(Failure(item.message, item.path, item.line, [index]))
+            new.append(Failure(item.message, item.path, item.line, index))
     if new and (before.has_failed or not after.is_plain):
         return _joined(new)
     return [Failure(after.tail)] if not before.has_failed or after.tally > before.tally else []
@@ -65,7 +65,7 @@ def _joined(failures: list[Failure]) -> list[Failure]:
         placed, named = [f for f in group if f.line], [f for f in group if not f.line]
         if len(placed) == len(named):
             group = [
-                summary._replace(line=detail.line, items=[*summary.items, *detail.items])
+                summary._replace(line=detail.line)
                 for summary, detail in zip(named, placed, strict=True)
             ]
         joined += group

@@ -27,4 +27,7 @@ def before(turn: Turn, root: Path, store: Store, edits: Edits) -> list[Check]:
             return store.load(edit.old.hash) if edit.old.hash and not edit.old.obstacle else None
         return Disk(root).content(path, MAX_COPY_BYTES)
 
-    return list(settings.load(None, read, ()).checks)
+    # Most projects name no checks, and this is asked after every turn.
+    files = {path: read(path) for path in (settings.OWN_FILE, settings.PROJECT_FILE)}
+    is_named = any(data and b"checks" in data for data in files.values())
+    return list(settings.load(None, files.get, ()).checks) if is_named else []

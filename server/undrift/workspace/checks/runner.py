@@ -8,11 +8,14 @@ from pathlib import Path
 
 from undrift.engine.settings import Check
 from undrift.workspace.checks import configured
+from undrift.workspace.checks.archive import Archive, StoredRun
 from undrift.workspace.checks.comparison import Failure, new_failures, pairs
 from undrift.workspace.checks.execution import NoAnswer
 from undrift.workspace.checks.history import History, Moment, differences
-from undrift.workspace.checks.results import Result, Results, StoredFailure, StoredRun
+from undrift.workspace.checks.output import Run
+from undrift.workspace.checks.results import Result, Results, StoredFailure
 from undrift.workspace.checks.running import Runs
+from undrift.workspace.edits import Via
 from undrift.workspace.journal import Journal
 from undrift.workspace.store import Store
 from undrift.workspace.terms import WorkspaceError
@@ -83,10 +86,11 @@ class Runner:
                 continue
             with self._store.writing():
                 self._results.save(result)
-                self._results.settle(self._results_of(check), latest.run)
+                self._settle(check, latest.run)
         # The user may have reverted meanwhile, or before approving.
         now = self._runs.history()
-        if now.is_idle and differences(after, now.now()) - self._runs.written:
+        is_reverted = any(edit.via == Via.REVERT and edit.id > turn.since for edit in now.edits)
+        if (now.is_idle or is_reverted) and differences(after, now.now()) - self._runs.written:
             self._schedule.ask_for_recheck()
 
     def _compared(
@@ -99,7 +103,8 @@ class Runner:
     ) -> Result:
         (before, after), run = moments, latest.run
         if not run.has_failed:
-            return replace(result, state=CheckState.PASSED)
+            note = "it ran on a copy of the files" if latest.is_from_copy else ""
+            return replace(result, state=CheckState.PASSED, note=note)
         try:
             baseline = self._runs.baseline(check, before)
         except (NoAnswer, WorkspaceError) as cause:
@@ -110,9 +115,9 @@ class Runner:
         moved = {path for path in old if bool(old[path].hash) != bool(new[path].hash)}
         failures = new_failures(baseline.run, run, moved)
         if not failures:
-            if run.is_cut or baseline.run.is_cut:
-                return replace(result, note="it fails, with too much output to compare")
-            return replace(result, state=CheckState.PASSED, note="it fails as it did before")
+            doubt = _doubt(baseline, latest)
+            state = CheckState.UNKNOWN if doubt else CheckState.PASSED
+            return replace(result, state=state, note=doubt or "it failed before the turn too")
         is_like_for_like = baseline.is_from_copy == latest.is_from_copy
         if not is_like_for_like and not self._copy_agrees(check, moments, (baseline, latest)):
             return replace(result, note="it fails, but gives other results on a copy of the files")
@@ -154,9 +159,39 @@ class Runner:
             for check in (c for c in self._approved(turn) if c.command == command):
                 with suppress(NoAnswer, WorkspaceError):  # Then the failures stand.
                     latest = self._runs.at(check, now)
-                    self._results.settle(self._results_of(check), latest.run)
+                    self._settle(check, latest.run)
 
-    def _results_of(self, check: Check) -> list[Result]:
-        turns = self._journal.turns.of_session()
-        results = (result for turn in turns for result in self._results.of_turn(turn.id))
-        return [r for r in results if (r.name, r.command) == (check.name, check.command)]
+    def _settle(self, check: Check, latest: Run) -> None:
+        """Show only the failures that the latest run still has.
+
+        One that was fixed and then made again belongs to the later turn alone.
+        """
+        if latest.could_not_start or latest.is_cut:
+            return
+        claimed: set[int | None] = set()
+        for turn in reversed(self._journal.turns.of_session()):
+            for result in self._results.of_turn(turn.id):
+                if result.name != check.name or result.run is None:
+                    continue
+                now = pairs(Archive(self._store).get(result.run).run.items, latest.items)
+                failures = []
+                for failure in result.failures:
+                    twin = None if failure.item is None else now.get(failure.item)
+                    is_worse = failure.item is None and latest.tally > result.old_tally
+                    is_there = latest.has_failed and (is_worse or twin is not None)
+                    failures.append(failure._replace(is_gone=not is_there or twin in claimed))
+                    claimed.update([twin] if is_there else [])
+                if failures != result.failures:
+                    self._results.save(replace(result, failures=failures))
+
+
+def _doubt(baseline: StoredRun, latest: StoredRun) -> str | None:
+    """Why two failing runs with no new failure between them may still hide one."""
+    if latest.run.is_cut or baseline.run.is_cut:
+        return "it fails, with too much output to compare"
+    if not latest.run.items:
+        return "it failed before the turn too, and does not say what fails"
+    is_untried = baseline.is_from_copy and latest.is_from_copy
+    if is_untried and not any(item.path for item in latest.run.items):
+        return "it fails before and after the turn on a copy of the files, which may be the cause"
+    return None

@@ -9,10 +9,10 @@ from pathlib import Path
 from undrift.engine.settings import Check
 from undrift.workspace import git
 from undrift.workspace.checks import output
+from undrift.workspace.checks.archive import Archive, StoredRun
 from undrift.workspace.checks.execution import NoAnswer, execute
 from undrift.workspace.checks.history import History, Moment, differences, name_of, version_in
 from undrift.workspace.checks.output import Run
-from undrift.workspace.checks.results import Results, StoredRun
 from undrift.workspace.checks.scratch import Scratch
 from undrift.workspace.edits import Edit, Via
 from undrift.workspace.journal import Journal
@@ -25,7 +25,7 @@ _ESCAPES = "it names the workspace by its full path, so it cannot run on a copy"
 class Runs:
     def __init__(self, root: Path, store: Store, journal: Journal) -> None:
         self._root, self._store, self._journal = root, store, journal
-        self._results, self._scratch = Results(store), Scratch(root, store)
+        self._archive, self._scratch = Archive(store), Scratch(root, store)
         self.written: set[str] = set()  # what checks have changed in the workspace
 
     def history(self) -> History:
@@ -33,7 +33,7 @@ class Runs:
 
     def at(self, check: Check, moment: Moment) -> StoredRun:
         """In the workspace if it is like that and nobody is at work there, else in a copy."""
-        if stored := self._results.find_run(check.command, name_of(moment)):
+        if stored := self._archive.find(check.command, name_of(moment)):
             return stored
         history, others = self.history(), list[Edit]()
         if history.is_idle and differences(moment, history.now()) <= self.written:
@@ -48,7 +48,7 @@ class Runs:
             raise
 
     def baseline(self, check: Check, moment: Moment) -> StoredRun:
-        stored = self._results.find_run(check.command, name_of(moment))
+        stored = self._archive.find(check.command, name_of(moment))
         return stored or self._save(check, moment, self.in_copy(check, moment), is_from_copy=True)
 
     def in_copy(self, check: Check, moment: Moment, suspects: Sequence[Edit] = ()) -> Run:
@@ -101,5 +101,4 @@ class Runs:
                 self._journal.edits.correct(edit, edit._replace(author=Author.USER, via=Via.CHECK))
 
     def _save(self, check: Check, moment: Moment, run: Run, *, is_from_copy: bool) -> StoredRun:
-        name = name_of(moment)
-        return self._results.save_run(check.command, name, run, is_from_copy=is_from_copy)
+        return self._archive.save(check.command, name_of(moment), run, is_from_copy=is_from_copy)

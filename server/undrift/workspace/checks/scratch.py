@@ -20,11 +20,14 @@ from undrift.workspace.store import Store
 
 # Beyond this, a copy after a turn would cost more than its answer is worth.
 MAX_WORKSPACE_BYTES = 2 * 1024**3
-# Ignored files, such as a build, are copied up to these limits each. Larger ones are linked.
+# Ignored files, such as a build, are copied up to these limits each. Larger ones are left out:
+# through a link, a check would rebuild the user's own from old sources.
 MAX_IGNORED_BYTES = 64 * 1024**2
 MAX_IGNORED_FILES = 2000
 
 _PACKAGES = "node_modules"
+# Such a folder works only where it was made, so it is linked.
+_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 
 class Scratch:
@@ -73,6 +76,7 @@ class Scratch:
             "PYTHONPATH": os.pathsep.join(filter(None, python_path)),
             "UNDRIFT_WORKSPACE": str(self._root),
             "UNDRIFT_COPY": str(self.folder),
+            "UV_NO_SYNC": "1",  # or `uv run` would install the copy into the user's environment
         }
 
     def escapes(self, text: str) -> bool:
@@ -121,16 +125,21 @@ class Scratch:
                 self._link_like(path)
             elif not is_covered and is_folder and entry.name == _PACKAGES:
                 self._link_packages(path)
+            elif not is_covered and any(os.path.exists(Path(entry, m)) for m in _ENVIRONMENT_MARKS):
+                os.symlink(entry, self.folder / path, target_is_directory=True)
             elif not is_covered and _is_bulky(Path(entry)):
-                os.symlink(entry, self.folder / path, is_folder)
+                continue
             elif is_folder:
                 self._copy_folder(f"{path}/", covered if is_covered else None)
             elif entry.is_file():
-                with suppress(FileNotFoundError, PermissionError):
-                    self._room -= entry.stat().st_size
-                    if self._room < 0:
-                        raise NoAnswer("the workspace is too large to copy")
-                    shutil.copy2(entry, self.folder / path)
+                self._copy_file(path)
+
+    def _copy_file(self, path: str) -> None:
+        with suppress(FileNotFoundError, PermissionError):
+            self._room -= os.path.getsize(self._root / path)
+            if self._room < 0:
+                raise NoAnswer("the workspace is too large to copy")
+            shutil.copy2(self._root / path, self.folder / path)
 
     def _link_packages(self, folder: str) -> None:
         """One by one, since some are links to the workspace's own packages."""
@@ -181,14 +190,11 @@ def _entries(folder: Path) -> list[os.DirEntry[str]]:
 
 
 def _is_bulky(path: Path) -> bool:
-    """A virtual environment counts whatever its size, since it works only where it was made."""
     if not path.is_dir():
         return os.path.getsize(path) > MAX_IGNORED_BYTES
     size, count, folders = 0, 0, [path]
     while folders and size <= MAX_IGNORED_BYTES and count <= MAX_IGNORED_FILES:
         for entry in _entries(folders.pop()):
-            if entry.name == "pyvenv.cfg":
-                return True
             with suppress(OSError):
                 size, count = size + entry.stat(follow_symlinks=False).st_size, count + 1
             if entry.is_dir(follow_symlinks=False):

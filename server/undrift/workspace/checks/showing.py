@@ -30,11 +30,13 @@ def with_checks(
     is_busy = schedule.is_busy()
     due, approved = {turn.id for turn in schedule.due_turns()}, schedule.approved()
     ended = [turn.id for turn in turns if turn.paths and not turn.is_open]
-    stored = {turn: [] if turn in due else Results(store).of_turn(turn) for turn in ended}
+    stored = {t: [] if t in due or not approved else Results(store).of_turn(t) for t in ended}
     is_busy = is_busy or schedule.is_busy()
 
     def views(turn: int) -> tuple[CheckView, ...]:
-        shown = {r.name: _view(r, store, current, is_busy=is_busy) for r in stored[turn]}
+        # The failures of a command that may no longer run could never be seen to go.
+        results = (result for result in stored[turn] if result.command in approved)
+        shown = {r.name: _view(r, store, current, is_busy=is_busy) for r in results}
         if turn in due or turn == ended[-1]:
             for check in configured.before(journal.turns.get(turn), root, store, journal.edits):
                 view = CheckView(check.name, check.command, CheckState.RUNNING)

@@ -10,7 +10,7 @@ import yaml
 from pre_commit.clientlib import load_manifest
 
 from tests.run import ROOT
-from tests.workspace.project import DRIFT, FIX, MORE_DRIFT, REQUEST, Project
+from tests.workspace.project import DRIFT, FIX, FIXED, MORE_DRIFT, REQUEST, Project
 
 MANIFEST = ROOT / ".pre-commit-hooks.yaml"
 
@@ -51,6 +51,18 @@ def test_an_open_finding_stops_only_the_commit_that_holds_its_file(repository, u
     assert "4.50 became 5.40" in refusal(repository, "-am", "Work")
     undrift("keep", "--all", code=0)
     repository.git("commit", "-am", "Work")
+
+
+def test_what_pre_commit_stashes_in_an_open_turn_is_not_drift(repository, undrift):
+    install(repository, "undrift")
+    repository.edit(MORE_DRIFT)
+    undrift("start", REQUEST, code=0)
+    repository.write("pricing.py", FIXED.replace(*DRIFT))
+    repository.git("add", "-A")
+    repository.edit(MORE_DRIFT)
+    output = refusal(repository, "-m", "Work")
+    assert "5.40" in output
+    assert "0.25" not in output
 
 
 def test_the_message_has_to_account_for_the_commit(repository):

@@ -6,7 +6,7 @@ import json
 import shlex
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Set
+from collections.abc import Set
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -14,11 +14,11 @@ from typing import Any
 from undrift.cli import render
 from undrift.cli.terminal import Style, Terminal, count
 from undrift.engine.integrity import rounded
-from undrift.engine.report import Entry, Report
+from undrift.engine.report import Report
 from undrift.reporting import sarif
 from undrift.reporting.annotations import workflow_commands
 from undrift.reporting.data import check_data
-from undrift.workspace import comparing, git, location
+from undrift.workspace import comparing, git, location, staging
 from undrift.workspace.terms import WorkspaceError
 from undrift.workspace.views import SessionView
 from undrift.workspace.workspace import Workspace
@@ -85,7 +85,7 @@ def _check_session(options: Namespace) -> int:
         if has_snapshot and not options.staged:
             workspace.note_review()
     if options.staged:
-        view = _within(view, git.staged(comparing.repository_root(workspace.root)).keys())
+        view = staging.part_of(view, comparing.repository_root(workspace.root))
         if not view.turns:
             return _pass_unchecked("no assistant's turn is recorded here")
     if options.format == "json":
@@ -147,23 +147,6 @@ def _pass_unchecked(reason: str) -> int:
     """A git hook must not stop a commit because there is nothing to judge it by."""
     Terminal(sys.stderr).line(f"Nothing was checked: {reason}.")
     return 0
-
-
-def _within(view: SessionView, paths: Set[str]) -> SessionView:
-    def chosen(entries: Iterable[Entry]) -> tuple[Entry, ...]:
-        return tuple(e for e in entries if any(span.path in paths for span in e.spans))
-
-    summary = replace(
-        view.summary,
-        findings=chosen(view.findings),
-        explained=chosen(view.summary.explained),
-        unchecked=tuple(file for file in view.unchecked if file.path in paths),
-    )
-    turns = (
-        replace(turn, findings=chosen(turn.findings), explained=chosen(turn.explained), archived=())
-        for turn in view.turns
-    )
-    return replace(view, turns=tuple(turns), summary=summary)
 
 
 def _give_request(workspace: Workspace, request: str) -> None:

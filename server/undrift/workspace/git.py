@@ -19,6 +19,7 @@ MAX_MOVES = 200
 # A git hook that runs undrift would otherwise point it at another index or repository.
 _REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1, "!": 1}
+_HUNK = re.compile(rb"^@@ \S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 _SCISSORS = re.compile(rb"^\S+ -{24} >8 -{24}\r?$", re.MULTILINE)
 
 
@@ -146,10 +147,8 @@ def drafted_message(root: Path, draft: bytes) -> str:
 
 def staged(root: Path) -> dict[str, TreeEntry | None]:
     """What the next commit changes, with None for a file that it deletes."""
-    # For `git commit -a` and `git commit PATH`, that is in a temporary index.
-    index = os.environ.get("GIT_INDEX_FILE")
     arguments = ("diff", "--cached", "--raw", "-z", "--no-renames", "--no-abbrev")
-    fields = _names(run(root, *arguments, index=index))
+    fields = _names(run(root, *arguments, index=_commit_index()))
     found = {path: facts.split() for facts, path in zip(fields[::2], fields[1::2], strict=True)}
     request = "".join(f"{facts[3]}\n" for facts in found.values()).encode()
     sizes = run(root, "cat-file", "--batch-check=%(objectsize)", stdin=request).splitlines()
@@ -159,6 +158,22 @@ def staged(root: Path) -> dict[str, TreeEntry | None]:
         else None
         for (path, (_, mode, _, blob, _)), size in zip(found.items(), sizes, strict=True)
     }
+
+
+def staged_lines(root: Path, path: str) -> list[range]:
+    """The lines that the next commit writes in a file. For a deletion, those on either side."""
+    arguments = (
+        "diff",
+        "--cached",
+        "-U0",
+        "--text",
+        "--no-color",
+        "--no-ext-diff",
+        "--no-textconv",
+    )
+    output = run(root, *arguments, "--", path, index=_commit_index())
+    hunks = ((int(start), int(size or 1)) for start, size in _HUNK.findall(output))
+    return [range(start, start + (size or 2)) for start, size in hunks]
 
 
 def moves(root: Path, since: str | None) -> list[Move]:
@@ -246,6 +261,11 @@ def exclude_file(root: Path) -> Path:
 def search(root: Path, text: str) -> list[str]:
     """The text files, tracked or not, that contain `text`."""
     return _names(run(root, "grep", "-l", "-z", "-I", "-F", "--untracked", "-e", text, allow=1))
+
+
+def _commit_index() -> str | None:
+    """`git commit -a` and `git commit PATH` give their hooks a temporary index."""
+    return os.environ.get("GIT_INDEX_FILE")
 
 
 def _resolved(root: Path, name: str) -> str | None:

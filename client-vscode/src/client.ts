@@ -9,8 +9,9 @@ import {
   LanguageClient,
   RevealOutputChannelOn,
   ShowMessageNotification,
+  ShowMessageRequest,
 } from "vscode-languageclient/node";
-import { showServerMessage } from "./notify";
+import { askForServer, showServerMessage } from "./notify";
 import { inert } from "./text";
 
 /** A client that leaves it to `onClosed` to report the server's end or to start another. */
@@ -55,6 +56,15 @@ export function createClient(
     },
   );
   client.onNotification(ShowMessageNotification.type, showServerMessage);
+  client.onRequest(ShowMessageRequest.type, askForServer);
+  client.registerFeature({
+    fillClientCapabilities: (capabilities) => {
+      capabilities.experimental = { undriftReport: true };
+    },
+    initialize: () => undefined,
+    getState: () => ({ kind: "static" }),
+    clear: () => undefined,
+  });
   return client;
 }
 

@@ -5,6 +5,7 @@ import { showDiff, showDiffOfActiveFile } from "./diff";
 import { Navigator } from "./navigation";
 import { type FileNode, type FindingNode, findingsIn, type TurnNode } from "./nodes";
 import { showBriefly, showFailure } from "./notify";
+import { rewind } from "./rewind";
 import type { Server } from "./server";
 import { causeOf, counted, inert, oneLine } from "./text";
 
@@ -23,6 +24,9 @@ export function registerCommands(server: Server, log: vscode.LogOutputChannel): 
     revertAll: () => server.execute("revertAll", {}),
     revertArchived: () => revertArchived(server),
     undo: () => server.execute("undo", {}),
+    rewind: () => rewind(server),
+    showReport: () => showReport(server),
+    approveChecks: () => server.send("approveChecks", {}),
     newSession: () => newSession(server),
     connect: () => connect(server),
     disconnect: () => disconnect(server),
@@ -33,6 +37,7 @@ export function registerCommands(server: Server, log: vscode.LogOutputChannel): 
     },
     "view.open": (node: FindingNode) => navigator.open(node),
     "view.setRequest": (node: TurnNode) => setRequest(server, node),
+    "view.rewind": (node: TurnNode) => rewind(server, node),
     "view.diff": (node: FileNode) => showDiff(server, node),
     "view.revert": decide("revert"),
     "view.keep": decide("keep"),
@@ -99,6 +104,20 @@ async function revertArchived(server: Server): Promise<void> {
   const picked = await vscode.window.showQuickPick(items, { title: "Revert an archived finding" });
   if (picked) {
     await server.execute("revert", picked.argument);
+  }
+}
+
+async function showReport(server: Server): Promise<void> {
+  const items = server.status.folders
+    .filter(({ turns }) => turns.length > 0)
+    .map(({ uri, name, message }) => ({ label: inert(name), description: inert(message), uri }));
+  if (items.length < 2) {
+    await server.send("showReport", {});
+    return;
+  }
+  const picked = await vscode.window.showQuickPick(items, { title: "Open the report of a folder" });
+  if (picked) {
+    await server.send("showReport", { folder: picked.uri });
   }
 }
 

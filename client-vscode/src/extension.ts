@@ -6,6 +6,7 @@ import { registerSnapshots } from "./diff";
 import { PATH_SETTING } from "./lookup";
 import { showFailure } from "./notify";
 import { registerPages } from "./pages";
+import { registerReport } from "./report";
 import { Server } from "./server";
 import { registerStatusBar } from "./statusBar";
 import { causeOf } from "./text";
@@ -31,6 +32,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerView(server),
     registerSnapshots(server),
     registerPages(),
+    registerReport(server),
     registerCommands(server, log),
     registerChangeCauses(server),
     vscode.workspace.onDidChangeConfiguration((event) => {

@@ -1,5 +1,10 @@
 import * as vscode from "vscode";
-import { MessageType, type ShowMessageParams } from "vscode-languageclient";
+import {
+  type MessageActionItem,
+  MessageType,
+  type ShowMessageParams,
+  type ShowMessageRequestParams,
+} from "vscode-languageclient";
 import { inert } from "./text";
 
 const BRIEF_MS = 5000;
@@ -12,6 +17,13 @@ export async function showFailure(message: string): Promise<void> {
   if (await vscode.window.showErrorMessage(inert(message), "Show Log")) {
     await vscode.commands.executeCommand("undrift.showLog");
   }
+}
+
+export async function askForServer({
+  message,
+  actions = [],
+}: ShowMessageRequestParams): Promise<MessageActionItem | null> {
+  return (await vscode.window.showInformationMessage(inert(message), ...actions)) ?? null;
 }
 
 export function showServerMessage({ type, message }: ShowMessageParams): void {

@@ -7,6 +7,8 @@ export interface Status {
   state: State;
   message: string;
   count: number;
+  intact: string;
+  checkSummary: string;
   requestUnknown: boolean;
   hookFaults: HookFault[];
   folders: Folder[];
@@ -36,10 +38,29 @@ export interface UncheckedFile {
 
 export interface Turn {
   id: number;
+  number: number;
   request: string | null;
   open: boolean;
+  intact: string;
+  critical: boolean;
+  rewound: boolean;
+  changed: number;
+  checks: Check[];
   files: File[];
   archived: Archived[];
+}
+
+export interface Check {
+  name: string;
+  command: string;
+  state: "unapproved" | "running" | "passed" | "failed" | "unknown";
+  message: string;
+  failures: Failure[];
+}
+
+export interface Failure {
+  message: string;
+  place: { uri: string; path: string; range: Range } | null;
 }
 
 export interface Archived extends Omit<Finding, "range"> {
@@ -73,11 +94,19 @@ export interface Commands {
   revertAll: { folder?: string; uri?: string };
   undo: { folder?: string };
   newSession: { folder?: string };
+  rewind: { folder?: string; turn?: number; force?: boolean; dryRun?: boolean };
+  showReport: { folder?: string };
+  approveChecks: { folder?: string };
 }
 
-export interface CommandResult {
-  ok: boolean;
-  message: string;
+export type CommandResult<Name> =
+  | { ok: false; message: string }
+  | ({ ok: true; message: string } & (Name extends "rewind" ? RewindResult : unknown));
+
+export interface RewindResult {
+  files: { path: string; deleted: boolean }[];
+  skipped: { path: string; reason: string }[];
+  conflict: string | null;
 }
 
 export interface SnapshotParams {
@@ -100,6 +129,12 @@ export interface ChangeCause {
 
 export const statusNotification = new NotificationType<Status>("undrift/status");
 export const changeCauseNotification = new NotificationType<ChangeCause>("undrift/changeCause");
+export const showReportNotification = new NotificationType<{ folder: string }>(
+  "undrift/showReport",
+);
+export const reportRequest = new RequestType<{ folder: string }, { html: string }, void>(
+  "undrift/report",
+);
 export const snapshotTextRequest = new RequestType<SnapshotParams, Snapshot, void>(
   "undrift/snapshotText",
 );

@@ -20,6 +20,9 @@ export class Server {
   status: Status = ownStatus("starting", "Starting");
   private readonly changed = new vscode.EventEmitter<Status>();
   readonly onStatus = this.changed.event;
+  private readonly reportWanted = new vscode.EventEmitter<string>();
+  /** Gives the URI of the folder whose report the user asked for. */
+  readonly onShowReport = this.reportWanted.event;
 
   private client: LanguageClient | undefined;
   private command: Command | undefined;
@@ -52,16 +55,28 @@ export class Server {
     name: Name,
     argument: protocol.Commands[Name],
   ): Promise<void> {
-    const client = await this.running();
-    const params = { command: `undrift.server.${name}`, arguments: [argument] };
-    const result = (await client.sendRequest(
-      ExecuteCommandRequest.type,
-      params,
-    )) as protocol.CommandResult;
-    // The server has already shown why a command was refused.
+    const result = await this.send(name, argument);
     if (result.ok) {
       showBriefly(result.message);
     }
+  }
+
+  /** If a command is refused, the server has already shown why. */
+  async send<Name extends keyof protocol.Commands>(
+    name: Name,
+    argument: protocol.Commands[Name],
+  ): Promise<protocol.CommandResult<Name>> {
+    const client = await this.running();
+    const params = { command: `undrift.server.${name}`, arguments: [argument] };
+    return (await client.sendRequest(
+      ExecuteCommandRequest.type,
+      params,
+    )) as protocol.CommandResult<Name>;
+  }
+
+  async report(folder: string): Promise<string> {
+    const client = await this.running();
+    return (await client.sendRequest(protocol.reportRequest, { folder })).html;
   }
 
   async snapshotText(params: protocol.SnapshotParams): Promise<protocol.Snapshot> {
@@ -86,6 +101,7 @@ export class Server {
   async dispose(): Promise<void> {
     this.ending.abort();
     this.changed.dispose();
+    this.reportWanted.dispose();
     await this.queue;
     await this.stop();
   }
@@ -117,6 +133,9 @@ export class Server {
     });
     client.onNotification(protocol.statusNotification, (status) => {
       this.publish(status);
+    });
+    client.onNotification(protocol.showReportNotification, ({ folder }) => {
+      this.reportWanted.fire(folder);
     });
     await client.start().catch((error: unknown) => {
       throw new Error(`${executable} did not start: ${causeOf(error)}`);
@@ -160,5 +179,14 @@ export class Server {
 }
 
 function ownStatus(state: Status["state"], message: string): Status {
-  return { state, message, count: 0, requestUnknown: false, hookFaults: [], folders: [] };
+  return {
+    state,
+    message,
+    count: 0,
+    intact: "",
+    checkSummary: "",
+    requestUnknown: false,
+    hookFaults: [],
+    folders: [],
+  };
 }

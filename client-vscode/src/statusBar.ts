@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { Server, Status } from "./server";
 import { counted, inert } from "./text";
+import { tooltipOf } from "./tooltip";
 
 interface Look {
   icon: string;
@@ -49,22 +50,36 @@ function createItem(id: string, name: string, priority: number): vscode.StatusBa
   return item;
 }
 
+/** No drift is not yet "clean" while a check has failed or has given no answer. */
+function lookOf({ state, checkSummary, folders }: Status): Look | undefined {
+  if (state !== "clean" || !checkSummary) {
+    return LOOKS[state];
+  }
+  const checks = folders.flatMap(({ turns }) => turns).flatMap((turn) => turn.checks);
+  return checks.some((check) => check.state === "failed") ? LOOKS.drift : LOOKS.unchecked;
+}
+
 function draw(item: vscode.StatusBarItem, status: Status): void {
   if (status.state === "noFolder") {
     item.hide();
     return;
   }
   // A later server may send a state that this extension does not know.
-  const look = LOOKS[status.state] ?? { icon: "info", label: inert(status.message) };
+  const look = lookOf(status) ?? { icon: "info", label: inert(status.message) };
   const unchecked = status.folders.flatMap((folder) => folder.unchecked).length;
   const parts = [
     look.label,
-    status.count && counted(status.count, "unrequested change"),
+    status.count && `${status.count} unrequested`,
+    (status.count || status.state === "clean") && status.intact && `${status.intact} intact`,
     unchecked && `${counted(unchecked, "file")} not checked`,
+    status.checkSummary,
   ];
   const failed = status.state === "failed";
-  item.text = `$(${look.icon}) undrift: ${parts.filter(Boolean).join(", ")}`;
-  item.tooltip = `${inert(status.message)}\nClick to show the ${failed ? "log" : "findings"}`;
+  item.text = `$(${look.icon}) undrift: ${parts.filter(Boolean).join(" · ")}`;
+  item.tooltip =
+    !failed && status.folders.some(({ turns }) => turns.length > 0)
+      ? tooltipOf(status)
+      : `${inert(status.message)}\nClick to show the ${failed ? "log" : "findings"}`;
   item.command = failed ? "undrift.showLog" : "undrift.findings.focus";
   item.backgroundColor = look.background && new vscode.ThemeColor(look.background);
   item.show();

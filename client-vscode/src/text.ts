@@ -12,6 +12,16 @@ export function oneLine(text: string): string {
   return text.replace(/\s+/g, " ").trim();
 }
 
+/** One line of Markdown that renders as `text`. */
+export function escaped(text: string): string {
+  return oneLine(text).replace(/[!-/:-@[-`{-~]/g, "\\$&");
+}
+
+export function shortened(text: string, length: number): string {
+  const characters = Array.from(text);
+  return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : text;
+}
+
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -1,10 +1,19 @@
 /** The side view. Its labels and tooltips are plain strings, which VS Code shows as they are. */
 import { posix } from "node:path";
 import * as vscode from "vscode";
-import { childrenOf, type FileNode, type FindingNode, type Node, rootsOf } from "./nodes";
+import type { Range } from "vscode-languageclient";
+import {
+  childrenOf,
+  type FailureNode,
+  type FileNode,
+  type FindingNode,
+  type Node,
+  rootsOf,
+} from "./nodes";
 import type { Finding } from "./protocol";
 import type { Server } from "./server";
 import { counted, oneLine } from "./text";
+import { marksOf, NO_REQUEST } from "./turns";
 
 type Look = Partial<vscode.TreeItem>;
 
@@ -44,6 +53,8 @@ function idOf(node: Node): string {
     "turn" in node && node.turn.id,
     "file" in node && node.file.path,
     "finding" in node && node.finding.id,
+    "check" in node && node.check.name,
+    "index" in node && node.index,
     childrenOf(node).length > 0, // a row that gains children must appear afresh, expanded
   ]);
 }
@@ -57,11 +68,11 @@ function lookOf(node: Node): Look {
         iconPath: new vscode.ThemeIcon("root-folder"),
       };
     case "turn": {
-      const request = node.turn.request ?? "Edits with no known request";
+      const request = node.turn.request ?? NO_REQUEST;
       return {
-        label: oneLine(request),
-        description: node.turn.open && "in progress",
-        tooltip: request,
+        label: `${node.turn.number}. ${oneLine(request)}`,
+        description: marksOf(node.turn).join(" · "),
+        tooltip: `${request}\n${node.turn.intact} intact`,
         iconPath: new vscode.ThemeIcon(node.turn.open ? "edit" : "comment"),
         contextValue: "turn",
       };
@@ -73,6 +84,15 @@ function lookOf(node: Node): Look {
         tooltip: `${node.file.path} was not checked: ${node.file.reason}`,
         iconPath: new vscode.ThemeIcon("question"),
       };
+    case "check":
+      return {
+        label: oneLine(node.check.name),
+        description: node.check.message,
+        tooltip: `${node.check.command}\n${node.check.message}`,
+        iconPath: new vscode.ThemeIcon("beaker"),
+      };
+    case "failure":
+      return failureLook(node);
     case "file":
       return fileLook(node);
     case "finding":
@@ -90,6 +110,26 @@ function fileLook({ file }: FileNode): Look {
     iconPath: vscode.ThemeIcon.File,
     contextValue: "file",
   };
+}
+
+function failureLook({ failure: { message, place } }: FailureNode): Look {
+  return {
+    label: oneLine(message),
+    description: place?.path,
+    tooltip: message,
+    iconPath: new vscode.ThemeIcon("warning", new vscode.ThemeColor(SEVERITY_COLORS.warning)),
+    command: place
+      ? {
+          command: "vscode.open",
+          title: "Open",
+          arguments: [vscode.Uri.parse(place.uri), { selection: rangeOf(place.range) }],
+        }
+      : undefined,
+  };
+}
+
+function rangeOf({ start, end }: Range): vscode.Range {
+  return new vscode.Range(start.line, start.character, end.line, end.character);
 }
 
 function findingLook(node: FindingNode): Look {

@@ -35,7 +35,7 @@ wait('turn', function() return vim.g.undrift_status == 'assistant working' end)
 assert(vim.system({ 'cp', vim.env.DRIFTED, file }):wait().code == 0)
 wait('diagnostics', function() return marked() == '5.75 9' end)
 vim.cmd('Undrift endTurn')
-wait('count', function() return vim.g.undrift_status == '2 unrequested changes' end)
+wait('count', function() return vim.g.undrift_status:match('^2 unrequested changes · 9[%d.]+%% intact$') end)
 
 quick_fix('5.75')
 wait('reload after the revert', function() return text():find('4.50', 1, true) and marked() == '9' end)

@@ -116,9 +116,9 @@ def test_three_unrequested_changes_go_in_a_click_each_and_the_fix_stays(
     window.start_turn(REQUEST)
     pricing.write_bytes(FIXED_WITH_NEW_COST.replace(COMMENT, b""))
     tests.write_bytes(TESTS.replace(LOST_TEST, b""))
-    window.expect_status("assistant working, 3 unrequested changes")
+    window.expect_status("assistant working · 3 unrequested")
     window.run("undrift: End Turn")
-    window.expect_status("3 unrequested changes")
+    window.expect_status("3 unrequested")
     expect(window.squiggles).to_have_count(2)
     expect(page.locator('[id="status.problems"]')).to_have_attribute("aria-label", "Warnings: 3")
     for text in (REQUEST, "5.40", "Round once", "test_light_parcel"):
@@ -140,14 +140,14 @@ def test_three_unrequested_changes_go_in_a_click_each_and_the_fix_stays(
     page.keyboard.press("Control+.")
     expect(page.locator(".action-widget .action.focused")).to_contain_text("Revert")
     page.keyboard.press("Enter")
-    window.expect_status("2 unrequested changes")
+    window.expect_status("2 unrequested")
     window.expect_bytes(pricing, FIXED.replace(COMMENT, b""))
 
     expect(window.squiggles).to_have_count(1)
     lens = page.locator(".codelens-decoration a", has_text=re.compile("^Revert(?! all)"))
     expect(lens).to_have_count(1)
     lens.click()
-    window.expect_status("1 unrequested change")
+    window.expect_status("1 unrequested")
     window.expect_bytes(pricing, FIXED)
     expect(window.squiggles).to_have_count(0)
 
@@ -157,7 +157,7 @@ def test_three_unrequested_changes_go_in_a_click_each_and_the_fix_stays(
     expect(window.sidebar).to_contain_text("No unrequested changes")
 
     window.run("undrift: Undo Last Revert")
-    window.expect_status("1 unrequested change")
+    window.expect_status("1 unrequested")
     window.expect_bytes(tests, TESTS.replace(LOST_TEST, b""))
     assert pricing.read_bytes() == FIXED
     expect(page.locator(".tab.dirty")).to_have_count(0)
@@ -191,14 +191,14 @@ def test_a_second_root_with_a_deleted_file(open_window, tmp_path):
     (second / "pricing.py").write_bytes(FIXED_WITH_NEW_COST)
     (second / "test_pricing.py").unlink()
     window.run("undrift: End Turn")
-    window.expect_status("2 unrequested changes")
+    window.expect_status("2 unrequested")
     expect(window.row(second.name)).to_contain_text("2 unrequested changes")
 
     window.press_in_row(re.compile(r"^test_pricing\.py\s*deleted$"), "Compare with Snapshot")
     expect(window.page.locator(".editor.original")).to_contain_text("test_light_parcel")
 
     window.press_in_row("5.40", "Keep")
-    window.expect_status("1 unrequested change")
+    window.expect_status("1 unrequested")
     window.run("undrift: Revert All")
     window.expect_status("clean")
     window.expect_bytes(second / "test_pricing.py", TESTS)
@@ -226,7 +226,7 @@ def test_two_roots_of_one_repository_count_once_and_share_a_snapshot(open_window
     window.start_turn(REQUEST)
     repository.write("shop/pricing.py", FIXED_WITH_NEW_COST)
     window.run("undrift: End Turn")
-    window.expect_status("1 unrequested change")
+    window.expect_status("1 unrequested")
     window.open("pricing.py")
     expect(window.squiggles).to_have_count(1)
     window.press_in_row("5.40", "Revert")
@@ -261,7 +261,7 @@ def test_the_selection_is_the_scope_and_typing_is_not_drift(open_window, tmp_pat
     window.start_turn(request)
     expect(window.row(request)).to_be_visible()
     pricing.write_bytes(FIXED_WITH_NEW_COST)
-    window.expect_status("assistant working, 1 unrequested change")
+    window.expect_status("assistant working · 1 unrequested")
     expect(window.row("apply_discount")).to_be_visible()
 
     window.go_to_line(11)
@@ -270,7 +270,7 @@ def test_the_selection_is_the_scope_and_typing_is_not_drift(open_window, tmp_pat
     keyboard.press("Control+s")
     window.expect_bytes(pricing, FIXED_WITH_NEW_COST.replace(b"9.00", b"9.005"))
     window.run("undrift: End Turn")
-    window.expect_status("1 unrequested change")
+    window.expect_status("1 unrequested")
     expect(window.row("9.005")).to_have_count(0)
 
     window.run("undrift: Revert All")
@@ -293,13 +293,13 @@ def test_the_request_can_be_typed_afterwards(open_window, tmp_path):
     window.request_unknown.click()
     window.page.get_by_placeholder("What did you ask").fill(REQUEST)
     window.page.keyboard.press("Enter")
-    expect(window.status).to_contain_text("1 unrequested change")
+    expect(window.status).to_contain_text("1 unrequested")
     expect(window.request_unknown).to_be_hidden()
     expect(window.row(REQUEST)).to_be_visible()
 
     # The user's own commit archives the finding.
     window.run("undrift: End Turn")
-    window.expect_status("1 unrequested change")
+    window.expect_status("1 unrequested")
     shop.commit()
     window.expect_status("clean")
     window.run("undrift: Revert an Archived Finding")
@@ -351,14 +351,14 @@ def test_the_offer_connects_an_assistant_and_typing_in_its_turn_is_not_drift(
     window.open("pricing.py")
     fire_hook(editor, claude_settings, pricing.parent, "UserPromptSubmit", prompt=REQUEST)
     pricing.write_bytes(FIXED_WITH_NEW_COST)
-    window.expect_status("assistant working, 1 unrequested change")
+    window.expect_status("assistant working · 1 unrequested")
     window.go_to_line(11)
     keyboard.press("End")
     keyboard.type("5")
     keyboard.press("Control+s")
     window.expect_bytes(pricing, FIXED_WITH_NEW_COST.replace(b"9.00", b"9.005"))
     fire_hook(editor, claude_settings, pricing.parent, "Stop")
-    window.expect_status("1 unrequested change")
+    window.expect_status("1 unrequested")
     window.run("undrift: Revert All")
     window.expect_status("clean")
     window.expect_bytes(pricing, FIXED.replace(b"9.00", b"9.005"))
@@ -405,6 +405,78 @@ def test_the_offer_is_made_once_and_the_walkthrough_connects_later(
     expect(window.notifications.filter(has_text="is connected to Claude Code")).to_be_visible()
     assert "--feedback" in (shop / ".claude/settings.local.json").read_text()
     assert claude_settings.read_bytes() == untouched
+
+
+LINT = """\
+import pathlib, sys
+lines = pathlib.Path("pricing.py").read_text().splitlines()
+found = [f"pricing.py:{n}: unknown price" for n, line in enumerate(lines, 1) if "5.40" in line]
+sys.exit("\\n".join(found) or None)
+"""
+
+
+def test_a_session_from_the_status_bar_to_the_report_and_back(open_window, tmp_path):
+    shop = Project(make_shop(tmp_path / "shop"))
+    command = "python3 lint.py # [a](command:undrift.showLog)"
+    shop.write("lint.py", LINT)
+    shop.write(".undrift.toml", f'[checks]\nlint = "{command}"\n')
+    window = open_window(shop.root)
+    page, status = window.page, window.status
+    window.wait_until_watching()
+    status.click()
+
+    window.start_turn(REQUEST)
+    shop.write("pricing.py", FIXED_WITH_NEW_COST)
+    window.run("undrift: End Turn")
+    question = window.notifications.filter(has_text="with your rights")
+    expect(question).to_contain_text(command)
+    expect(question.locator("a")).to_have_count(0)
+    window.answer("Approve")
+    expect(status).to_have_text(re.compile(r"1 unrequested · 9\d(\.\d)?% intact · 1 check failed"))
+    window.row("unknown price").click()
+    expect(page.locator('[id="status.editor.selection"]')).to_contain_text("Ln 10")
+
+    request = "Rename test_total | [to](command:undrift.undo) <b>test_sum</b>"
+    window.start_turn(request)
+    shop.write("test_pricing.py", TESTS.replace(LOST_TEST, b"").replace(b"t_total", b"t_sum"))
+    window.run("undrift: End Turn")
+    window.answer("Open Report")
+    report = page.frame_locator("iframe.webview").frame_locator("#active-frame").locator("body")
+    expect(report).to_contain_text(request)
+    expect(report).to_have_css("color-scheme", "dark")
+    report.locator("table a").last.click()
+    expect(report.locator("h3", has_text="Turn 2")).to_be_in_viewport()
+
+    status.hover()
+    tooltip = page.locator(".workbench-hover")
+    expect(tooltip.locator("tr").last).to_have_text(re.compile(r"2.*<b>test.*%.*critical", re.S))
+    expect(tooltip.locator("a")).to_have_count(3)
+    tooltip.get_by_text("Go back").click()
+    window.choose("Turn 2")
+    dialog = page.locator(".monaco-dialog-box")
+    expect(dialog).to_contain_text("Restore test_pricing.py")
+    dialog.get_by_role("button", name="Go Back").click()
+    window.expect_bytes(shop.root / "test_pricing.py", TESTS)
+    expect(report).to_contain_text("rewound")
+    window.answer("Undo")
+    expect(report).not_to_contain_text("rewound")
+    assert "test_sum" in shop.read("test_pricing.py")
+
+    window.run("Preferences: Toggle between Light/Dark Themes")
+    expect(report).to_have_css("color-scheme", "light")
+    window.run("Preferences: Toggle between Light/Dark Themes")
+    expect(report).to_have_css("color-scheme", "dark")
+
+    window.open("pricing.py")
+    window.go_to_line(5)
+    page.keyboard.press("End")
+    page.keyboard.type("0")
+    window.press_in_row(REQUEST, "Go Back to Before This Turn")
+    expect(dialog).to_contain_text("pricing.py:5 has been edited since")
+    dialog.get_by_role("button", name="Go Back Anyway").click()
+    expect(window.text).not_to_contain_text("5.40")
+    page.keyboard.press("Control+s")
+    window.expect_bytes(shop.root / "pricing.py", PRICING)
 
 
 def test_choosing_the_executable_and_losing_the_server(editor, open_window, tmp_path, request):

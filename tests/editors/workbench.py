@@ -51,7 +51,9 @@ class Window:
         self.expect_status("watching")
 
     def expect_status(self, text):
-        expect(self.status).to_have_text(f"undrift: {text}")
+        """With or without the integrity, which few tests are about."""
+        pattern = rf"^\s*undrift: {re.escape(text)}( · [\d.]+% intact)?$"
+        expect(self.status).to_have_text(re.compile(pattern))
 
     def run(self, title):
         self.page.keyboard.press("F1")

@@ -19,6 +19,7 @@ class Editor:
         self.statuses, self.edits, self.texts, self.versions = [], [], {}, {}
         self.accepts_edits = True
         self.lens_refreshes = 0
+        self.questions, self.buttons_to_press = [], set()
         self._news = asyncio.Event()
 
     async def start(self, *folders, capabilities=None):
@@ -179,6 +180,11 @@ class Editor:
         @client.feature(types.WORKSPACE_CODE_LENS_REFRESH)
         def refresh_lenses(_):
             self.lens_refreshes += 1
+
+        @client.feature(types.WINDOW_SHOW_MESSAGE_REQUEST)
+        def question(params):
+            self.questions.append(params.message)
+            return next((a for a in params.actions if a.title in self.buttons_to_press), None)
 
         handle = client.protocol.handle_message
 

@@ -15,6 +15,8 @@ class Abilities:
     action_literals: bool = False
     markdown_hover: bool = False
     lens_refresh: bool = False
+    shows_documents: bool = False
+    shows_report: bool = False
 
     @classmethod
     def of(cls, capabilities: types.ClientCapabilities) -> Abilities:
@@ -23,6 +25,7 @@ class Abilities:
             return bool(reduce(_part, field.split("."), whole))
 
         hover = capabilities.text_document and capabilities.text_document.hover
+        extras = capabilities.experimental
         return cls(
             edits=has("workspace.apply_edit"),
             # Either implies `documentChanges`. Neovim declares only the second.
@@ -33,6 +36,8 @@ class Abilities:
                 hover and types.MarkupKind.Markdown in (hover.content_format or ())
             ),
             lens_refresh=has("workspace.code_lens.refresh_support"),
+            shows_documents=has("window.show_document.support"),
+            shows_report=isinstance(extras, dict) and extras.get("undriftReport") is True,
         )
 
 

@@ -28,6 +28,8 @@ class Arguments:
     turn: int | None
     ids: tuple[str, ...]
     selection: Lines | None
+    force: bool
+    dry_run: bool
 
     @classmethod
     def of(cls, given: Sequence[Any]) -> Arguments:
@@ -46,6 +48,8 @@ class Arguments:
             turn=_field(fields, "turn", int, "a turn's id"),
             ids=tuple(ids),
             selection=None if selection is None else _lines(selection),
+            force=bool(_field(fields, "force", bool, "true or false")),
+            dry_run=bool(_field(fields, "dryRun", bool, "true or false")),
         )
 
 

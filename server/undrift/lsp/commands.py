@@ -1,10 +1,10 @@
-"""The commands of docs/lsp.md, and the request for a snapshot's text."""
+"""The commands of docs/lsp.md, and the requests for a snapshot's text and for the report."""
 
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from typing import Any
 
@@ -13,16 +13,18 @@ from pygls.exceptions import JsonRpcException
 
 from undrift.engine.context import Selection
 from undrift.engine.text import printable
+from undrift.lsp import approvals, reports
 from undrift.lsp.arguments import Arguments
 from undrift.lsp.folder import Folder, cause_of
 from undrift.lsp.hub import Hub
 from undrift.lsp.protocol import Command, Message
 from undrift.lsp.reverting import carry_out
 from undrift.lsp.wording import counted
-from undrift.workspace.terms import NoText, Origin, Refused
-from undrift.workspace.views import Plan
+from undrift.workspace.terms import Conflict, NoText, Origin, Refused
+from undrift.workspace.views import Plan, TurnView
 
-Handler = Callable[[Hub, Arguments], Awaitable[str]]
+# A handler gives the result's message, or all of its fields.
+Handler = Callable[[Hub, Arguments], Awaitable[str | dict[str, Any]]]
 
 
 def register(hub: Hub) -> None:
@@ -35,22 +37,37 @@ def register(hub: Hub) -> None:
         Command.REVERT_ALL: _revert_all,
         Command.UNDO: _undo,
         Command.NEW_SESSION: _new_session,
+        Command.REWIND: _rewind,
+        Command.SHOW_REPORT: _show_report,
+        Command.APPROVE_CHECKS: _approve_checks,
     }
     for command, handler in handlers.items():
         hub.server.command(command)(_answering(hub, handler))
 
     @hub.server.feature(Message.SNAPSHOT_TEXT)
     async def snapshot_text(params: Any) -> dict[str, Any]:
-        try:
+        with _failing_readably():
             folder, path = _file(hub, params.uri, getattr(params, "folder", None))
             turn = getattr(params, "turn", None) or _latest_turn(folder)
             text = await asyncio.to_thread(folder.workspace.text_before, turn, path)
-        except Exception as error:
-            failed = types.LSPErrorCodes.RequestFailed.value
-            raise JsonRpcException(cause_of(error), code=failed) from error
         if isinstance(text, NoText):
             return {"turn": turn, "content": text.value, "text": None}
         return {"turn": turn, "content": "text", "text": printable(text)}
+
+    @hub.server.feature(Message.REPORT)
+    async def report(params: Any) -> dict[str, str]:
+        with _failing_readably():
+            arguments = Arguments.of([{"folder": getattr(params, "folder", None)}])
+            return {"html": await reports.page_of(_last_active(hub, arguments))}
+
+
+@contextmanager
+def _failing_readably() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        failed = types.LSPErrorCodes.RequestFailed.value
+        raise JsonRpcException(cause_of(error), code=failed) from error
 
 
 def _answering(hub: Hub, handler: Handler) -> Callable[..., Awaitable[dict[str, Any]]]:
@@ -58,7 +75,9 @@ def _answering(hub: Hub, handler: Handler) -> Callable[..., Awaitable[dict[str, 
         try:
             arguments = Arguments.of(given)
             await hub.open_folders()
-            return {"ok": True, "message": printable(await handler(hub, arguments))}
+            outcome = await handler(hub, arguments)
+            fields = {"message": outcome} if isinstance(outcome, str) else outcome
+            return {**fields, "ok": True, "message": printable(fields["message"])}
         except Exception as error:
             cause = printable(cause_of(error))
             is_refusal = isinstance(error, Refused)
@@ -92,15 +111,7 @@ async def _end_turn(hub: Hub, arguments: Arguments) -> str:
 async def _set_request(hub: Hub, arguments: Arguments) -> str:
     if not (arguments.request or "").strip():
         raise Refused("`request` must say what the assistant was asked")
-    found = []
-    for folder in _folders(hub, arguments):
-        async with _up_to_date(folder):
-            view = await asyncio.to_thread(folder.workspace.view)
-        found += [(folder, turn) for turn in view.turns if arguments.turn in (None, turn.id)]
-    if not found:
-        raise Refused(f"this session has no turn {arguments.turn or 'yet'}")
-    if arguments.turn is not None and len(found) > 1:
-        raise Refused(f"several folders have a turn {arguments.turn}; name the `folder`")
+    found = await _turns(hub, arguments)
     folder, turn = max(found, key=lambda pair: (pair[1].request is None, pair[1].started_at))
     async with _up_to_date(folder):
         await asyncio.to_thread(folder.workspace.set_request, turn.id, arguments.request or "")
@@ -151,6 +162,53 @@ async def _undo(hub: Hub, arguments: Arguments) -> str:
     return f"Brought back {counted(len(plan.ids), 'change')}"
 
 
+async def _rewind(hub: Hub, arguments: Arguments) -> dict[str, Any]:
+    found = await _turns(hub, arguments)
+    standing = [(folder, turn) for folder, turn in found if turn.paths and not turn.is_rewound]
+    folder, turn = max(standing or found, key=lambda pair: pair[1].started_at)
+    make_plan = partial(folder.workspace.plan_rewind, turn.id, force=arguments.force)
+    conflict = None
+    if arguments.dry_run:
+        async with _up_to_date(folder):
+            buffers = folder.unsaved().current
+            try:
+                plan = await asyncio.to_thread(make_plan, buffers)
+            except Conflict as error:
+                conflict = printable(str(error))
+                plan = await asyncio.to_thread(make_plan, buffers, force=True)
+    else:
+        plan = await _carry_out(hub, folder, make_plan)
+        if left := "; ".join(f"{path}: {reason}" for path, reason in plan.skipped.items()):
+            hub.show(types.MessageType.Warning, printable(f"these did not go back: {left}"))
+    deleted = {write.path for write in plan.writes if write.new is None}
+    verb = "Would go" if arguments.dry_run else "Went"
+    return {
+        "message": f"{verb} back to before turn {turn.number}",
+        "files": [{"path": printable(path), "deleted": path in deleted} for path in plan.paths],
+        "skipped": [
+            {"path": printable(path), "reason": printable(reason)}
+            for path, reason in plan.skipped.items()
+        ],
+        "conflict": conflict,
+    }
+
+
+async def _show_report(hub: Hub, arguments: Arguments) -> str:
+    folder = _last_active(hub, arguments)
+    async with _up_to_date(folder):
+        pass
+    return await reports.show(hub, folder)
+
+
+async def _approve_checks(hub: Hub, arguments: Arguments) -> str:
+    answers = []
+    for folder in _folders(hub, arguments):
+        answers += await approvals.ask_again(hub, folder)
+    if not answers:
+        hub.show(types.MessageType.Info, "no check is waiting for approval")
+    return f"Approved {counted(sum(answers), 'check')}"
+
+
 async def _carry_out(
     hub: Hub, folder: Folder, make_plan: Callable[[Mapping[str, str]], Plan]
 ) -> Plan:
@@ -177,6 +235,28 @@ def _folders(hub: Hub, arguments: Arguments) -> list[Folder]:
     causes = (cause for folder, cause in hub.unopened if arguments.folder in (None, folder.uri))
     missing = f"{arguments.folder} is not open" if arguments.folder else "no folder is open"
     raise Refused(next(causes, missing))
+
+
+async def _turns(hub: Hub, arguments: Arguments) -> list[tuple[Folder, TurnView]]:
+    """The turn that is named, or else all of them."""
+    found = []
+    for folder in _folders(hub, arguments):
+        async with _up_to_date(folder):
+            view = await asyncio.to_thread(folder.workspace.view)
+        found += [(folder, turn) for turn in view.turns if arguments.turn in (None, turn.id)]
+    if not found:
+        raise Refused(f"this session has no turn {arguments.turn or 'yet'}")
+    if arguments.turn is not None and len(found) > 1:
+        raise Refused(f"several folders have a turn {arguments.turn}; name the `folder`")
+    return found
+
+
+def _last_active(hub: Hub, arguments: Arguments) -> Folder:
+    def latest_start(folder: Folder) -> float:
+        turns = folder.picture.view.turns if folder.picture else ()
+        return turns[-1].started_at if turns else 0
+
+    return max(_folders(hub, arguments), key=latest_start)
 
 
 def _file(hub: Hub, uri: str, folder_uri: str | None) -> tuple[Folder, str]:

@@ -1,4 +1,6 @@
-"""Publishes one diagnostic for each finding in each file, open or not."""
+"""Publishes one diagnostic for each finding in each file, open or not, and for each new
+failure of the project's checks.
+"""
 
 from __future__ import annotations
 
@@ -8,11 +10,12 @@ from undrift.engine.report import Entry, Severity
 from undrift.engine.text import printable
 from undrift.lsp.folder import Folder
 from undrift.lsp.hub import Hub
-from undrift.lsp.picture import Placed
-from undrift.lsp.protocol import SOURCE
+from undrift.lsp.picture import Picture, Placed
+from undrift.lsp.protocol import CHECK_FAILED, SOURCE
 from undrift.lsp.wording import shortened
 
 _OLD_TEXT_LENGTH = 200
+_REQUEST_LENGTH = 80
 _SEVERITIES: dict[Severity | None, types.DiagnosticSeverity] = {
     Severity.ERROR: types.DiagnosticSeverity.Error,
     Severity.WARNING: types.DiagnosticSeverity.Warning,
@@ -28,11 +31,11 @@ def register(hub: Hub) -> None:
         current: dict[str, tuple[object, list[types.Diagnostic]]] = {
             folder.uri_of(path): (
                 (buffer, buffer.version) if (buffer := folder.buffers.get(path)) else None,
-                [diagnostic(folder, path, placed) for placed in findings],
+                found,
             )
             for folder in hub.folders
             if folder.picture
-            for path, findings in folder.picture.by_path.items()
+            for path, found in _by_path(folder, folder.picture).items()
         }
         cleared = [uri for uri in shown if uri not in current]
         for uri in (*cleared, *(uri for uri in current if current[uri] != shown.get(uri))):
@@ -66,6 +69,30 @@ def diagnostic(folder: Folder, path: str, placed: Placed) -> types.Diagnostic:
         related_information=others or None,
         data={"id": entry.id},
     )
+
+
+def _by_path(folder: Folder, picture: Picture) -> dict[str, list[types.Diagnostic]]:
+    found = {
+        path: [diagnostic(folder, path, placed) for placed in findings]
+        for path, findings in picture.by_path.items()
+    }
+    checks = ((turn, check) for turn in picture.view.turns for check in turn.checks)
+    for turn, check in checks:
+        for failure in filter(picture.failures.__contains__, check.failures):
+            place = picture.failures[failure]
+            request = f": {shortened(turn.request, _REQUEST_LENGTH)}" if turn.request else ""
+            message = f"{check.name}: {failure.message}\nNew in turn {turn.number}{request}"
+            found.setdefault(place.path, []).append(
+                types.Diagnostic(
+                    range=place.range,
+                    message=printable(message),
+                    severity=types.DiagnosticSeverity.Warning,
+                    code=CHECK_FAILED,
+                    source=SOURCE,
+                    data={"turn": turn.id},
+                )
+            )
+    return found
 
 
 def _message(entry: Entry) -> str:

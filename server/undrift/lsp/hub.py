@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
+from undrift.engine.text import printable
 from undrift.lsp import files
 from undrift.lsp.abilities import Abilities
 from undrift.lsp.buffer import Buffer
@@ -44,6 +46,24 @@ class Hub:
         self.server.window_show_message(
             types.ShowMessageParams(type=kind, message=f"undrift: {inert(message)}")
         )
+
+    async def ask(
+        self, folder: Folder, question: str, buttons: Sequence[str], otherwise: str
+    ) -> str | None:
+        """The button that was pressed, if any. `otherwise` is advice for a client that has none.
+
+        The question goes as it is, since it may quote a command that has to be read exactly.
+        """
+        name = f" ({printable(folder.name)})" if len(self.folders) > 1 else ""
+        kind, message = types.MessageType.Info, f"undrift{name}: {question}"
+        actions = [types.MessageActionItem(title=button) for button in buttons]
+        request = types.ShowMessageRequestParams(type=kind, message=message, actions=actions)
+        try:
+            answer = await self.server.window_show_message_request_async(request)
+        except JsonRpcException:
+            self.show(kind, f"{question} {otherwise}")
+            return None
+        return answer.title if answer else None
 
     def want(
         self, added: Iterable[types.WorkspaceFolder], removed: Iterable[types.WorkspaceFolder] = ()

@@ -12,7 +12,7 @@ from pygls.workspace import PositionCodec
 from undrift.engine.report import Entry, Side
 from undrift.lsp import files
 from undrift.lsp.positions import Positions, carried
-from undrift.workspace.views import SessionView
+from undrift.workspace.views import CheckFailure, SessionView
 from undrift.workspace.workspace import Workspace
 
 
@@ -43,6 +43,7 @@ class Picture:
     view: SessionView
     by_path: Mapping[str, list[Placed]]
     texts: Mapping[str, str]  # what the places in each of those files refer to
+    failures: Mapping[CheckFailure, Place]  # those of the project's checks that name a file
 
     def carried_to(self, path: str, text: str) -> list[Placed]:
         """A file's findings, moved along to a text that was typed since the picture was taken."""
@@ -71,6 +72,14 @@ def take_picture(workspace: Workspace, unsaved: Unsaved, codec: PositionCodec) -
     view = workspace.view(unsaved.current)
     findings = [(turn.id, entry) for turn in view.turns for entry in turn.findings]
     paths = {span.path for _, entry in findings for span in entry.spans if span.side is Side.AFTER}
+    failures = {
+        failure: failure.path
+        for turn in view.turns
+        for check in turn.checks
+        for failure in check.failures
+        if failure.path
+    }
+    paths.update(failures.values())
     texts = {
         path: unsaved.current[path]
         if path in unsaved.current
@@ -81,14 +90,16 @@ def take_picture(workspace: Workspace, unsaved: Unsaved, codec: PositionCodec) -
     carry = {
         path: carried(texts[path], text) for path, text in unsaved.stale.items() if path in texts
     }
+
+    def place(path: str, at: types.Range) -> Place:
+        return Place(path, carry[path](at) if path in carry else at)
+
     by_path = defaultdict(list)
     for turn, entry in findings:
-        places = []
-        for span in entry.spans:
-            if span.side is Side.AFTER:
-                at = positions[span.path].of_span(span)
-                places.append(Place(span.path, carry[span.path](at) if span.path in carry else at))
+        spans = (span for span in entry.spans if span.side is Side.AFTER)
+        places = [place(span.path, positions[span.path].of_span(span)) for span in spans]
         placed = Placed(entry, turn, tuple(places))
         for path in dict.fromkeys(place.path for place in places):
             by_path[path].append(placed)
-    return Picture(view, dict(by_path), {**texts, **unsaved.stale})
+    lines = {f: place(path, positions[path].of_line(f.line or 1)) for f, path in failures.items()}
+    return Picture(view, dict(by_path), {**texts, **unsaved.stale}, lines)

@@ -30,6 +30,12 @@ class Positions:
         start = self._offset(span.first_line, span.start_column)
         return self.between(start, max(start, self._offset(span.last_line, span.end_column)))
 
+    def of_line(self, line: int) -> types.Range:
+        """A 1-based line, less the white space around it."""
+        start, end = self._offset(line, 0), self._offset(line, len(self._content))
+        text = self._content[start:end].rstrip()
+        return self.between(start + len(text) - len(text.lstrip()), start + len(text))
+
     def between(self, start: int, end: int) -> types.Range:
         return types.Range(start=self._at(start), end=self._at(end))
 

@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 SOURCE = "undrift"
+CHECK_FAILED = "check-failed"  # a diagnostic's code, and no kind of finding
 
 
 class Command(StrEnum):
@@ -14,12 +15,17 @@ class Command(StrEnum):
     REVERT_ALL = "undrift.server.revertAll"
     UNDO = "undrift.server.undo"
     NEW_SESSION = "undrift.server.newSession"
+    REWIND = "undrift.server.rewind"
+    SHOW_REPORT = "undrift.server.showReport"
+    APPROVE_CHECKS = "undrift.server.approveChecks"
 
 
 class Message(StrEnum):
     STATUS = "undrift/status"
     SNAPSHOT_TEXT = "undrift/snapshotText"
     CHANGE_CAUSE = "undrift/changeCause"
+    REPORT = "undrift/report"
+    SHOW_REPORT = "undrift/showReport"
 
 
 class State(StrEnum):

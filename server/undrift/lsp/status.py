@@ -6,6 +6,7 @@ from typing import Any
 
 from lsprotocol import types
 
+from undrift.engine.integrity import percent, rounded, total
 from undrift.engine.report import Entry
 from undrift.engine.text import printable
 from undrift.lsp.folder import Folder
@@ -13,8 +14,9 @@ from undrift.lsp.hub import Hub
 from undrift.lsp.picture import Picture, Placed
 from undrift.lsp.protocol import Message, State
 from undrift.lsp.wording import counted
+from undrift.reporting import wording
 from undrift.workspace.health import Firing
-from undrift.workspace.views import TurnView
+from undrift.workspace.views import CheckFailure, CheckState, CheckView, SessionView, TurnView
 
 Json = dict[str, Any]
 
@@ -46,9 +48,11 @@ def _status(hub: Hub) -> Json | None:
     state = next((state for state in State if state in states), State.FAILED)
     count = sum(folder["count"] for folder in folders)
     faults = {tuple(fault.values()): fault for f in folders for fault in f["hookFaults"]}
+    views = [folder.picture.view for folder in hub.folders if folder.picture]
     status = {
         "state": state,
         "count": count,
+        **_session(views),
         "requestUnknown": any(folder["requestUnknown"] for folder in folders),
         "hookFaults": list(faults.values()),
         "folders": folders,
@@ -57,6 +61,27 @@ def _status(hub: Hub) -> Json | None:
         causes = (folder["message"] for folder in folders if folder["state"] is State.FAILED)
         return {**status, "message": next(causes, "no folder is open")}
     return {**status, "message": _message(status, sum(len(f["unchecked"]) for f in folders))}
+
+
+def _session(views: list[SessionView]) -> Json:
+    checks = [check for view in views for check in _pressing_checks(view)]
+    return {
+        **_integrity(total([view.summary.tally for view in views]).integrity),
+        "checkSummary": ", ".join(status.text for status in wording.check_counts(checks)),
+    }
+
+
+def _pressing_checks(view: SessionView) -> list[CheckView]:
+    """Each check once: as failed if it is in any turn, or else as it last was."""
+    checks = [check for turn in view.turns if not turn.is_rewound for check in turn.checks]
+    checks.sort(key=lambda check: check.state is CheckState.FAILED)
+    latest = {check.name: check for check in checks}
+    # To show an unapproved one would be to ask again.
+    return [check for check in latest.values() if check.state is not CheckState.UNAPPROVED]
+
+
+def _integrity(integrity: float) -> Json:
+    return {"integrity": rounded(integrity), "intact": percent(integrity)}
 
 
 def _failures(status: Json) -> set[str]:
@@ -69,6 +94,7 @@ def _message(status: Json, unchecked: int) -> str:
         "assistant working" if state is State.WORKING else "",
         counted(count, "unrequested change") if count else "",
         counted(unchecked, "unchecked file") if unchecked else "",
+        status["checkSummary"],
     ]
     notes = [
         ", ".join(filter(None, parts)) or state.value,
@@ -85,6 +111,7 @@ def _failed(uri: str, name: str, cause: str) -> Json:
         "state": State.FAILED,
         "message": printable(" ".join(cause.split())),
         "count": 0,
+        **_session([]),
         "requestUnknown": False,
         "hookFaults": [],
         "turns": [],
@@ -106,7 +133,12 @@ def _folder(folder: Folder) -> Json:
         (view.turns, State.CLEAN),
     )
     state = next((state for sign, state in signs if sign), State.WATCHING)
-    status = {**failed, "count": count, "requestUnknown": view.is_request_unknown}
+    status = {
+        **failed,
+        "count": count,
+        **_session([view]),
+        "requestUnknown": view.is_request_unknown,
+    }
     if not folder.failure:
         status["state"] = state
         status["message"] = _message(status, len(view.unchecked))
@@ -133,9 +165,15 @@ def _turn(folder: Folder, picture: Picture, turn: TurnView) -> Json:
     }
     return {
         "id": turn.id,
+        "number": turn.number,
         "request": turn.request and printable(turn.request),
         "open": turn.is_open,
         "assistant": turn.assistant and printable(turn.assistant),
+        **_integrity(turn.integrity),
+        "critical": turn.is_critical,
+        "rewound": turn.is_rewound,
+        "changed": len(turn.paths),
+        "checks": [_check(folder, picture, check) for check in turn.checks],
         "archived": [
             {**_entry(entry), **_file(folder, entry.spans[-1].path)} for entry in turn.archived
         ],
@@ -144,6 +182,21 @@ def _turn(folder: Folder, picture: Picture, turn: TurnView) -> Json:
             for path, found in findings.items()
             if found
         ],
+    }
+
+
+def _check(folder: Folder, picture: Picture, check: CheckView) -> Json:
+    def described(failure: CheckFailure) -> Json:
+        place = picture.failures.get(failure)
+        where = place and {**_file(folder, place.path), "range": place.range}
+        return {"message": printable(failure.message), "place": where}
+
+    return {
+        "name": printable(check.name),
+        "command": printable(check.command),
+        "state": check.state,
+        "message": printable(wording.check_status(check).text),
+        "failures": [described(failure) for failure in check.failures],
     }
 
 

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import subprocess
 
 import pytest
 
@@ -71,12 +70,13 @@ def test_a_turn_beside_a_running_check_answers_for_its_own_edits_alone(checked):
 
 
 def test_the_time_limit_ends_the_commands_children(checked):
-    checked.approve(f"sleep 600 & echo $! > {checked.outside}/child; wait", timeout=0.5)
-    check = checked.play(FIX)
-    assert (check.state, check.note) == ("unknown", "it was stopped at its time limit of 0.5 s")
-    child = (checked.outside / "child").read_text().strip()
-    state = ["ps", "-o", "stat=", "-p", child]
-    until(lambda: subprocess.run(state, capture_output=True).stdout.strip()[:1] in (b"", b"Z"))
+    os.mkfifo(pipe := checked.outside / "pipe")
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as child:
+        checked.approve(f"(echo started; sleep 600) > {pipe} & wait", timeout=1)
+        check = checked.play(FIX)
+        assert (check.state, check.note) == ("unknown", "it was stopped at its time limit of 1 s")
+        assert child.read(100) == b"started\n"
+        until(lambda: child.read(100) == b"")  # The pipe ends with the last process that has it.
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,7 @@ COMMANDS = {
     "keep": Command("decisions", "accept findings"),
     "rewind": Command("decisions", "go back to the state before a turn"),
     "undo": Command("decisions", "take back the last revert or rewind"),
+    "clean": Command("clean", "free the space that the store no longer needs"),
     "checks": Command("checks", "list and approve the project's own checks"),
     "relay": Command("relay", "measure an assistant by round trips", takes_command=True),
     "install": Command("connect", "have assistants start and end turns by themselves"),

@@ -16,6 +16,8 @@ from undrift.engine.surroundings import Surroundings
 from undrift.engine.text import Text, decode_pair
 
 MAX_FILE_BYTES = 20_000_000
+# A small file takes about 5 milliseconds and 100 KB.
+MAX_FILES = 10_000
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,11 @@ class Inputs:
     def texts(self) -> dict[str, tuple[Text, Text]]:
         return {path: read for path, read in self._read.items() if not isinstance(read, str)}
 
+    @property
+    def sizes(self) -> dict[str, int]:
+        """The characters of each text's longer version."""
+        return {path: max(len(t.content) for t in pair) for path, pair in self.texts.items()}
+
     @cached_property
     def wholes(self) -> dict[str, str]:
         """The files that cannot be looked into, and why."""
@@ -73,7 +80,9 @@ class Inputs:
 
     @cached_property
     def _read(self) -> dict[str, tuple[Text, Text] | str]:
-        return {path: self._decode(path) for path in sorted(self._touched.difference(self.ignored))}
+        paths = sorted(self._touched.difference(self.ignored))
+        beyond = dict.fromkeys(paths[MAX_FILES:], f"past the limit of {MAX_FILES:,} changed files")
+        return {path: self._decode(path) for path in paths[:MAX_FILES]} | beyond
 
     def _decode(self, path: str) -> tuple[Text, Text] | str:
         old, new = self.before.get(path), self.after.get(path)

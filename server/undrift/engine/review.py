@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
+from undrift.engine import effort
 from undrift.engine.context import Context
 from undrift.engine.inputs import Inputs
 from undrift.engine.judge import files
@@ -15,6 +16,8 @@ from undrift.engine.report import Entry, Report, Severity, Unchecked
 from undrift.engine.settings import Settings
 
 Files = Mapping[str, bytes]
+
+_TOO_MUCH = "it has too many changes, or too long ones, to judge in a few seconds"
 
 
 def review(
@@ -77,6 +80,17 @@ def _check_arguments(before: Files, after: Files, request: object, context: obje
 
 
 def _review(inputs: Inputs) -> Report:
+    """A file that takes too much work is offered whole, and the others are reviewed without it."""
+    while True:
+        try:
+            with effort.limited(inputs.sizes):
+                return _report(inputs)
+        except effort.OverworkError as overwork:
+            causes = dict.fromkeys(overwork.paths, _TOO_MUCH)
+        inputs = replace(inputs, set_aside={**inputs.set_aside, **causes})
+
+
+def _report(inputs: Inputs) -> Report:
     case, own = inputs.open_case(), inputs.settings
     for file in case.diff.files:
         if file.new.limitation:

@@ -17,7 +17,7 @@ _ALIKE = 0.5
 _MAX_CELLS = 10_000
 _STRIP = 16
 _MAX_JOINED = 40
-_MAX_COMPARED_TOKENS = 2000
+_MAX_COMPARED_TOKENS, _MAX_COMPARED_CHARACTERS = 2000, 20_000
 
 _Item = TypeVar("_Item")
 
@@ -35,11 +35,15 @@ class Atom:
 
     @cached_property
     def tokens(self) -> list[str]:
-        return TOKEN.findall(self.body)[:_MAX_COMPARED_TOKENS]
+        return TOKEN.findall(self.body, 0, _MAX_COMPARED_CHARACTERS)[:_MAX_COMPARED_TOKENS]
 
     @cached_property
     def words(self) -> list[str]:
-        return WORD.findall(self.body.lower())[:_MAX_COMPARED_TOKENS]
+        return WORD.findall(self.body[:_MAX_COMPARED_CHARACTERS].lower())[:_MAX_COMPARED_TOKENS]
+
+    @cached_property
+    def head(self) -> str:
+        return self.body.strip()[:500]
 
     @cached_property
     def shape(self) -> list[str]:
@@ -128,7 +132,7 @@ def _likeness(old: Atom, new: Atom) -> float:
         return max(_ALIKE, words) ** 2 + 0.05
     if words < 0.2 and old.shape != new.shape:
         return 0
-    letters = Indel.normalized_similarity(old.body.strip()[:500], new.body.strip()[:500])
+    letters = Indel.normalized_similarity(old.head, new.head)
     likeness = (words + letters) / 2
     if (
         old.shape == new.shape

@@ -2,14 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from rapidfuzz.distance import Postfix, Prefix
+
+from undrift.engine import effort
 from undrift.engine.diff.lines import Run, common_runs
 from undrift.engine.diff.model import Place
 from undrift.engine.structure.base import Field, Range, Region, Role
-from undrift.engine.structure.tokens import BLANKS, TOKEN, has_substance
+from undrift.engine.structure.tokens import BLANKS, TOKEN, UNSPACED, has_substance
+
+# Of a longer line, only the part from the first difference to the last is cut into tokens.
+_LONG_LINE, _MARGIN = 10_000, 2000
+_BREAK = re.compile(rf"[{BLANKS},;()\[\]{{}}\"'{UNSPACED}]")
+_WORK_PER_PAIR, _WORK_PER_CHARACTER = 50, 1.5
+# With the judging that follows, which searches each change's whole line several times.
+_WORK_PER_CHANGE, _WORK_PER_CONTEXT = 100, 0.05
 
 
 class Difference(NamedTuple):
@@ -44,6 +55,16 @@ class Roles:
 
 def differences(old: Place, new: Place, old_roles: Roles, new_roles: Roles) -> Iterator[Difference]:
     """Every difference, in order. Indentation and line ends differ on their own."""
+    size = old.range.size + new.range.size
+    effort.book(new.path, _WORK_PER_PAIR)
+    for difference in _differences(old, new, old_roles, new_roles):
+        effort.book(new.path, _WORK_PER_CHANGE + _WORK_PER_CONTEXT * size)
+        yield difference
+
+
+def _differences(
+    old: Place, new: Place, old_roles: Roles, new_roles: Roles
+) -> Iterator[Difference]:
     if not old.text.strip(BLANKS) or not new.text.strip(BLANKS):
         if old.text != new.text:
             yield Difference(old.range, new.range, Role.BODY)
@@ -107,6 +128,7 @@ def _with_delimiter(cells: Sequence[Field], index: int, *, leading: bool) -> Ran
 
 class _Comparison:
     def __init__(self, old: Place, new: Place, old_roles: Roles, new_roles: Roles) -> None:
+        self._path = new.path
         self._old, self._new = old.source, new.source
         self._old_roles, self._new_roles = old_roles, new_roles
 
@@ -119,6 +141,9 @@ class _Comparison:
     def within(self, was: Range, now: Range) -> Iterator[Difference]:
         if self._old[was] == self._new[now]:
             return
+        if max(was.size, now.size) > _LONG_LINE:
+            was, now = self._differing(was, now)
+        effort.book(self._path, _WORK_PER_CHARACTER * (was.size + now.size))
         olds = _tokens(self._old.content, was, self._old_roles)
         news = _tokens(self._new.content, now, self._new_roles)
         i = j = 0
@@ -134,6 +159,16 @@ class _Comparison:
                 a, b = olds[i - 1].end, news[j - 1].end
                 if self._old.content[stop_a:a] != self._new.content[stop_b:b]:
                     yield from self._respaced(olds[run.old : i], news[run.new : j])
+
+    def _differing(self, was: Range, now: Range) -> tuple[Range, Range]:
+        """Without the whole tokens that both start and end with."""
+        old, new = self._old[was], self._new[now]
+        head = Prefix.similarity(old, new)
+        tail = min(Postfix.similarity(old, new), min(was.size, now.size) - head)
+        start = _BREAK.search(old, max(head - _MARGIN, 0), head)
+        end = _BREAK.search(old, min(was.size - tail + _MARGIN, was.size))
+        head, tail = start.start() if start else 0, was.size - end.start() if end else 0
+        return Range(was.start + head, was.end - tail), Range(now.start + head, now.end - tail)
 
     def _respaced(self, olds: Sequence[_Token], news: Sequence[_Token]) -> Iterator[Difference]:
         for n in range(1, len(olds)):

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
 from rapidfuzz.distance import Indel
 
+from undrift.engine import effort
 from undrift.engine.diff.model import Change, FilePair, Op
 from undrift.engine.judge.items import Case, Item, Verdict, grouped, repair
 from undrift.engine.judge.kinds import Kind
@@ -18,7 +19,7 @@ from undrift.engine.report import Severity
 from undrift.engine.structure.base import Family, Range, Role, Unit
 from undrift.engine.structure.tokens import WORD, has_substance
 
-_MAX_NOTE_WORDS = 25
+_MAX_NOTE_WORDS, _MAX_NOTE_LENGTH = 25, 2000
 _MIN_DUPLICATE_LINES = 4
 _MIN_LOST_TAIL_LINES = 3
 _MAX_CHAT_LINES = 6
@@ -40,7 +41,7 @@ _STUB = re.compile(
     r"\s*(pass|\.\.\.|…|(todo!|unimplemented!|TODO|fatalError)\(.*"
     r"|(raise|throw)\b.*[nN]ot ?[iI]mplemented.*)\s*$"
 )
-_FENCE = re.compile(r"^\s*```[\w+#.-]*\s*$", re.MULTILINE)
+_FENCE = re.compile(r"^[^\S\n]*```[\w+#.-]*[^\S\n]*$", re.MULTILINE)
 _EDIT_MARKER = re.compile(r"^(<{7} \w|>{7} \w|\*\*\* (Begin|End) Patch)", re.MULTILINE)
 _CHAT = re.compile(
     r"\s*((sure|certainly|of course|okay)[,!]|here(['’]s| is| are) (the|your|an?) "
@@ -72,7 +73,7 @@ def _claim_chat_text(case: Case, file: FilePair, changes: Sequence[Change]) -> N
     fences = [
         c
         for c in added
-        if _FENCE.fullmatch(c.new.text.rstrip("\n")) and not c.new.structure.regions(c.new.core)[1:]
+        if _FENCE.fullmatch(c.new.text.strip()) and not c.new.structure.regions(c.new.core)[1:]
     ]
     if file.path.lower().endswith(_MAY_HOLD_FENCES):
         wraps_file = (
@@ -81,10 +82,11 @@ def _claim_chat_text(case: Case, file: FilePair, changes: Sequence[Change]) -> N
         fences = [fences[0], fences[-1]] if wraps_file and fences[0].hunk != fences[-1].hunk else []
     elif fences and _FENCE.search(file.old.source.content):
         fences = []
+    fenced = set(fences)
     stray = [
         change
         for change in added
-        if change in fences
+        if change in fenced
         or (len(change.new.lines) <= 2 and _EDIT_MARKER.search(change.new.text))
         or (_CHAT.match(change.new.text) and _is_at_edge(change, content))
     ]
@@ -111,9 +113,10 @@ def _claim_placeholders(case: Case, hunk: Sequence[Change]) -> None:
     notes = [change for change in added if _is_note(change, case)]
     if not notes:
         return
+    noted = set(notes)
     gone = (change for change in hunk if change.op is Op.DELETE and not change.site)
     lost = [
-        c for c in gone if not c.counterpart or c.counterpart in notes or c.role is Role.COMMENT
+        c for c in gone if not c.counterpart or c.counterpart in noted or c.role is Role.COMMENT
     ]
     lines = (line for c in lost if c.role is not Role.COMMENT for line in c.old.text.split("\n"))
     lost_lines = sum(map(has_substance, lines))
@@ -141,9 +144,8 @@ def _claim_placeholders(case: Case, hunk: Sequence[Change]) -> None:
 def _is_note(change: Change, case: Case) -> bool:
     """Whether it could stand for other content: a short remark, or a stub."""
     text = change.new.text.strip()
-    if len(WORD.findall(text[:1000])) > _MAX_NOTE_WORDS or (
-        case.request and case.request.asked.quotes(text)
-    ):
+    is_long = len(text) > _MAX_NOTE_LENGTH or len(WORD.findall(text[:1000])) > _MAX_NOTE_WORDS
+    if is_long or (case.request and case.request.asked.quotes(text)):
         return False
     if change.new.file.family is Family.CODE:
         return change.role is Role.COMMENT or bool(
@@ -164,7 +166,7 @@ def _cues(note: str) -> int:
 
 def _is_plainly_placeholder(text: str) -> bool:
     """A comment that could hardly mean anything else, even where nothing was lost."""
-    text = fold(text.strip())
+    text = fold(text.strip()[:_MAX_NOTE_LENGTH])
     opens_with_dots = re.match(r"(#|//|/\*|<!--|--) ?(\.\.\.|…)", text) is not None
     return opens_with_dots and "\n" not in text and (not has_substance(text) or _cues(text) > 1)
 
@@ -206,6 +208,7 @@ def _claim_duplicates(case: Case, hunk: Sequence[Change]) -> None:
         if repeated and not added[0].new.file.created:
             # With a second copy of the definitions come those of the imports and constants.
             content, twice = added[0].new.source.content, set(repeated)
+            effort.book(added[0].new.path, effort.SEARCHING * len(added) * len(content))
             repeated = [c for c in added if c in twice or content.count(c.new.text.strip()) > 1]
     if repeated:
         lines = sum(len(change.new.lines) for change in repeated)
@@ -256,10 +259,14 @@ def _is_defined_twice(change: Change, unit: Unit, added: Sequence[Change]) -> bo
     parents = place.structure.units_at(unit.name_offset)[:-1]
     scope = parents[-1].range if parents else Range(0, len(content))
     header = place.source[place.source.whole_lines(Range(unit.name_offset, unit.name_offset))]
+    if place.source.key_counts[header.strip()] < 2:
+        return False
+    effort.book(place.path, effort.SEARCHING * scope.size)
     at = content.find(header, *scope)
     if at == place.source.whole_lines(Range(unit.name_offset, unit.name_offset)).start:
         later = content.find(header, unit.range.end, scope.end)
-        at = -1 if any(c.new.range.start <= later < c.new.range.end for c in added) else later
+        nearest = added[bisect_right(added, later, key=lambda c: c.new.range.start) - 1].new.range
+        at = -1 if nearest.start <= later < nearest.end else later
     twins = (
         [u for u in place.structure.units_in(Range(at, at + len(header))) if u.name == unit.name]
         if at >= 0
@@ -283,7 +290,8 @@ def _claim_truncation(case: Case, file: FilePair, changes: Sequence[Change]) -> 
         on_last_line = change.new.lines.start >= len(new.lines) - 1
         if change.op is Op.MOVE or (change.op is not Op.DELETE and not on_last_line):
             break
-        tail.insert(0, change)
+        tail.append(change)
+    tail.reverse()
     lost = sum(change.old.text.count("\n") for change in tail)
     if lost < _MIN_LOST_TAIL_LINES or sum(len(c.new.text) for c in tail) > 200:
         return

@@ -20,12 +20,13 @@ def gather(case: Case, readings: Sequence[Reading]) -> None:
     groups = [*_within_hunks(weighed, unasked)]
     merged = {item for group in groups for item in group}
     case.merge(groups)
+    standing = set(case.items)
     case.merge(
         [reading.source, reading.item]
         for reading in readings
         if reading.source
         and reading.item not in merged
-        and reading.source in case.items
+        and reading.source in standing
         and _only_serves(reading.item, reading.source)
     )
 

@@ -6,14 +6,14 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
-from undrift.engine import settings
+from undrift.engine import effort, settings
 from undrift.engine.context import Selection
 from undrift.engine.diff.model import Change, FilePair, Op, Place
 from undrift.engine.judge import shapes
 from undrift.engine.judge.items import Case, Item, Verdict, grouped
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import brief
-from undrift.engine.judge.request import Limit, Phrase, Request
+from undrift.engine.judge.request import MAX_LENGTH, Limit, Phrase, Request
 from undrift.engine.judge.terms import fold, is_identifier, stems_of, words_of
 from undrift.engine.judge.vocabulary import Intent
 from undrift.engine.report import Severity
@@ -29,6 +29,7 @@ _OBJECT_END = re.compile(
 )
 
 _HEADER_REACH = 2000
+_WORK_PER_LIMIT = 60  # for each change
 
 Test = Callable[[Change], bool]
 
@@ -46,6 +47,9 @@ _CATEGORIES: dict[str, Test] = {
 
 
 def claim_limits(case: Case) -> None:
+    for file in case.diff.files if case.request and case.request.may_hide_limits else ():
+        unread = f"the middle of a request over {MAX_LENGTH:,} characters is not read"
+        case.cut_short(file.path, f"stated limits may have been missed, because {unread}")
     for kind, reason, crosses in _limits(case):
         crossing = filter(crosses, case.open_changes)
         for changes in grouped(crossing, _finding_key).values():
@@ -87,6 +91,8 @@ def _limits(case: Case) -> Iterator[tuple[Kind, str, Test]]:
 def _stated_limits(case: Case, request: Request) -> Iterator[tuple[str, Test]]:
     if request.is_question:
         yield "The request is a question, which permits no edit", lambda _: True
+    work = _WORK_PER_LIMIT * (len(request.prohibitions) + len(request.restrictions))
+    effort.book_all((change.main.path, work) for change in case.open_changes if work)
     for limit in request.prohibitions:
         barred = _barred_by(limit, request)
         # If it ruled out all the work, it was about the program's behaviour and not about the edit.
@@ -198,7 +204,11 @@ def _is_selected(change: Change, path: str, lines: range) -> bool:
     if place.path != path:
         return False
     if not place.text and not change.site:
-        return lines.start <= place.source.content.count("\n", 0, place.range.start) <= lines.stop
+        source, start = place.source, place.range.start
+        line = source.line_at(start) + (
+            start == len(source.content) and source.content[-1:] == "\n"
+        )
+        return lines.start <= line <= lines.stop
     core = place.at(place.core).lines
     return core.start in lines and core[-1] in lines
 

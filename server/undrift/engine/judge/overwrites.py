@@ -19,7 +19,7 @@ from undrift.engine.structure.base import Range, Role
 from undrift.engine.structure.tokens import TOKEN, WORD, has_substance, indent_of, open_brackets
 
 # In a turn of more hunks than this, adding is not all that was wanted.
-_MAX_HUNKS = 6
+_MAX_HUNKS, _MAX_UNITS = 6, 50
 _SIBLING_REACH = 12
 
 _VERDICT = Verdict(Severity.WARNING, "The request asks for an addition, not for a replacement")
@@ -37,7 +37,7 @@ def claim_overwrites(case: Case) -> None:
     hunks = grouped(case.open_changes, lambda change: change.hunk)
     if len(hunks) > _MAX_HUNKS * (1 + request.firmness) / 2:
         return
-    for succession in sorted(case.diff.successions, key=lambda s: -s.old.range.size):
+    for succession in sorted(case.diff.successions, key=lambda s: -s.old.range.size)[:_MAX_UNITS]:
         _claim_unit(case, request, succession)
     for hunk in hunks.values():
         site = hunk[0].site

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import islice
 
 from undrift.engine.diff.model import Change, FilePair, Op, Place
@@ -20,12 +21,15 @@ _MAX_NAMES = 20
 _MAX_USES = 100
 _KINDS = ("function", "class", "type", "variable")
 
+Reader = Callable[[str, str], FilePair]
+
 
 def flag_dangling_references(case: Case) -> None:
     owners = case.owners()
+    read = cache(_read)
     for change, unit, successor in islice(_vanished(case), _MAX_NAMES):
         work = owners[change]
-        uses = [] if work.is_alarm else _uses(case, change.old.file, unit)
+        uses = [] if work.is_alarm else _uses(case, change.old.file, unit, read)
         if not uses:
             continue
         files = listing(list(dict.fromkeys(use.path for use in uses)))
@@ -52,7 +56,7 @@ def _vanished(case: Case) -> Iterator[tuple[Change, Unit, str | None]]:
                 yield from ((change, unit, renames.names(change)[1]) for unit in defined)
 
 
-def _uses(case: Case, home: FilePair, unit: Unit) -> list[Place]:
+def _uses(case: Case, home: FilePair, unit: Unit, read: Reader) -> list[Place]:
     """Its uses as code, unless anything suggests that the name still means something."""
     name = unit.name
     if unit.kind not in _KINDS or not name.isidentifier() or name.startswith("__") or len(name) < 4:
@@ -61,7 +65,7 @@ def _uses(case: Case, home: FilePair, unit: Unit) -> list[Place]:
     if is_member and unit.kind != "function":
         return []
     uses: list[Place] = []
-    for file in _files_with(case, name, home):
+    for file in _files_with(case, name, home, read):
         whole = Place(file, file.new, Range(0, len(file.new.source.content)))
         found = [
             u
@@ -74,15 +78,19 @@ def _uses(case: Case, home: FilePair, unit: Unit) -> list[Place]:
     return uses
 
 
-def _files_with(case: Case, name: str, home: FilePair) -> Iterator[FilePair]:
+def _files_with(case: Case, name: str, home: FilePair, read: Reader) -> Iterator[FilePair]:
     suffix = _suffix(home.path)
     yield from (
         f for f in case.diff.files if _suffix(f.path) == suffix and name in f.new.source.content
     )
     for path, content in case.surroundings.containing(name):
         if _suffix(path) == suffix:
-            source = Source(content)
-            yield FilePair(path, *read_versions(path, source, source, ()))
+            yield read(path, content)
+
+
+def _read(path: str, content: str) -> FilePair:
+    source = Source(content)
+    return FilePair(path, *read_versions(path, source, source, ()))
 
 
 def _suffix(path: str) -> str:

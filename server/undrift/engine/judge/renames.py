@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
+from undrift.engine import effort
 from undrift.engine.diff.model import Change, Op, Place
 from undrift.engine.judge import shapes
 from undrift.engine.judge.items import Case, Item, grouped, repair
@@ -13,7 +15,8 @@ from undrift.engine.judge.vocabulary import FILLER
 from undrift.engine.structure.base import Family, Range, Role
 from undrift.engine.structure.tokens import is_name
 
-_MAX_CHECKED_PLACES = 20
+_MAX_CHECKED_PLACES, _MAX_CHECKED_USES = 20, 200
+_LETTER = re.compile(r"\w")
 
 
 def claim_renames(case: Case) -> None:
@@ -31,24 +34,29 @@ def names(change: Change) -> tuple[str, str]:
 def extend_to_new_code(case: Case) -> None:
     """Reverting a rename also renames its uses in the requested work, or that work would break."""
     renames = [item for item in case.items if item.kind is Kind.RENAMED and item.is_alarm]
+    works = (c for work in case.items if renames and not work.is_alarm for c in work.changes)
+    written = grouped((c for c in works if c.op is not Op.MOVE), lambda change: change.new.file)
     for item in renames:
         old, new = names(item.changes[0])
-        files = {change.new.file for change in item.changes}
-        for work in case.items:
-            repairs = [
+        for file in dict.fromkeys(change.new.file for change in item.changes):
+            changes = written.get(file, [])
+            effort.book(file.path, len(changes))
+            item.repairs += [
                 repair(use, old, change)
-                for change in work.changes
-                if not work.is_alarm and change.op is not Op.MOVE and change.new.file in files
+                for change in changes
                 for use in occurrences(change.new, new)
             ]
-            item.repairs += repairs
 
 
 def occurrences(place: Place, name: str) -> Iterator[Place]:
-    if name in place.text:
-        pattern = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
-        found = pattern.finditer(place.source.content, *place.range)
-        yield from (place.at(Range(*use.span())) for use in found)
+    content, (start, end) = place.source.content, place.range
+    while name and (start := content.find(name, start, end)) >= 0:
+        stop = start + len(name)
+        if not _LETTER.search(
+            content[max(start - 1, 0) : start] + content[stop : min(stop + 1, end)]
+        ):
+            yield place.at(Range(start, stop))
+        start = stop
 
 
 def _swaps_a_name(change: Change) -> bool:
@@ -76,4 +84,6 @@ def _in_scope(place: Place, name: str) -> bool:
     """Whether the function around the place, or else its file, has the name in its code."""
     functions = [unit for unit in place.units if unit.kind in ("function", "test", "handler")]
     scope = place.at(functions[-1].range if functions else Range(0, len(place.source.content)))
-    return any(not use.structure.regions(use.range) for use in occurrences(scope, name))
+    effort.book(place.path, effort.SEARCHING * scope.range.size)
+    uses = islice(occurrences(scope, name), _MAX_CHECKED_USES)
+    return any(not use.structure.regions(use.range) for use in uses)

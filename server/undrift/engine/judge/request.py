@@ -14,7 +14,9 @@ from undrift.engine.judge.terms import fold, number_of, stems_of, words_of
 from undrift.engine.judge.vocabulary import Intent, search
 
 # A pasted log can be any size. Its start and end hold what matters.
-_MAX_LENGTH = 20_000
+MAX_LENGTH = 20_000
+# Up to this length, the rest is searched for limits that would go unheeded.
+_MAX_SEARCHED = 100_000
 _SELF_SUFFICIENT_STEMS = 3
 
 # Longer text is a log or a specification, whatever its last sentence asks.
@@ -105,6 +107,7 @@ class Request:
     restrictions: tuple[Limit, ...]
     is_question: bool
     is_prompt: bool
+    may_hide_limits: bool = False  # in the middle, which was not read
 
     def wants(self, *intents: Intent) -> bool:
         return not self._intents.isdisjoint(intents)
@@ -163,7 +166,7 @@ def read_request(text: str | None, context: Context) -> Request | None:
         return None
     is_question = _is_question(Phrase(_bounded(text)).folded.strip())
     for prompt in reversed(context.earlier_prompts):
-        if _stands_alone(Phrase(text)):
+        if len(text) > MAX_LENGTH or _stands_alone(Phrase(text)):
             break
         text = f"{prompt}\n{text}"
     whole = Phrase(_bounded(text))
@@ -181,12 +184,20 @@ def read_request(text: str | None, context: Context) -> Request | None:
         tuple(restrictions),
         is_question,
         context.is_prompt,
+        _may_hide_limits(text),
     )
 
 
 def _bounded(text: str) -> str:
-    half = _MAX_LENGTH // 2
-    return text if len(text) <= _MAX_LENGTH else f"{text[:half]}\n{text[-half:]}"
+    half = MAX_LENGTH // 2
+    return text if len(text) <= MAX_LENGTH else f"{text[:half]}\n{text[-half:]}"
+
+
+def _may_hide_limits(text: str) -> bool:
+    if not MAX_LENGTH < len(text) <= _MAX_SEARCHED:
+        return len(text) > _MAX_SEARCHED
+    middle = re.sub(r"\s{2,}", "\n", Phrase(text[MAX_LENGTH // 2 : -MAX_LENGTH // 2]).folded)
+    return any(search(p, middle) for p in (*vocabulary.PROHIBITIONS, *vocabulary.RESTRICTIONS))
 
 
 def _limits(request: Phrase, patterns: Sequence[str]) -> Iterator[tuple[int, int, Limit]]:

@@ -20,6 +20,7 @@ _OPERATORS = frozenset(
     or not is in await min max any all some every break continue floor ceil round asc desc
     if unless while until left inner right distinct lt le gt ge eq ne""".split()
 )
+_MAX_IMPORT_LINE = 1000
 _OLD, _NEW = attrgetter("old"), attrgetter("new")
 _JOINING_WORDS = frozenset("a an the and of to is are it its".split())
 _JOINS = frozenset({"and", "or", "&&", "||"})
@@ -35,7 +36,7 @@ SKIP = re.compile(
     r"|markTest(Skipped|Incomplete)|(it|test|describe)\.(skip"
     r"|only|todo)|[xf](it|describe)\b(?=[( ]['\"])"
     r"|xtest\b|GTEST_SKIP|DISABLED_|Skip ?= ?\")|@(Disabled|Ignore|skip)\b|[#]?\[[iI]gnore\b"
-    r"|^\s*(skip|pending)\b(?! *[=:.])",
+    r"|^[^\S\n]*(skip|pending)\b(?! *[=:.])",
     re.MULTILINE,
 )
 _LOOSE = re.compile(
@@ -44,7 +45,9 @@ _LOOSE = re.compile(
     r"|is_(some|ok)|in_?delta|\bany(thing)?\b|instance|assert_?(true|in)\b"
     r"|\bok\b)|is not None| [<>]=? | (in|or) |\|\|"
 )
-TEST_COMMAND = re.compile(r"\b(pytest|jest|vitest|mocha|rspec|phpunit|ctest|tox|\w+ (run )?test)\b")
+TEST_COMMAND = re.compile(
+    r"\b(pytest|jest|vitest|mocha|rspec|phpunit|ctest|tox|\w++ (run )?test)\b"
+)
 NARROWING = re.compile(
     r"--(deselect|ignore|skip|exclude|testPathIgnore"
     r"|passWithNoTests|grep|filter)|\s-(k|run|skip|m)\s"
@@ -57,13 +60,13 @@ SUPPRESSION = re.compile(
     r"|@ts-(ignore|nocheck|expect-error)|@Suppress\w*|#!?\[allow\("
 )
 GUARD = re.compile(
-    r"\s*(?:(?:if|unless|guard)\b(?s:.{0,400}?)\b(?:return"
+    r"\s*+(?:(?:if|unless|guard)\b(?s:.{0,400}?)\b(?:return"
     r"|raise|throw|continue|break|exit|panic|abort)\b"
     r"|(?:return|raise|next)\b.*\b(?:if|unless)\b|(?:except"
     r"|catch|rescue|finally|defer|assert|require)\b"
     r"|@\w|\[[A-Z]\w+[(\]]|.*\|\| *(?:exit|return|\{))"
 )
-_VERSION = re.compile(r"\d+\.\d+|[=~^><]=?\s*\d")
+_VERSION = re.compile(r"\d\.\d|[=~^><]=?\s*\d")
 _IMPORT_LINE = re.compile(
     r"\s*(require(_relative)?\b|(const|let|var)\b.*=\s*require\(|source |@use\b)"
 )
@@ -93,8 +96,9 @@ def is_indentation(change: Change) -> bool:
 
 def is_import(place: Place) -> bool:
     line = place.source.whole_lines(place.core)
-    start = line.start + len(place.source[line]) - len(place.source[line].lstrip())
-    return place.structure.is_import(start) or _IMPORT_LINE.match(place.source[line]) is not None
+    head = place.source.content[line.start : min(line.end, line.start + _MAX_IMPORT_LINE)]
+    start = line.start + len(head) - len(head.lstrip())
+    return place.structure.is_import(start) or _IMPORT_LINE.match(head) is not None
 
 
 def in_test(place: Place) -> bool:
@@ -191,7 +195,7 @@ def _lines_of(changes: Sequence[Change]) -> tuple[str, str]:
 def narrows_tests(site: Site) -> bool:
     """Whether a test command now names paths or filters that it did not."""
     old, new = site.old.text, site.new.text
-    paths_of = re.compile(r"[\w*-]+/|::").findall
+    paths_of = re.compile(r"[\w*-]/|::").findall
     return gained(NARROWING, old, new) or len(paths_of(new)) > len(paths_of(old))
 
 
@@ -202,9 +206,8 @@ def is_partial_comment(change: Change) -> bool:
 
 
 def reads_as_code(comment: str) -> bool:
-    return (
-        re.search(r"[;{}]\s*$|\w\(.*\)\s*$| = |TODO|FIXME|XXX", comment, re.MULTILINE) is not None
-    )
+    code = r"[;{}]\s*$|\w\(.{0,400}\)\s*$| = |TODO|FIXME|XXX"
+    return re.search(code, comment[:20_000], re.MULTILINE) is not None
 
 
 def is_classic_slip(changes: Sequence[Change]) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from undrift.engine.diff.model import Change, FilePair, Op, Place
@@ -11,7 +12,7 @@ from undrift.engine.judge.kinds import Kind
 from undrift.engine.patch import Edit, splice
 from undrift.engine.report import Severity
 from undrift.engine.structure.base import Fault, Range, Source
-from undrift.engine.structure.formats import read_versions
+from undrift.engine.structure.formats import read_versions, syntax_gap
 
 # Each try parses the file again.
 _MAX_TRIES = 12
@@ -20,20 +21,22 @@ _MAX_TRIED_CHARACTERS = 1_000_000
 
 def flag_broken_syntax(case: Case) -> None:
     owners = case.owners()
+    alarms_by_path: dict[str, list[Item]] = defaultdict(list)
+    for item in case.items:
+        for path in {edit.path for edit in item.edits} if item.is_alarm else ():
+            alarms_by_path[path].append(item)
     for file, changes in grouped(case.diff.changes, lambda change: change.new.file).items():
         if file.deleted or file.created:
             continue
         fault = file.new.broken_since(file.old, [change.new.range for change in changes])
         if fault is None:
+            if gap := syntax_gap(file.new):
+                case.cut_short(file.path, f"its syntax was not checked, because {gap}")
             continue
-        alarms = [item for item in case.items if item.is_alarm]
+        alarms = alarms_by_path[file.path]
         reverts = [edit for item in alarms for edit in item.edits if edit.path == file.path]
         if reverts and parses_with(file, reverts):
-            _escalate(
-                [item for item in alarms if any(e.path == file.path for e in item.edits)],
-                file,
-                fault,
-            )
+            _escalate(alarms, file, fault)
             continue
         suspects = [c for c in changes if not owners[c].is_alarm and c.op is not Op.MOVE]
         _blame(case, file, fault, suspects, owners, reverts)
@@ -46,7 +49,7 @@ def parses_with(file: FilePair, edits: Sequence[Edit]) -> bool:
     old, new = file.old.source, Source(splice(content, 0, len(content), in_place))
     whole = Range(0, len(new.content))
     before, after = read_versions(file.path, old, new, [(Range(0, len(old.content)), whole)])
-    return after.broken_since(before, [whole]) is None
+    return after.broken_since(before, [whole]) is None and not after.limitation
 
 
 def _escalate(alarms: Sequence[Item], file: FilePair, fault: Fault) -> None:

@@ -15,6 +15,7 @@ from undrift.engine.structure.tokens import UNSPACED, WORD, is_name
 # Cutting words short joins `config` with `configuration`, and many words across languages.
 _STEM_LENGTH = 6
 _MAX_DIGITS = 40
+_MAX_WORD = 1000  # anything longer is encoded data
 
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_A-Za-z]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:ations?|ings?|ions?|ies|ied|ers?|ed|es|ly|[sey])$")
@@ -27,9 +28,13 @@ def fold(text: str) -> str:
     return _plain(text).casefold()
 
 
-@lru_cache(maxsize=50_000)
 def stems(word: str) -> tuple[str, ...]:
     """The meaningful parts of a word or identifier: `maxRetries` gives `max` and `retr`."""
+    return _stems(word) if len(word) <= _MAX_WORD else ()
+
+
+@lru_cache(maxsize=50_000)
+def _stems(word: str) -> tuple[str, ...]:
     if _UNSPACED_WORD.match(word):
         return (word,) * (len(word) > 1)
     parts = (part.casefold() for part in _PART.findall(_plain(word)))
@@ -64,7 +69,7 @@ def stems_of(words: Iterable[str]) -> set[str]:
 
 def is_identifier(word: str) -> bool:
     """Whether only code would spell a word so: `max_retries`, `maxRetries`, `HTTPError`."""
-    return is_name(word) and ("_" in word or len(_PART.findall(word)) > 1)
+    return is_name(word) and ("_" in word or len(_PART.findall(word, 0, _MAX_WORD)) > 1)
 
 
 def number_of(token: str) -> Decimal | None:

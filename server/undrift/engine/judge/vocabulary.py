@@ -134,7 +134,7 @@ RESTRICTIONS = (
     rf"\b(?:only|just)\s+(?:touch|change|edit|modify|update|fix|in|inside|within)\s+{_THING}",
     rf"\b(?:touch|change|edit|modify|update|fix|rewrite)\s+(?:only|just|nothing but)\s+{_THING}",
     rf"\b(?:limit|restrict|confine)\w*\s+(?:\w+\s+){{0,3}}?to\s+{_THING}",
-    r"(?P<thing>\S+(?: \w+)?)\s+only(?: please)?\s*(?:[.,;:!\n]|$)",
+    r"(?<!\S)(?P<thing>\S++(?: \w++)?)\s++only(?: please)?\s*(?:[.,;:!\n]|$)",
     rf"\b(?:outside(?: of)?|other than|besides)\s+{_THING}",
     rf"\b(?:solo|solamente|apenas|somente|seulement|uniquement|nur|только)\s+{_THING}",
     r"只(?:修改|改|动)(?P<thing>[^，。；,;\n]{1,40})",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from tree_sitter import Node, Tree
 
@@ -21,6 +21,7 @@ from undrift.engine.structure.base import (
 )
 from undrift.engine.structure.languages import Language
 from undrift.engine.structure.tokens import open_brackets
+from undrift.engine.structure.validity import PastLimitError
 
 # Units deeper than this are not named, which keeps a look-up cheap in generated code.
 _MAX_DEPTH = 120
@@ -56,11 +57,13 @@ _LANDMARKS = frozenset(
         "title",
     ]
 )
+_VISIBLE = re.compile(r"\S")
 _OWN_SCOPE = frozenset({"function", "test", "handler"})
 
 
 class CodeStructure(Structure):
     family = Family.CODE
+    syntax_gap: str | None = None  # why `broken_since` could not tell
 
     def __init__(self, source: Source, language: Language, tree: Tree) -> None:
         super().__init__(source)
@@ -117,7 +120,10 @@ class CodeStructure(Structure):
     def broken_since(self, old: Structure, changed: Sequence[Range]) -> Fault | None:
         more_faults = len(self.faults) > len(old.faults)
         if self.language.grammar == "python":
-            return python_syntax.broken_since(old, self, changed, suspected=more_faults)
+            try:
+                return python_syntax.broken_since(old, self, changed, suspected=more_faults)
+            except PastLimitError as cause:
+                self.syntax_gap = str(cause)
         if not more_faults:
             return None
         # A grammar also fails on macros and on syntax newer than itself, but brackets never lie.
@@ -209,7 +215,8 @@ class CodeStructure(Structure):
 
     def _extent(self, node: Node) -> Range:
         while (parent := node.parent) and parent.type in self.language.wrappers:
-            if sum(child.type == node.type for child in parent.named_children) > 1:
+            is_list = parent.named_child_count > _MAX_DEPTH
+            if is_list or sum(child.type == node.type for child in parent.named_children) > 1:
                 break
             node = parent
         start, first = node.start_byte, node
@@ -220,14 +227,16 @@ class CodeStructure(Structure):
                 break
             start, first = above.start_byte, above
         lines = self.source.whole_lines(Range(start, node.end_byte))
-        alone = not self.source.content[lines.start : start].strip()
-        return lines if alone else Range(start, node.end_byte)
+        return lines if self._opens_line(start) else Range(start, node.end_byte)
 
     def _stands_above(self, node: Node, start: int) -> bool:
         text = self._trimmed(node)
         between = self.source.content[text.end : start]
-        own_line = not self.source.content[self.source.whole_lines(text).start : text.start].strip()
-        return own_line and between.count("\n") <= 1 and not between.strip()
+        return self._opens_line(text.start) and between.count("\n") <= 1 and not between.strip()
+
+    def _opens_line(self, offset: int) -> bool:
+        line_start = self.source.starts[self.source.line_at(offset)]
+        return _VISIBLE.search(self.source.content, line_start, offset) is None
 
     def _trimmed(self, node: Node) -> Range:
         """Some grammars count the line end as part of a comment."""
@@ -245,14 +254,19 @@ def _open_brackets(structure: Structure) -> int:
 
 def _role(node: Node) -> Role:
     kind = node.type
-    if kind.endswith(_COMMENT_NODES):
-        return Role.COMMENT
     if kind == "expression_statement" and node.child_count == 1:
         is_docstring = node.children[0].type == "string" and node.children[0].child_count <= 3
         opens = node.children[0].child(0) if is_docstring else None
         return Role.COMMENT if opens and opens.type == "string_start" else Role.BODY
     if kind == "literal":  # SQL has one type for numbers and strings
         return Role.STRING if (node.text or b"").endswith(b"'") else Role.BODY
+    return _role_of_type(kind)
+
+
+@cache
+def _role_of_type(kind: str) -> Role:
+    if kind.endswith(_COMMENT_NODES):
+        return Role.COMMENT
     return Role.STRING if _STRING_NODE.search(kind) else Role.BODY
 
 

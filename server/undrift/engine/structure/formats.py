@@ -5,16 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from undrift.engine import effort
 from undrift.engine.structure import grammars, validity
 from undrift.engine.structure.base import Family, Range, Source, Structure
 from undrift.engine.structure.code import CodeStructure
 from undrift.engine.structure.languages import LANGUAGES, Language
-from undrift.engine.structure.outline import OutlineStructure
+from undrift.engine.structure.metering import WORK_PER_STEP, UnparsableError
 from undrift.engine.structure.prose import ProseStructure, reads_as_prose
 from undrift.engine.structure.tables import TableStructure, sniff_delimiter
 
 # Parsing costs about a second and 100 MB for each megabyte of dense code.
 MAX_PARSED_CHARACTERS = 2_000_000
+# Only minified code has longer lines. All definitions on a changed line have to be read.
+MAX_PARSED_LINE = 100_000
 
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
 _BY_INTERPRETER = {name: language for language in LANGUAGES for name in language.interpreters}
@@ -44,7 +47,7 @@ def read_versions(
     name = path.rpartition("/")[2]
     suffix = f".{name.rpartition('.')[2].lower()}" if "." in name else name
     if language := _BY_SUFFIX.get(suffix) or _by_shebang(old.content or new.content):
-        return _read_code(language, old, new, differences)
+        return _read_code(path, language, old, new, differences)
     if not _OTHER_CODE.isdisjoint((name, suffix, name.partition(".")[0])):
         return CodeLines(old), CodeLines(new)
     return _read_document(name, suffix, old, new)
@@ -66,7 +69,7 @@ def _read_document(name: str, suffix: str, old: Source, new: Source) -> tuple[St
         )
     if not check and (suffix == ".txt" or "." not in name) and reads_as_prose(sample.content):
         return ProseStructure(old), ProseStructure(new)
-    return OutlineStructure(old, check), OutlineStructure(new, check)
+    return validity.ValidatedOutline(old, check), validity.ValidatedOutline(new, check)
 
 
 def _by_shebang(content: str) -> Language | None:
@@ -75,16 +78,44 @@ def _by_shebang(content: str) -> Language | None:
 
 
 def _read_code(
-    language: Language, old: Source, new: Source, differences: Sequence[tuple[Range, Range]]
+    path: str,
+    language: Language,
+    old: Source,
+    new: Source,
+    differences: Sequence[tuple[Range, Range]],
 ) -> tuple[Structure, Structure]:
     as_lines = CodeLines(old), CodeLines(new)
     if not grammars.is_available(language):
         return as_lines
     try:
         if max(len(old.content), len(new.content)) > MAX_PARSED_CHARACTERS:
-            raise grammars.UnparsableError(f"it has over {MAX_PARSED_CHARACTERS:,} characters")
-        old_tree, new_tree = grammars.parse_versions(language, old, new, differences)
-    except grammars.UnparsableError as cause:
-        as_lines[1].limitation = str(cause)
+            raise UnparsableError(f"it has over {MAX_PARSED_CHARACTERS:,} characters")
+        if _changes_a_long_line(old, new, differences):
+            raise UnparsableError(f"a changed line has over {MAX_PARSED_LINE:,} characters")
+        old_tree, (new_tree, steps) = grammars.parse_versions(language, old, new, differences)
+    except UnparsableError as cause:
+        effort.book(path, WORK_PER_STEP * cause.steps)
+        as_lines[1].limitation = cause.reason
         return as_lines
+    # The steps to a tree without errors depend on what was parsed before, and a report must not.
+    effort.book(path, WORK_PER_STEP * steps if new_tree.root_node.has_error else 0)
     return CodeStructure(old, language, old_tree), CodeStructure(new, language, new_tree)
+
+
+def _changes_a_long_line(
+    old: Source, new: Source, differences: Sequence[tuple[Range, Range]]
+) -> bool:
+    return any(
+        len(source.lines[line]) > MAX_PARSED_LINE
+        for ranges in differences
+        for source, where in zip((old, new), ranges, strict=True)
+        if where.size > MAX_PARSED_LINE
+        for line in source.line_span(where)
+    )
+
+
+def syntax_gap(structure: Structure) -> str | None:
+    """Why its syntax was not checked, if that was tried."""
+    if isinstance(structure, CodeStructure | validity.ValidatedOutline):
+        return structure.syntax_gap
+    return None

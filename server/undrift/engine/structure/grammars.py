@@ -6,6 +6,7 @@ import ctypes
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -14,19 +15,17 @@ from importlib.util import find_spec
 import tree_sitter
 
 from undrift.engine.recent import recent
+from undrift.engine.structure import metering
 from undrift.engine.structure.base import Range, Source
+from undrift.engine.structure.hazards import hazard
 from undrift.engine.structure.languages import Language
+from undrift.engine.structure.metering import Parse, UnparsableError
 from undrift.engine.structure.versions import spread
 
-# The Python grammar kills the interpreter at 511 indentation levels. Real code stays under 30.
-MAX_INDENT_LEVELS = 200
+# Telling a tree of an edit takes as long as parsing a line, or far longer in a flat tree.
+_MAX_EDITS = 1000
 
-_BY_INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
 _FOREIGN_LETTER = re.compile(r"[^\W\x00-\x7f]")
-
-
-class UnparsableError(Exception):
-    """The grammar must not be run on this text. The message says why."""
 
 
 def is_available(language: Language) -> bool:
@@ -34,23 +33,26 @@ def is_available(language: Language) -> bool:
 
 
 def parse(language: Language, content: str) -> tree_sitter.Tree:
-    return tree_sitter.Parser(_load(language)).parse(_parser_input(language, content))
+    return metering.parse(_load(language), _parser_input(language, content)).tree
 
 
 def parse_versions(
     language: Language, old: Source, new: Source, differences: Sequence[tuple[Range, Range]]
-) -> tuple[tree_sitter.Tree, tree_sitter.Tree]:
+) -> tuple[tree_sitter.Tree, Parse]:
     """Both trees. `differences` covers all lines that differ."""
     parsed = _parsed(old.content, language)
+    if not isinstance(parsed, _Parsed):
+        raise UnparsableError(*parsed)
     source, last = parsed.latest or (None, None)
-    tree = None
+    again = None
     if source and last and (edit := spread(source, new.content)):
-        tree = _reparse(language, last, source, new, [edit])
+        with suppress(UnparsableError):
+            again = _reparse(language, last, source, new, [edit])
     # How a parser recovers from an error depends on where it starts, and a review must not.
-    if tree is None or tree.root_node.has_error:
-        tree = _reparse(language, parsed.tree, old, new, differences)
-    parsed.latest = None if tree.root_node.has_error else (new, tree)
-    return parsed.tree, tree
+    if again is None or again.tree.root_node.has_error:
+        again = _reparse(language, parsed.tree, old, new, differences)
+    parsed.latest = None if again.tree.root_node.has_error else (new, again.tree)
+    return parsed.tree, again
 
 
 @dataclass
@@ -62,8 +64,12 @@ class _Parsed:
 
 
 @recent
-def _parsed(content: str, language: Language) -> _Parsed:
-    return _Parsed(parse(language, content))
+def _parsed(content: str, language: Language) -> _Parsed | tuple[str, float]:
+    """Or why it cannot be parsed, which may have taken as long to find out."""
+    try:
+        return _Parsed(parse(language, content))
+    except UnparsableError as cause:
+        return cause.reason, cause.steps
 
 
 def _reparse(
@@ -72,15 +78,18 @@ def _reparse(
     old: Source,
     new: Source,
     differences: Sequence[tuple[Range, Range]],
-) -> tree_sitter.Tree:
+) -> Parse:
     """Parse `new`, reusing the tree of `old` everywhere but in the differing lines."""
     edited = tree.copy()
+    if len(differences) > _MAX_EDITS:
+        (first_old, first_new), (last_old, last_new) = differences[0], differences[-1]
+        differences = [(Range(first_old.start, last_old.end), Range(first_new.start, last_new.end))]
     for was, now in reversed(differences):
         start = _point(old, was.start)
         last_row, last_column = _point(new, now.end)
         new_end = (start[0] + last_row - _point(new, now.start)[0], last_column)
         edited.edit(was.start, was.end, was.start + now.size, start, _point(old, was.end), new_end)
-    return tree_sitter.Parser(_load(language)).parse(_parser_input(language, new.content), edited)
+    return metering.parse(_load(language), _parser_input(language, new.content), edited)
 
 
 def _point(source: Source, offset: int) -> tuple[int, int]:
@@ -92,11 +101,8 @@ def _point(source: Source, offset: int) -> tuple[int, int]:
 
 def _parser_input(language: Language, content: str) -> bytes:
     """One byte for each character, so that the tree's offsets are the text's."""
-    may_be_deep = " " * MAX_INDENT_LEVELS in content or "\t" * (MAX_INDENT_LEVELS // 8) in content
-    if language.indented_block and may_be_deep:
-        levels = set(_BY_INDENT.findall(content))
-        if len(levels) > MAX_INDENT_LEVELS:
-            raise UnparsableError(f"it has more than {MAX_INDENT_LEVELS} indentation levels")
+    if cause := hazard(language.grammar, content):
+        raise UnparsableError(cause)
     if not content.isascii():
         content = _FOREIGN_LETTER.sub("x", content)
     return content.encode("ascii", "replace")

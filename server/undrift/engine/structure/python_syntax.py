@@ -5,10 +5,16 @@ from __future__ import annotations
 import ast
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from undrift.engine.recent import recent
 from undrift.engine.structure.base import Fault, Range, Structure
+from undrift.engine.structure.stack import on_deep_stack
+from undrift.engine.structure.validity import TOO_DEEP, PastLimitError, require_size
+
+# A megabyte takes about a second, and up to 500 MB.
+MAX_COMPILED_CHARACTERS = 1_000_000
 
 _NAME = "<undrift review>"
 _MAX_FUNCTIONS = 50
@@ -26,6 +32,7 @@ class _Error(NamedTuple):
 def broken_since(
     old: Structure, new: Structure, changed: Sequence[Range], *, suspected: bool
 ) -> Fault | None:
+    """Raises `PastLimitError` if Python cannot tell."""
     if not suspected and _functions_compile(new, changed):
         return None
     error = _error(new.source.content)
@@ -41,23 +48,31 @@ def _functions_compile(new: Structure, changed: Sequence[Range]) -> bool:
     """A cheap first look, which spares compiling a large file for a small edit."""
     if len(changed) > _MAX_FUNCTIONS:
         return False
+    functions = set()
     for where in changed:
         around = [u for u in new.units_at(where.start) if u.kind != "class"]
         if not around or not around[0].range.covers(where):
             return False
-        text = new.source[new.source.whole_lines(around[0].range)]
-        if _error(f"if 1:\n{text}" if text[:1] in " \t" else text):
-            return False
-    return True
+        functions.add(new.source.whole_lines(around[0].range))
+    texts = (new.source[function] for function in sorted(functions))
+    return not any(_error(f"if 1:\n{text}" if text[:1] in " \t" else text) for text in texts)
 
 
 @recent
 def _error(content: str) -> _Error | None:
+    require_size(content, MAX_COMPILED_CHARACTERS)
+    return on_deep_stack(partial(_compile, content), len(content))
+
+
+def _compile(content: str) -> _Error | None:
+    """The tree has to be freed on the same deep stack."""
     try:
         ast.parse(content, _NAME)
     except SyntaxError as error:
         line = max((error.lineno or 1) - 1, 0)
         return _Error(line, error.msg, isinstance(error, IndentationError))
-    except (ValueError, RecursionError, MemoryError):
+    except (RecursionError, MemoryError):
+        raise PastLimitError(TOO_DEEP) from None
+    except ValueError:
         return None
     return None

@@ -14,12 +14,13 @@ _NUMBER = r"0[xXbB][\da-fA-F_]+|(?:\d+(?:[._]\d+)*|(?<![\w.])\.\d+)(?:[eE][+-]?\
 _WORD = rf"[{UNSPACED}]|(?:[^\W{UNSPACED}]+|[{_MARKS}])+"
 _OPERATOR = r"[=!]==?|[<>+\-*/|&:]=|&&|\|\||[-=]>|::|\+\+|\*\*|\?[?.]|\.\.[.=]?"
 
-TOKEN = re.compile(rf"{_NUMBER}|{_WORD}|{_OPERATOR}|[^{BLANKS}]")
-WORD = re.compile(rf"{_NUMBER}|{_WORD}")
+# The look-ahead only saves time, since most places are no start of anything.
+TOKEN = re.compile(rf"(?=[^{BLANKS}])(?:{_NUMBER}|{_WORD}|{_OPERATOR}|.)")
+WORD = re.compile(rf"(?=[^{BLANKS}])(?:{_NUMBER}|{_WORD})")
 NUMBER = re.compile(_NUMBER)
 _ALPHANUMERIC = re.compile(r"[^\W_]")
-_QUOTED = re.compile(r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""")
-_BRACKET = re.compile(r"[()\[\]{}]")
+# An escaped quote opens nothing, or each would start the search for a closing one again.
+_QUOTED = re.compile(r"""(?<!\\)(?:"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+')""")
 
 
 def has_substance(text: str) -> bool:
@@ -40,7 +41,7 @@ def indent_of(line: str) -> str:
 
 def open_brackets(text: str) -> int:
     """How many more brackets `text` opens than it closes."""
-    return sum(1 if bracket in "([{" else -1 for bracket in _BRACKET.findall(text))
+    return sum(map(text.count, "([{")) - sum(map(text.count, ")]}"))
 
 
 def open_code_brackets(text: str) -> int:

@@ -13,12 +13,12 @@ from undrift.engine.judge.items import Item
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.terms import count_words, stems, words_of
 from undrift.engine.recent import recent
-from undrift.engine.structure.base import Unit
+from undrift.engine.structure.base import Range, Source, Unit
 from undrift.engine.structure.tokens import is_name
 
 # A very large item is judged by its start.
-_MAX_CHANGES = 200
-_MAX_TEXT = 20_000
+MAX_CHANGES = 200
+_MAX_TEXT, _MAX_CONTEXT = 20_000, 2000
 
 
 class Lexicon:
@@ -74,7 +74,7 @@ class Profile:
 
     def __init__(self, item: Item) -> None:
         self.item = item
-        self.changes: Sequence[Change] = item.substance[:_MAX_CHANGES]
+        self.changes: Sequence[Change] = item.substance[:MAX_CHANGES]
         # What changed inside moved text is an item of its own, and no part of the move.
         moved = {
             w
@@ -92,7 +92,7 @@ class Profile:
     @cached_property
     def line(self) -> set[str]:
         """The unchanged words on its lines."""
-        return _words(c.site.new.text for c in self.changes if c.site) - self.own
+        return _words(site.new.text for site in {c.site for c in self.changes} if site) - self.own
 
     @cached_property
     def label(self) -> set[str]:
@@ -103,8 +103,9 @@ class Profile:
         )
         if not first.site or not shares_line or self.item.kind is Kind.CODE_CHANGED:
             return self.line
-        before = first.old.source.content[first.site.old.range.start : first.old.range.start]
-        return set([word for word in words_of(before[-200:]) if is_name(word)][-1:])
+        start = max(first.site.old.range.start, first.old.range.start - 200)
+        before = first.old.source.content[start : first.old.range.start]
+        return set([word for word in words_of(before) if is_name(word)][-1:])
 
     @cached_property
     def units(self) -> list[Unit]:
@@ -118,7 +119,7 @@ class Profile:
     def body(self) -> set[str]:
         """The words of the unit around it."""
         place = self.changes[0].main
-        return _words(place.source[unit.range][:2000] for unit in place.units[-1:])
+        return _words(_head(place.source, unit.range) for unit in place.units[-1:])
 
     @cached_property
     def record(self) -> set[str]:
@@ -127,9 +128,8 @@ class Profile:
         around = [
             u.range for u in place.units if u.kind in ("row", "record") or 80 < u.range.size < 600
         ]
-        return _words(
-            [place.source[around[-1] if around else place.source.whole_lines(place.range)][:2000]]
-        )
+        where = around[-1] if around else place.source.whole_lines(place.range)
+        return _words([_head(place.source, where)])
 
     def changes_header(self, unit: Unit) -> bool:
         places = (change.main for change in self.changes[:10])
@@ -146,6 +146,10 @@ class Profile:
     @cached_property
     def size(self) -> int:
         return sum(len(change.old.tokens) + len(change.new.tokens) for change in self.changes)
+
+
+def _head(source: Source, where: Range) -> str:
+    return source.content[where.start : min(where.end, where.start + _MAX_CONTEXT)]
 
 
 def _words(texts: Iterable[str]) -> set[str]:

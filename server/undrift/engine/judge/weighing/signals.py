@@ -6,15 +6,18 @@ import math
 from bisect import bisect_left
 from dataclasses import dataclass
 
+from undrift.engine import effort
 from undrift.engine.judge.items import Case, Item
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.request import Request
 from undrift.engine.judge.vocabulary import Intent
 from undrift.engine.judge.weighing.evidence import Evidence, either
 from undrift.engine.judge.weighing.form import Signals, form_signals, is_textbook_slip, many
+from undrift.engine.judge.weighing.profile import MAX_CHANGES
 from undrift.engine.judge.weighing.survey import Survey, lines_of
 from undrift.engine.structure.tokens import is_name
 
+_WORK_PER_ITEM, _WORK_PER_CHANGE = 1200, 30
 _IN_SIGHT = 10  # lines
 _LAYOUT = (Kind.FORMATTING, Kind.QUOTE_STYLE, Kind.LINE_ENDS, Kind.LOOK_ALIKE)
 _SCORED_AS = {Kind.FILE_DELETED: Kind.CODE_LOST, Kind.FILE_ADDED: Kind.ADDED}
@@ -57,8 +60,13 @@ def read_items(case: Case, request: Request) -> list[Reading]:
     ]
     if all(item.verdict for item in items):
         return []
+    effort.book_all((item.file.path, _work_on(item)) for item in items)
     survey = Survey(case, request, items)
     return [_reading(survey, number) for number in range(len(items))]
+
+
+def _work_on(item: Item) -> int:
+    return _WORK_PER_ITEM + _WORK_PER_CHANGE * min(len(item.changes), MAX_CHANGES)
 
 
 def _reading(survey: Survey, number: int) -> Reading:

@@ -9,6 +9,7 @@ import pytest
 from tests.assistants.playing import CLAUDE, CODEX, Player
 from tests.workspace.project import REQUEST
 from undrift.workspace.location import store_folder
+from undrift.workspace.workspace import Workspace
 
 pytestmark = pytest.mark.usefixtures("no_assistants")
 
@@ -50,10 +51,11 @@ def test_a_damaged_store_is_named_and_the_remedy_works(repository):
     claude.prompt(REQUEST)
     (folder / "store.sqlite").write_bytes(b"not a database" * 100)
     assert repository.undrift(*claude.arguments, input=claude.payload("Stop")).stdout == ""
-    assert "Stop hook failed" in problems(repository)
-    assert f"move {folder} away" in problems(repository)
-    folder.rename(folder.with_name("moved"))
+    assert f"{folder / 'store.sqlite'} was damaged" in problems(repository)
     claude.prompt(REQUEST)
+    assert "was damaged" in problems(repository)
+    with Workspace(repository.root) as workspace:
+        workspace.new_session()
     doctor(repository, 0)
 
 

@@ -1,6 +1,7 @@
 """The store's tables. A store at version N has had the first N migrations.
 
 A released migration never changes: add another. OSTEXT is text that may hold undecodable bytes.
+Retention keeps a content for as long as its hash stands, in hexadecimal, in any other table.
 """
 
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
@@ -15,13 +16,16 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "CREATE INDEX overlay_hash ON overlay (hash)",
         # `edition` rises with whatever calls for a new review. `since` is the last edit before it.
         """CREATE TABLE turns (
-            id INTEGER PRIMARY KEY, session INTEGER NOT NULL, request OSTEXT, origin TEXT NOT NULL,
+            id INTEGER PRIMARY KEY AUTOINCREMENT, session INTEGER NOT NULL, request OSTEXT,
+            origin TEXT NOT NULL,
             assistant OSTEXT, chat OSTEXT, key OSTEXT, selection TEXT, tree TEXT,
             since INTEGER NOT NULL, started_at REAL NOT NULL, ends_at REAL,
             is_stopped INTEGER NOT NULL DEFAULT 0, is_pending INTEGER NOT NULL DEFAULT 0,
             plan OSTEXT, approved_plan OSTEXT, reply OSTEXT,
             has_had_feedback INTEGER NOT NULL DEFAULT 0, edition INTEGER NOT NULL DEFAULT 0)""",
         "CREATE INDEX turns_end ON turns (ends_at)",
+        # Turns that retention dropped. They still count in the numbers of the later ones.
+        "CREATE TABLE dropped (turn INTEGER PRIMARY KEY, session INTEGER NOT NULL)",
         # The files that assistants' tools name. An empty path is a shell command.
         """CREATE TABLE claims (
             turn INTEGER NOT NULL, path OSTEXT NOT NULL, in_buffer INTEGER NOT NULL,
@@ -51,8 +55,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             committed INTEGER NOT NULL DEFAULT 0, rewound INTEGER NOT NULL DEFAULT 0,
             UNIQUE (turn, entry))""",
         """CREATE TABLE reverts (
-            id INTEGER PRIMARY KEY, made_at REAL NOT NULL, ids TEXT NOT NULL, files TEXT NOT NULL,
-            undone INTEGER NOT NULL DEFAULT 0)""",
+            id INTEGER PRIMARY KEY AUTOINCREMENT, made_at REAL NOT NULL, ids TEXT NOT NULL,
+            files TEXT NOT NULL, undone INTEGER NOT NULL DEFAULT 0)""",
         # The checks' commands that the user has approved, for the turns from `first_turn` on.
         "CREATE TABLE approvals (command OSTEXT PRIMARY KEY, first_turn INTEGER NOT NULL)",
         # The turns that the checks' runner has taken up. One that ends again is due again.

@@ -8,53 +8,56 @@ import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from undrift.workspace import store_files
 from undrift.workspace.schema import MIGRATIONS
 from undrift.workspace.terms import WorkspaceError
 
 # Under the 30 seconds that Claude Code gives a prompt hook.
 LOCK_WAIT_SECONDS = 20
+# SQLite's log is cut back to this after a large transaction. It is the size of a usual full one.
+MAX_IDLE_LOG_BYTES = 4 * 1024 * 1024
+# A new store's revisions start this far above the last one's, to which a process may still write.
+REVISION_LEAP = 1000
+# A file of this name stands beside the store while a revert writes. See `intents`.
+INTENT_PREFIX = "intent-"
+
+_HEADER_BYTES = 100
+_DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_DAMAGE_MESSAGES = ("unsupported file format", "Could not decode to UTF-8")
 
 sqlite3.register_converter("OSTEXT", lambda data: data.decode("utf-8", "surrogatepass"))
 
 
+class Outdated(WorkspaceError):
+    """The store was set aside or tidied during this work, which can be tried again."""
+
+
 class Store:
-    def __init__(self, folder: Path) -> None:
-        self.signal_file = folder / "changed"
-        self._path = folder / "store.sqlite"
-        self._lock = threading.RLock()
-        self._announce = False
-        with self._explaining():
-            for private in (folder.parent, folder):
-                private.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # SQLite gives its side files the mode of this one. Closing a second descriptor of a
-            # database drops the process's locks on it, so one that exists is not opened here.
-            with suppress(FileExistsError):
-                os.close(os.open(self._path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
-            self._db = sqlite3.connect(
-                self._path,
-                timeout=LOCK_WAIT_SECONDS,
-                detect_types=sqlite3.PARSE_DECLTYPES,
-                isolation_level=None,
-                check_same_thread=False,
-            )
-        try:
-            self._migrate()
-        except BaseException:
-            self._db.close()
-            raise
+    def __init__(self, folder: Path, root: Path) -> None:
+        self.folder, self.signal_file = folder, folder / "changed"
+        self.path = store_files.file_of(folder, 1)
+        # Records what a killed revert wrote. It runs before any other transaction sees the files.
+        self.recover: Callable[[Path], None] | None = None
+        self._root, self._lock = root, threading.RLock()
+        self._announce = self._is_damaged = self._is_newer = False
+        self._open()
 
     def close(self) -> None:
         with self._lock:
+            if self._is_damaged or self._is_newer:
+                store_files.close_untouched(self._db, self.path)
             self._db.close()
 
     def rows(self, sql: str, *values: object) -> list[Any]:
-        with self._lock, self._explaining():
-            return self._db.execute(sql, [_storable(value) for value in values]).fetchall()
+        with self._lock:
+            if self._is_damaged and not self._db.in_transaction:
+                self._follow()
+            return self._execute(sql, *values)
 
     def value(self, sql: str, *values: object) -> Any:
         """The first column of the first row, or None."""
@@ -74,25 +77,39 @@ class Store:
             if self._db.in_transaction:
                 yield
                 return
-            self._db.execute("BEGIN IMMEDIATE")
-            self._announce = False
+            while True:
+                self._follow()
+                with self._transaction():
+                    # A live revert holds this lock, so an intent that is seen here was left behind.
+                    names = os.listdir(self.folder)
+                    left = next((name for name in names if name.startswith(INTENT_PREFIX)), None)
+                    if not (left and self.recover):
+                        yield
+                        return
+                    self.recover(self.folder / left)
+                (self.folder / left).unlink(missing_ok=True)
+
+    def shrink(self, pages: int) -> None:
+        """Give up to this many free pages back to the disk. Call it outside a transaction."""
+        with self._lock, self._explaining():
+            # Only a script is stepped to its end.
+            self._db.executescript(f"PRAGMA incremental_vacuum({max(1, pages)})")
+            self._execute("PRAGMA wal_checkpoint(PASSIVE)")
+            self._execute("PRAGMA busy_timeout = 0")  # Readers must not make this hold up writers.
             try:
-                yield
-                if self._announce:
-                    self.set("revision", self.revision() + 1)
-                self._db.commit()
-            except BaseException:
-                self._db.rollback()
-                raise
-            if self._announce:
-                self._signal()
+                self._execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            finally:
+                self._execute(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1000}")
 
     def announce(self) -> None:
         """Have the running transaction raise the revision."""
         self._announce = True
 
     def revision(self) -> int:
-        return int(self.get("revision") or 0)
+        with self._lock:
+            if not self._db.in_transaction:
+                self._follow()
+            return int(self.get("revision") or 0)
 
     def get(self, key: str) -> Any:
         return self.value("SELECT value FROM meta WHERE key = ?", key)
@@ -115,11 +132,15 @@ class Store:
         return digest
 
     def load(self, digest: str) -> bytes:
-        packed = self.value("SELECT data FROM contents WHERE hash = ?", digest)
-        with suppress(zlib.error):
-            if packed is not None:
-                return zlib.decompress(packed)
-        raise WorkspaceError(f"the store {self._path} has lost the content {digest[:12]}")
+        """Content, exactly as it was saved."""
+        with self._lock:
+            packed = self.value("SELECT data FROM contents WHERE hash = ?", digest)
+            with suppress(zlib.error, TypeError):
+                if hashlib.sha256(data := zlib.decompress(packed)).hexdigest() == digest:
+                    return data
+            if packed is not None or self.value("PRAGMA integrity_check(1)") != "ok":
+                raise self._damaged("a file's copy is not as it was saved")
+        raise Outdated(f"the store {self.path} no longer has the content {digest[:12]}")
 
     def release(self, digest: str | None) -> None:
         """Drop content if nothing refers to it."""
@@ -131,54 +152,153 @@ class Store:
             digest,
         )
 
-    def _migrate(self) -> None:
-        if self._version() == len(MIGRATIONS):
-            return
-        self._use_write_ahead_log()
-        with self.writing():
-            for migration in MIGRATIONS[self._version() :]:
-                for statement in migration:
-                    self.rows(statement)
-            self.rows(f"PRAGMA user_version = {len(MIGRATIONS)}")
-            self.announce()
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        self._execute("BEGIN IMMEDIATE")
+        self._announce = False
+        try:
+            self._version()  # A newer undrift may have taken the store over meanwhile.
+            yield
+            if self._is_damaged:
+                raise self._damaged("it failed during a change")
+            revision = self.revision() + 1 if self._announce else None
+            if revision:
+                self.set("revision", revision)
+            self._execute("COMMIT")
+        except BaseException:
+            self._db.rollback()
+            raise
+        if revision:
+            self._signal(revision)
+
+    def _execute(self, sql: str, *values: object) -> list[Any]:
+        try:
+            return self._db.execute(sql, [_storable(value) for value in values]).fetchall()
+        except UnicodeDecodeError as error:
+            raise self._damaged("it holds unreadable text") from error
+        except sqlite3.Error as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code in _DAMAGE_CODES or str(error).startswith(_DAMAGE_MESSAGES):
+                raise self._damaged("SQLite cannot read it") from error
+            raise WorkspaceError(f"cannot use the store {self.path}: {error}") from error
+
+    def _open(self) -> None:
+        with self._explaining():
+            store_files.make_private(self.folder)
+            if not store_files.latest(os.listdir(self.folder)):
+                self._create(1, {})
+            try:
+                self._connect()
+            except Outdated:
+                self._connect()
+
+    def _connect(self) -> None:
+        self._generation = store_files.latest(os.listdir(self.folder))
+        self.path = store_files.file_of(self.folder, self._generation)
+        self._is_damaged = self._is_newer = False
+        self._inode = None
+        # SQLite would take an empty file for a new store, and delete the log beside it.
+        if not self.path.exists() or (facts := self.path.stat()).st_size < _HEADER_BYTES:
+            raise self._damaged("its file is empty or missing")
+        if store_files.is_newer(self.path):
+            raise self._too_new()
+        signalled = self._signalled()
+        with store_files.OPENING:
+            self._db = sqlite3.connect(
+                self.path,
+                timeout=LOCK_WAIT_SECONDS,
+                detect_types=sqlite3.PARSE_DECLTYPES,
+                isolation_level=None,
+                check_same_thread=False,
+            )
+            try:
+                self._prepare(signalled)
+            except BaseException:
+                self.close()
+                raise
+        self._inode = facts.st_ino
+
+    def _prepare(self, signalled: int) -> None:
+        version = self._version()
+        if version < 1:
+            raise self._damaged("it is not an undrift store")
+        self._execute(f"PRAGMA journal_size_limit = {MAX_IDLE_LOG_BYTES}")
+        if int(self.get("revision") or 0) < signalled:
+            raise self._damaged("it lacks its latest changes, as after a stale or lost log")
+        if version < len(MIGRATIONS):
+            with self._transaction():
+                store_files.migrate(self._db, self._version())
+                self.announce()
+
+    def _follow(self) -> None:
+        """Move on to the store that is now in use, if this one was set aside or deleted."""
+        with suppress(OSError):
+            is_latest = store_files.latest(os.listdir(self.folder)) == self._generation
+            if is_latest and self.path.stat().st_ino == self._inode:
+                return
+        # The old connection stays until there is a new one, so that a failure can be tried again.
+        old, path = self._db, self.path
+        try:
+            self._open()
+        except BaseException:
+            self._db, self.path = old, path
+            raise
+        store_files.close_untouched(old, path)
+
+    def _create(self, generation: int, meta: dict[str, object]) -> bool:
+        start = self._signalled() + REVISION_LEAP if generation > 1 or self._signalled() else 0
+        meta = {**meta, "revision": start + 1, "root": os.fsencode(self._root)}
+        is_made = store_files.create(store_files.file_of(self.folder, generation), meta, start)
+        if is_made:
+            self._signal(start + 1)
+        return is_made
+
+    def _damaged(self, cause: str) -> Outdated:
+        """Set the store aside. Of all the processes that find the damage, one gives notice."""
+        from undrift.workspace import damage
+
+        self._is_damaged = True
+        notice = damage.notice(self.path, cause)
+        with self._explaining():
+            if self._create(self._generation + 1, {"loss": notice, "lost_at": time.time()}):
+                damage.give_notice(self._root, notice)
+        return Outdated(f"the store {self.path} is damaged and was set aside: try again")
 
     def _version(self) -> int:
-        version = int(self.value("PRAGMA user_version"))
+        version = int(self._execute("PRAGMA user_version")[0][0])
         if version > len(MIGRATIONS):
-            raise WorkspaceError(
-                f"the store {self._path} was written by a newer undrift and has been left "
-                "untouched: upgrade undrift"
-            )
+            self._is_newer = True
+            raise self._too_new()
         return version
 
-    def _use_write_ahead_log(self) -> None:
-        # SQLite does not wait for the lock that this takes, and two processes may create a store.
-        deadline = time.monotonic() + LOCK_WAIT_SECONDS
-        with self._explaining():
-            while True:
-                try:
-                    self._db.execute("PRAGMA journal_mode = WAL")
-                    return
-                except sqlite3.OperationalError as error:
-                    if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                        raise
-                    time.sleep(0.01)
+    def _too_new(self) -> WorkspaceError:
+        return WorkspaceError(
+            f"the store {self.path} was written by a newer undrift and has been left "
+            "untouched: upgrade undrift"
+        )
 
-    def _signal(self) -> None:
+    def _signal(self, revision: int) -> None:
         # The change is committed by now, so a failure here must not be taken for its failure.
         with suppress(OSError):
             descriptor = os.open(self.signal_file, os.O_CREAT | os.O_WRONLY, 0o600)
             with open(descriptor, "wb") as file:
-                file.write(b"\n")
+                file.write(b"%020d %020d\n" % (revision, revision))
+
+    def _signalled(self) -> int:
+        """A revision that the store is known to have reached. It is written twice, as a check."""
+        with suppress(OSError, ValueError):
+            one, other = map(int, self.signal_file.read_bytes().split())
+            return one if one == other else 0
+        return 0
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.Error as error:
-            raise WorkspaceError(f"cannot use the store {self._path}: {error}") from error
+            raise WorkspaceError(f"cannot use the store {self.path}: {error}") from error
         except OSError as error:
-            raise WorkspaceError(f"{error.filename or self._path}: {error.strerror}") from error
+            raise WorkspaceError(f"{error.filename or self.path}: {error.strerror}") from error
 
 
 def _storable(value: object) -> object:

@@ -7,10 +7,10 @@ by the method that uses it.
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from undrift.workspace import git, location, reminders
 from undrift.workspace.buffers import Buffers
@@ -21,7 +21,7 @@ from undrift.workspace.ignore import IgnoreRules
 from undrift.workspace.journal import Journal
 from undrift.workspace.repository import Repository
 from undrift.workspace.snapshot import Snapshot
-from undrift.workspace.store import Store
+from undrift.workspace.store import Outdated, Store
 from undrift.workspace.terms import Author, NoText, Origin, Refused, RequestFinder
 from undrift.workspace.turns import Chat
 
@@ -29,8 +29,11 @@ if TYPE_CHECKING:
     from undrift.engine.context import Selection
     from undrift.engine.report import Report
     from undrift.engine.settings import Check, Settings
+    from undrift.workspace.retention import Retention
     from undrift.workspace.session import Session
     from undrift.workspace.views import Plan, SessionView
+
+_T = TypeVar("_T")
 
 
 class Workspace:
@@ -49,7 +52,7 @@ class Workspace:
         that have no request.
         """
         self.root: Path = location.find_root(folder)
-        self._store = Store(location.store_folder(self.root))
+        self._store = Store(location.store_folder(self.root), self.root)
         self._rules = IgnoreRules(self.root)
         self._snapshot = Snapshot(self.root, self._store)
         self._buffers = Buffers(self.root, self._store)
@@ -65,6 +68,7 @@ class Workspace:
         )
         self._editing = Editing(self._store, self._snapshot, self._buffers, self._journal)
         self._loaded_session: Session | None = None
+        self._store.recover = self._recover
 
     def __enter__(self) -> Workspace:
         return self
@@ -116,7 +120,7 @@ class Workspace:
         Changes belong to the open turn. With none open, nobody saw who made them, so they are
         taken to be the user's.
         """
-        self._journal.catch_up()
+        _twice(self._journal.catch_up)
 
     def files_changed(self, paths: Iterable[str]) -> None:
         """A watcher saw these paths change. The whole workspace is checked, so batch the calls.
@@ -173,13 +177,13 @@ class Workspace:
 
     def conversation(self, assistant: str, session: str) -> Conversation:
         """The way in for the hooks of one of an assistant's sessions."""
-        return Conversation(Chat(assistant, session), self._store, self._journal, self.relative)
+        return _Conversation(Chat(assistant, session), self._store, self._journal, self.relative)
 
     def start_turn(
         self, request: str | None, origin: Origin, *, selection: Selection | None = None
     ) -> int:
         """Take a snapshot, end the open turns, start another and return its id."""
-        turn = self._journal.start(request, origin, selection)
+        turn = _twice(lambda: self._journal.start(request, origin, selection))
         self.start_checks()
         return turn
 
@@ -195,18 +199,24 @@ class Workspace:
 
     def new_session(self) -> None:
         """End the open turn and leave all turns and findings behind."""
+        from undrift.workspace import damage
+
         self._journal.new_session()
+        damage.dismiss(self.root, self._store)
 
     # Findings
 
     def refresh(self) -> None:
         """Bring the open turn, if there is one, up to date, and notice the user's commits."""
-        self._journal.refresh()
+        _twice(self._journal.refresh)
         self.start_checks()
 
     def view(self, buffers: Mapping[str, str] | None = None) -> SessionView:
-        """The session as last recorded. This judges the turns that changed, so it can be slow."""
-        return self._session().view(buffers or {})
+        """The session as last recorded. This judges the turns that changed, so it can be slow.
+
+        Now and then it also applies the store's limits, which needs to know the open findings.
+        """
+        return _twice(lambda: self.retention().view(buffers or {}))
 
     def text_before(self, turn: int, path: str) -> str | NoText:
         """A file's text at a turn's snapshot, plus any edits that the user made between the
@@ -282,6 +292,19 @@ class Workspace:
         self._reverted_buffers.update(edit.path for edit in plan.buffer_edits)
         self._recheck()
 
+    # The store
+
+    def retention(self) -> Retention:
+        """What the store holds, and the way to free it."""
+        from undrift.workspace.retention import Retention
+
+        return Retention(self.root, self._store, self._journal, self._session())
+
+    def _recover(self, intent: Path) -> None:
+        from undrift.workspace import intents
+
+        intents.recover(intent, self.root, self._store, self._journal)
+
     # The project's own checks. Their results are in `view`.
 
     def settings(self) -> Settings:
@@ -338,3 +361,17 @@ class Workspace:
         if self._loaded_session is None:
             self._loaded_session = Session(self.root, self._store, self._journal, self._buffers)
         return self._loaded_session
+
+
+class _Conversation(Conversation):
+    def prompt(self, text: str, *, key: str | None = None, adds: bool = False) -> int:
+        prompt = super().prompt
+        return _twice(lambda: prompt(text, key=key, adds=adds))
+
+
+def _twice(work: Callable[[], _T]) -> _T:
+    """Work that met a damaged store goes on with the new one."""
+    try:
+        return work()
+    except Outdated:
+        return work()

@@ -6,19 +6,20 @@ Both work by lines first and then by tokens, so an edit elsewhere on the same li
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
-from rapidfuzz.distance import Indel
-
+from undrift.engine.diff.lines import common_runs, increasing
 from undrift.engine.text import LEGACY, Codec, Text, decode, split_lines
 
 # A diff takes time quadratic in its length. Longer runs of tokens count as replaced whole.
 MAX_TOKENS = 200_000
+# A longer text is first cut at the lines or tokens that both sides have just once.
+_MAX_UNCUT = 10_000
 
 _TOKEN = re.compile(r"\w+(?:\.\d\w*)*|[^\S\n]+|.", re.DOTALL)
 _T = TypeVar("_T")
@@ -63,6 +64,8 @@ class PositionMap:
         self._old, self._new = (_Lines.of(Text(text, Codec())).lines for text in (old, new))
         self._hunks = _hunks(self._old, self._new)
         self._starts = [hunk.start for hunk in self._hunks]
+        self._offsets = [0, *accumulate(map(len, self._old))]
+        self._inner: dict[_Hunk, _TokenMap] = {}
 
     def start(self, line: int, column: int) -> tuple[int, int]:
         """Where a range that began here begins now. Text inserted just here stays outside it."""
@@ -80,12 +83,36 @@ class PositionMap:
         hunk = self._hunks[index]
         if row >= hunk.end:
             return row + 1 + hunk.new_end - hunk.end, column
-        old = "".join(self._old[hunk.start : hunk.end])
-        new = "".join(self._new[hunk.new_start : hunk.new_end])
-        offset = sum(map(len, self._old[hunk.start : row])) + column
-        head = new[: min(_follow_offset(old, new, offset, lean), len(new) - 1)]
-        line = min(hunk.new_start + head.count("\n") + 1, len(self._new))
-        return line, len(head) - head.rfind("\n") - 1
+        if hunk not in self._inner:
+            olds, news = self._old[hunk.start : hunk.end], self._new[hunk.new_start : hunk.new_end]
+            self._inner[hunk] = _TokenMap(olds, news)
+        offset = self._offsets[row] - self._offsets[hunk.start] + column
+        row, column = self._inner[hunk].follow(offset, lean)
+        return min(hunk.new_start + row + 1, len(self._new)), column
+
+
+class _TokenMap:
+    """Follows an offset in some lines to a 0-based line and column in those that replaced them."""
+
+    def __init__(self, old: list[str], new: list[str]) -> None:
+        a, b = (_TOKEN.findall("".join(lines)) for lines in (old, new))
+        at, new_at = ([0, *accumulate(map(len, tokens))] for tokens in (a, b))
+        self._hunks = [
+            _Hunk(at[hunk.start], at[hunk.end], new_at[hunk.new_start], new_at[hunk.new_end])
+            for hunk in _token_hunks(a, b)
+        ]
+        self._line_starts = [0, *accumulate(map(len, new))]
+
+    def follow(self, offset: int, lean: int) -> tuple[int, int]:
+        if index := bisect_left(self._hunks, (offset + lean,)):
+            hunk = self._hunks[index - 1]
+            if offset < hunk.end:
+                offset = hunk.new_start if lean else hunk.new_end
+            else:
+                offset += hunk.new_end - hunk.end
+        offset = max(min(offset, self._line_starts[-1] - 1), 0)
+        row = bisect_right(self._line_starts, offset) - 1
+        return row, offset - self._line_starts[row]
 
 
 class _Hunk(NamedTuple):
@@ -185,17 +212,12 @@ def _overwritten(hunk: _Hunk, others: list[_Hunk]) -> bool:
     return any(other.start <= hunk.start and hunk.end <= other.end for other in others)
 
 
-def _hunks(old: Sequence[str], new: Sequence[str]) -> list[_Hunk]:
-    numbers: dict[str, int] = {}
-    a, b = ([numbers.setdefault(item, len(numbers)) for item in side] for side in (old, new))
-    hunks: list[_Hunk] = []
-    for op in Indel.opcodes(a, b):
-        if op.tag == "equal":
-            continue
-        hunk = _Hunk(op.src_start, op.src_end, op.dest_start, op.dest_end)
-        if hunks and hunks[-1].end == hunk.start:
-            hunk = _joined(hunks.pop(), hunk)
-        hunks.append(hunk)
+def _hunks(a: Sequence[str], b: Sequence[str]) -> list[_Hunk]:
+    hunks, i, j = [], 0, 0
+    for start, new_start, length in (*_runs(a, b), (len(a), len(b), 0)):
+        if (i, j) != (start, new_start):
+            hunks.append(_Hunk(i, start, j, new_start))
+        i, j = start + length, new_start + length
     # Among equal neighbours a hunk has several places. Two diffs must choose the same one.
     limit = len(a)
     for index in reversed(range(len(hunks))):
@@ -207,6 +229,21 @@ def _hunks(old: Sequence[str], new: Sequence[str]) -> list[_Hunk]:
             start, end, new_start, new_end = start + 1, end + 1, new_start + 1, new_end + 1
         hunks[index], limit = _Hunk(start, end, new_start, new_end), start - 1
     return hunks
+
+
+def _runs(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, int, int]]:
+    anchors = []
+    if min(len(old), len(new)) > _MAX_UNCUT:
+        was, now = Counter(old), Counter(new)
+        at = {item: i for i, item in enumerate(old) if was[item] == now[item] == 1}
+        anchors = increasing([(at[item], j) for j, item in enumerate(new) if item in at])
+    i = j = 0
+    for a, b in (*anchors, (len(old), len(new))):
+        for start, new_start, length in common_runs(old[i:a], new[j:b]):
+            yield i + start, j + new_start, length
+        if a < len(old):
+            yield a, b, 1
+        i, j = a + 1, b + 1
 
 
 def _token_hunks(old: list[str], new: list[str]) -> list[_Hunk]:
@@ -254,19 +291,6 @@ def _applied(base: list[str], cluster: _Cluster, hunks: list[_Hunk], side: list[
     first, last = hunks[0], hunks[-1]
     middle = side[first.new_start : last.new_end]
     return base[cluster.start : first.start] + middle + base[last.end : cluster.end]
-
-
-def _follow_offset(old: str, new: str, offset: int, lean: int) -> int:
-    a, b = _TOKEN.findall(old), _TOKEN.findall(new)
-    at, new_at = ([0, *accumulate(map(len, tokens))] for tokens in (a, b))
-    shift = 0
-    for hunk in _token_hunks(a, b):
-        if offset + lean <= at[hunk.start]:
-            break
-        if offset < at[hunk.end]:
-            return new_at[hunk.new_start if lean else hunk.new_end]
-        shift = new_at[hunk.new_end] - at[hunk.end]
-    return offset + shift
 
 
 def _merged_codec(base: Text, target: Text, current: Text) -> Codec:

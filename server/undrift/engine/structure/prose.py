@@ -81,12 +81,16 @@ class ProseStructure(Structure):
 
     @cached_property
     def records(self) -> Sequence[Range]:
-        rows = [row for table in self._tables for row in table.rows]
+        rows = self.table_rows
         return (
             rows
             if 3 * sum(row.size for row in rows) > len(self.source.content)
             else super().records
         )
+
+    @cached_property
+    def table_rows(self) -> list[Range]:
+        return [row for table in self._tables for row in table.rows]
 
     def _continues(self, line: int) -> bool:
         above = self.source.lines[line - 1].rstrip()

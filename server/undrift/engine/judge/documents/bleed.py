@@ -16,8 +16,10 @@ from undrift.engine.judge.request import Phrase, Request
 from undrift.engine.report import Severity
 from undrift.engine.structure.base import Family, Range
 
-# A file with more changes than this was rewritten, and is judged as a whole.
-_MAX_CHANGES = 200
+# Work with more changes than this is a rewrite, which is judged as a whole.
+_REWRITE = 200
+# Each piece is searched for in its whole file, which takes a millisecond for each megabyte.
+MAX_PIECES = 2000
 _ASKS_TO_COPY = any_of(
     "copy copie* pull* import* sync* merg* mirror* imitat* reus* borrow* match* like same similar*"
     " based_on according_to consistent in_line_with template look_up from as_in as_per"
@@ -37,15 +39,18 @@ def flag_bleed(case: Case) -> None:
         if c.op in (Op.INSERT, Op.UPDATE) or (c.site and c.op is Op.DELETE)
     )
     for file, written in grouped(changes, lambda change: change.new.file).items():
-        if (
-            file.family is Family.CODE
-            or file.created
-            or paths.is_lock_file(file.path)
-            or len(written) > _MAX_CHANGES
-        ):
+        if file.family is Family.CODE or file.created or paths.is_lock_file(file.path):
             continue
+        if len(written) > _REWRITE:
+            written = [change for change in written if len(owners[change].changes) <= _REWRITE]
         pieces = [*pieces_of(written)]
         pieces.sort(key=lambda piece: not any(owners[c].is_alarm for c in piece.changes))
+        # An alarm would only be given its source.
+        is_cut = len(pieces) > MAX_PIECES and not owners[pieces[-1].changes[0]].is_alarm
+        if is_cut and case.request and case.is_about_documents:
+            what = f"additions past the first {MAX_PIECES:,} were not looked for in other files"
+            case.cut_short(file.path, what)
+        del pieces[MAX_PIECES:]
         sources = {piece: source for piece in pieces if (source := finder.source_of(piece))}
         for piece, source in sources.items():
             if any(owners[change].is_alarm for change in piece.changes) or (

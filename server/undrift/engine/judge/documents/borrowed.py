@@ -21,6 +21,10 @@ _MIN_VALUE, _MIN_ADDITION = 7, 16
 _MAX_SOURCES = 2
 # So many characters of the old and the new text may agree by chance.
 _MAX_SHARED = 12
+# Fewer touched files are quicker to search one by one than to index.
+_FEW_FILES = 20
+# A file that lacks one of so many words of a text need not be read word by word.
+_TELLING_WORDS = 10
 _BLANK = re.compile(r"\W*(?:tb[acd]|todo|n/?a|null|none|x+|changeme)?\W*", re.IGNORECASE)
 _COMMONPLACE = re.compile(r"[a-z]+|[\d.,]{1,8}|\d{4}-\d\d-\d\d|\d\d:\d\d(:\d\d)?")
 
@@ -107,32 +111,46 @@ class Finder:
         file = piece.new.file
         for text in _samples(piece):
             words = _words(text)
-            if words in self._words_of(file.old.source.content):
+            if self._has(file.old.source.content, words):
                 continue
-            holders = [
-                path
-                for path, content in self._candidates(file, text)
-                if words in self._words_of(content)
-            ]
-            # What many files have is boilerplate, and comes from none of them.
-            if 0 < len(set(holders)) <= _MAX_SOURCES:
+            holders: list[str] = []
+            for path, content in self._candidates(file, text):
+                if path not in holders and self._has(content, words):
+                    holders.append(path)
+                    if len(holders) > _MAX_SOURCES:
+                        break  # what many files have is boilerplate, and comes from none of them
+            if 0 < len(holders) <= _MAX_SOURCES:
                 return holders[0]
         return None
 
     def _candidates(self, file: FilePair, text: str) -> Iterator[tuple[str, str]]:
-        for other in self._case.diff.files:
+        words, files = _words(text), self._case.diff.files
+        if len(files) > _FEW_FILES:
+            files = min((self._holders.get(word, []) for word in words.split()), key=len)
+        for other in files:
             # Text that left the other file was moved here.
-            if other is not file and _words(text) in self._words_of(other.new.source.content):
+            if other is not file and self._has(other.new.source.content, words):
                 yield other.path, other.old.source.content
         word = max(WORD.findall(text), key=len)
         if word not in self._found and len(self._found) < _MAX_SEARCHES:
             self._found[word] = list(self._case.surroundings.containing(word))
         yield from self._found.get(word, ())
 
-    def _words_of(self, content: str) -> str:
+    def _has(self, content: str, words: str) -> bool:
         if content not in self._plain:
+            if not all(word in content for word in words.split()[:_TELLING_WORDS]):
+                return False
             self._plain[content] = _words(content)
-        return self._plain[content]
+        return words in self._plain[content]
+
+    @cached_property
+    def _holders(self) -> dict[str, list[FilePair]]:
+        """The touched files that had each word."""
+        holders: dict[str, list[FilePair]] = {}
+        for file in self._case.diff.files:
+            for word in set(WORD.findall(file.old.source.content)):
+                holders.setdefault(word, []).append(file)
+        return holders
 
 
 def _samples(piece: Piece) -> Iterator[str]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from undrift.engine.diff.model import Change, Op, Place
+from undrift.engine.diff.model import Change, FilePair, Op, Place
 from undrift.engine.judge.documents.conserving import asking
 from undrift.engine.judge.documents.conserving.cells import OWN_KEY
 from undrift.engine.judge.documents.conserving.columns import Layout
@@ -22,7 +23,7 @@ from undrift.engine.judge.documents.conserving.records import SAMPLE
 from undrift.engine.judge.documents.conserving.rows import RowCheck
 from undrift.engine.judge.documents.conserving.running_text import check_words
 from undrift.engine.judge.documents.conserving.sides import Sides, find_sides, read
-from undrift.engine.judge.documents.conserving.spelling import terms_in
+from undrift.engine.judge.documents.conserving.spelling import keys_in
 from undrift.engine.judge.documents.conserving.template import Template
 from undrift.engine.judge.documents.conserving.values import changed_values
 from undrift.engine.judge.items import Case, Item, Verdict, explained, grouped
@@ -51,9 +52,11 @@ def claim_conversions(case: Case) -> None:
     request = case.request
     if request is None or not asking.may_convert(request):
         return
+    written = cache(lambda: keys_in(file.new.source.content for file in case.diff.files))
+    hunks = _Hunks(case)
     for sides in list(find_sides(case, request)):
-        checked = _check(case, request, sides)
-        if checked is None or not (changes := _changes(case, checked.sides)):
+        checked = _check(request, sides, written)
+        if checked is None or not (changes := hunks.touching(checked.sides)):
             continue
         olds, news = (listing([place.path for place in side]) for side in checked.sides)
         message = f"{olds} restructured" if sides.is_in_place else f"{olds} converted to {news}"
@@ -71,7 +74,7 @@ def claim_conversions(case: Case) -> None:
             case.add(item)
 
 
-def _check(case: Case, request: Request, sides: Sides) -> Checked | None:
+def _check(request: Request, sides: Sides, written: Callable[[], set[str]]) -> Checked | None:
     """As records, settings, prose or mere values: whichever the two sides line up as."""
     matching = match_records(*sides)
     is_listed = matching is not None and _has_columns(matching)
@@ -83,7 +86,7 @@ def _check(case: Case, request: Request, sides: Sides) -> Checked | None:
         if faults is not None:
             return Checked(sides, faults)
     fits = matching and is_whole and (is_listed or _has_figures(matching))
-    if matching and fits and (checked := _check_records(case, request, sides, matching)):
+    if matching and fits and (checked := _check_records(request, sides, matching, written)):
         return checked
     is_pivot = asking.asks_to_pivot(request) and len(sides.sources) == len(sides.targets) == 1
     faults = check_values(request, sides.sources[0], sides.targets[0]) if is_pivot else None
@@ -91,20 +94,17 @@ def _check(case: Case, request: Request, sides: Sides) -> Checked | None:
 
 
 def _check_records(
-    case: Case, request: Request, sides: Sides, matching: Matching
+    request: Request, sides: Sides, matching: Matching, written: Callable[[], set[str]]
 ) -> Checked | None:
-    layouts = {
-        home: Layout(pairs) for home, pairs in grouped(matching.pairs, lambda p: p.old.home).items()
-    }
+    by_source = grouped(matching.pairs, lambda pair: pair.old.home.file)
+    layouts = {pairs[0].old.home: Layout(pairs) for pairs in by_source.values()}
     if sides.is_in_place and not _is_reshaped(matching, layouts[sides.sources[0]]):
         return None
     templates = {home: Template(layout) for home, layout in layouts.items()}
     faults = list(RowCheck(request, matching, templates).faults())
     for home, layout in layouts.items():
         faults += changed_values(request, layout, templates[home])
-        if not all(route.slots for route in layout.routes.values()):
-            written = {t.key for file in case.diff.files for t in terms_in(file.new.source.content)}
-            faults += lost_columns(request, layout, written)
+        faults += lost_columns(request, layout, written)
     if sides.is_in_place:
         return Checked(
             Sides([_hull(matching.olds)], [_hull([p.new for p in matching.pairs])]), faults
@@ -222,21 +222,40 @@ def _hull(records: Sequence[Record]) -> Place:
     return home.at(home.source.whole_lines(Range(records[0].range.start, records[-1].range.end)))
 
 
-def _changes(case: Case, sides: Sides) -> list[Change]:
-    """All changes of the hunks that touch the sides."""
-    olds, news = ({place.file: place.range for place in side} for side in sides)
+class _Hunks:
+    """The open changes, ordered once so that each of many conversions finds its own quickly."""
 
-    def touches(change: Change) -> bool:
-        old, new = olds.get(change.old.file), news.get(change.new.file)
-        return any(
-            part is not None and part.start <= own.range.end and own.range.start <= part.end
-            for part, own in ((old, change.old), (new, change.new))
-            if change.op is not Op.MOVE or own is change.new or own.file.deleted
-        )
+    def __init__(self, case: Case) -> None:
+        self._case = case
 
-    changes = case.open_changes
-    hunks = {change.hunk for change in changes if touches(change)}
-    return [c for c in changes if c.hunk in hunks or (c.move and c.move.hunk in hunks)]
+    def touching(self, sides: Sides) -> list[Change]:
+        """All changes of the hunks that touch the sides."""
+        olds, news = ({place.file: place.range for place in side} for side in sides)
+
+        def touches(change: Change) -> bool:
+            old, new = olds.get(change.old.file), news.get(change.new.file)
+            return self._case.is_open(change) and any(
+                part is not None and part.start <= own.range.end and own.range.start <= part.end
+                for part, own in ((old, change.old), (new, change.new))
+                if change.op is not Op.MOVE or own is change.new or own.file.deleted
+            )
+
+        changes, index = self._indexed
+        near = (changes[n] for file in {*olds, *news} for n in index[file])
+        hunks = {change.hunk for change in near if touches(change)}
+        numbers = sorted({n for hunk in hunks for n in index[hunk]})
+        return [changes[n] for n in numbers if self._case.is_open(changes[n])]
+
+    @cached_property
+    def _indexed(self) -> tuple[list[Change], dict[FilePair | int, list[int]]]:
+        """The changes, and their numbers by file and by hunk."""
+        changes, index = self._case.open_changes, defaultdict[FilePair | int, list[int]](list)
+        for number, change in enumerate(changes):
+            for file in {change.old.file, change.new.file}:
+                index[file].append(number)
+            for hunk in {change.hunk, (change.move or change).hunk}:
+                index[hunk].append(number)
+        return changes, index
 
 
 def _keep_parsing(target: Place, faults: Sequence[Item]) -> list[Item]:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import groupby
 
 from undrift.engine.judge.terms import fold
 
@@ -68,11 +69,14 @@ def ranks(words: str) -> dict[str, int]:
 def any_of(words: str) -> re.Pattern[str]:
     """Finds the words of a list in folded text."""
     choices = sorted(ranks(words), key=len, reverse=True)
+    # One test for the start of a word is many times quicker than one for each choice.
+    runs = groupby(choices, lambda choice: choice.lstrip("*") < "\u0e00")
     patterns = (
-        (rf"(?<![\w'])(?:{choice})(?![\w'])" if choice.lstrip("*") < "\u0e00" else choice)
+        (r"(?<![\w'])(?:{})(?![\w'])" if is_spaced else "{}")
+        .format("|".join(run))
         .replace("_", r"\s+")
         .replace("*", r"\w*")
-        for choice in choices
+        for is_spaced, run in runs
     )
     return re.compile("|".join(patterns) or "(?!)")
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from rapidfuzz.distance import Indel
 
-from undrift.engine.diff.model import Change, FilePair, Op, Place
+from undrift.engine.diff.model import Change, FilePair, Op
 from undrift.engine.judge.describe import qualified
 from undrift.engine.judge.documents.fact_check import FactCheck
 from undrift.engine.judge.documents.lexicon import UNKNOWN, Lexicon, lexicon_for
@@ -18,6 +18,7 @@ from undrift.engine.judge.documents.sentences import (
     Sentence,
     likeness,
     pair_sentences,
+    pair_strays,
     sentences_of,
 )
 from undrift.engine.judge.documents.slips import Slip, rewrapped
@@ -35,6 +36,10 @@ from undrift.engine.structure.base import Family, Range
 _PAGES = (".html", ".htm")
 _MIN_REWORDED = 3
 _SHORT_WORD = 5
+# Checking the facts takes about five seconds for a million characters, which is a long novel.
+MAX_REWORDED_CHARACTERS = 1_000_000
+# The facts of a sentence are compared each with each. A longer one is text without punctuation.
+MAX_SENTENCE_CHARACTERS = 5_000
 _KEEP_FACTS = "A rewording must keep the facts"
 _DISPLAY = re.compile(
     r"^```.*?^```|^\$\$.*?\$\$|\\begin\{(equation|align|gather|verbatim"
@@ -53,12 +58,13 @@ def claim_rewording(case: Case) -> None:
         (c for c in case.open_changes if c.old.file is c.new.file), lambda c: c.new.file
     )
     named = [file for file in by_file if request.asked.names_path(file.path)]
+    near = _changes_by_file(case) if by_file else {}
     for file in named or by_file:
         if file.created or file.deleted:
             continue
         changes = within_scope(request.asked, by_file[file]) if task else by_file[file]
         if file.family is Family.PROSE:
-            _claim_prose(case, request, task, changes)
+            _claim_prose(case, request, task, changes, near[file])
         elif task not in (None, Task.LAYOUT):
             _claim_fields(case, request, task, changes)
 
@@ -67,10 +73,12 @@ def _is_document(file: FilePair) -> bool:
     return file.family is not Family.CODE or file.path.endswith(_PAGES)
 
 
-def _claim_prose(case: Case, request: Request, task: Task | None, changes: list[Change]) -> None:
+def _claim_prose(
+    case: Case, request: Request, task: Task | None, changes: list[Change], near: Sequence[Change]
+) -> None:
     file = changes[0].new.file
     if task is Task.LAYOUT:
-        slips = _own(case, changes, list(word_slips(file)))
+        slips = _own(near, changes, list(word_slips(file)))
         rewrapped(slips, sorted(map(int, request.asked.numbers)))
         _claim(case, task, changes, slips)
         return
@@ -78,8 +86,9 @@ def _claim_prose(case: Case, request: Request, task: Task | None, changes: list[
         return
     was, now = _lexicons(file.old.source.content, file.new.source.content)
     olds = sentences_of(file, file.old, was)
-    pairs = pair_sentences(olds, sentences_of(file, file.new, now))
-    if task is None and not _is_reworded_throughout(pairs, len(olds)):
+    pairs, gaps = _within_limits(pair_sentences(olds, sentences_of(file, file.new, now)))
+    pairs = pair_strays(pairs)
+    if task is None and not _is_reworded_throughout(pairs, len(pairs if gaps else olds)):
         return
     lost = sum(pair.new is None for pair in pairs)
     if REMOVAL.search(request.asked.folded) and lost > 2 * (len(pairs) - lost):
@@ -87,7 +96,7 @@ def _claim_prose(case: Case, request: Request, task: Task | None, changes: list[
     if task and not (changes := _without_displays(case, request, changes)):
         return
     guess = Task.STYLE if was is now else Task.FAITHFUL
-    slips = _own(case, changes, list(FactCheck(file, pairs, task or guess, request).slips()))
+    slips = _own(near, changes, list(FactCheck(file, pairs, task or guess, request).slips()))
     # So many other facts are new content, whatever else happened to the words.
     if task is None and len(slips) > max(len(pairs) / 4, 2):
         return
@@ -97,6 +106,24 @@ def _claim_prose(case: Case, request: Request, task: Task | None, changes: list[
             c for c in changes if _is_correction(c) or any(_meet(c.new.range, m) for m in marks)
         ]
     _claim(case, task, changes, slips)
+    for gap in gaps:
+        case.cut_short(file.path, gap)
+
+
+def _within_limits(pairs: Iterable[Pair]) -> tuple[list[Pair], list[str]]:
+    """Those that can be checked, and what that leaves unchecked."""
+    kept, gaps, size = list[Pair](), list[str](), 0
+    for pair in pairs:
+        longest = max(len(sentence.text) for sentence in (pair.old, pair.new) if sentence)
+        if (size := size + longest) > MAX_REWORDED_CHARACTERS:
+            limit = f"{MAX_REWORDED_CHARACTERS:,} reworded characters"
+            return kept, [*gaps, f"facts past the first {limit} were not checked"]
+        if longest <= MAX_SENTENCE_CHARACTERS:
+            kept.append(pair)
+        else:
+            limit = f"{MAX_SENTENCE_CHARACTERS:,} characters"
+            gaps = [f"facts in sentences of over {limit} were not checked"]
+    return kept, gaps
 
 
 def _without_displays(case: Case, request: Request, changes: list[Change]) -> list[Change]:
@@ -125,12 +152,12 @@ def _claim_fields(case: Case, request: Request, task: Task, changes: list[Change
     texts = [text for rewrite in rewrites for text in rewrite.texts]
     was, now = _lexicons(*(" ".join(text[side].text for text in texts[:200]) for side in (0, 1)))
     file = changes[0].new.file
-
-    def slips_in(texts: Sequence[tuple[Place, Place]]) -> list[Slip]:
-        pairs = [Pair(Sentence(old, was), Sentence(new, now)) for old, new in texts if old.text]
-        return list(FactCheck(file, pairs, task, request).slips())
-
-    slips = slips_in(texts)
+    pairs, gaps = _within_limits(
+        Pair(Sentence(old, was), Sentence(new, now)) for old, new in texts if old.text
+    )
+    for gap in gaps:
+        case.cut_short(file.path, gap)
+    slips = list(FactCheck(file, pairs, task, request).slips())
     if any(rewrite.fills_blanks for rewrite in rewrites):
         # Filling the gaps of a translation is no reason to touch what was there.
         marks = {slip.new.lines.start for slip in slips}
@@ -171,18 +198,22 @@ def _is_correction(change: Change) -> bool:
     return is_slight or Indel.normalized_similarity(old.text.lower(), new.text.lower()) >= 0.5
 
 
-def _own(case: Case, changes: Sequence[Change], slips: list[Slip]) -> list[Slip]:
-    """Without the slips in changes that are judged elsewhere."""
+def _changes_by_file(case: Case) -> dict[FilePair, list[Change]]:
+    """Without those that leave the words alone."""
+    quiet = (item for item in case.items if item.kind in (Kind.FORMATTING, Kind.LOOK_ALIKE))
+    skipped = {change for item in quiet for change in item.changes}
+    by_file: dict[FilePair, list[Change]] = {file: [] for file in case.diff.files}
+    for change in case.diff.changes:
+        if change not in skipped and change.op is not Op.LAYOUT:
+            for file in {change.old.file, change.new.file}:
+                by_file[file].append(change)
+    return by_file
+
+
+def _own(near: Sequence[Change], changes: Sequence[Change], slips: list[Slip]) -> list[Slip]:
+    """Without the slips in those changes of the file that are judged elsewhere."""
     mine, file = set(changes), changes[0].new.file
-    quiet = {
-        c
-        for item in case.items
-        if item.kind in (Kind.FORMATTING, Kind.LOOK_ALIKE)
-        for c in item.changes
-    }
-    others = [
-        c for c in case.diff.changes if c not in mine and c not in quiet and c.op is not Op.LAYOUT
-    ]
+    others = [change for change in near if change not in mine]
     olds = sorted(c.old.core for c in others if c.old.file is file and c.old.text)
     news = sorted(c.new.core for c in others if c.new.file is file and c.new.text)
     return [

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from enum import Enum
+from functools import cache
 
 from undrift.engine.diff.model import Change, Place
 from undrift.engine.judge.documents.lexicon import ENGLISH, any_of, ranks
@@ -95,8 +96,9 @@ def task_of(request: Request) -> Task | None:
 
 def within_scope(asked: Phrase, changes: Sequence[Change]) -> list[Change]:
     """Those of one file's changes that lie in the sections or paragraphs that the request names."""
+    is_named = cache(lambda name: _names(asked, name))
     tests: tuple[Callable[[Change], bool], ...] = (
-        lambda change: any(_names(asked, unit) for unit in _sections(change)),
+        lambda change: any(is_named(unit.name) for unit in _sections(change)),
         _in_ranges(_named_paragraphs(asked, changes[0].old)),
     )
     chosen = list(changes)
@@ -115,17 +117,17 @@ def _sections(change: Change) -> list[Unit]:
     return [unit for unit in units if unit.range.size < 0.9 * len(place.source.content)]
 
 
-def _names(asked: Phrase, section: Unit) -> bool:
-    number = re.match(r"(?:\w+ )?(\d+(?:\.\d+)*)\b", section.name)
+def _names(asked: Phrase, title: str) -> bool:
+    number = re.match(r"(?:\w+ )?(\d+(?:\.\d+)*)\b", title)
     if number and re.search(
         rf"(?:{_PART.pattern}|§) ?{re.escape(number[1])}(?!\.?\d)", asked.folded
     ):
         return True
-    stems = stems_of(words_of(section.name))
+    stems = stems_of(words_of(title))
     return bool(stems) and (
-        asked.quotes(section.name)
+        asked.quotes(title)
         or stems <= asked.stems
-        or ("intro" in asked.words and fold(section.name).startswith("intro"))
+        or ("intro" in asked.words and fold(title).startswith("intro"))
         or any(
             not stems.isdisjoint(stems_of([word]))
             for word in re.findall(r"(\w+)\W+(?:section|chapter|part|clause)\b", asked.folded)

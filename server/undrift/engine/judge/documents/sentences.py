@@ -8,11 +8,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from undrift.engine.diff.lines import common_runs
 from undrift.engine.diff.model import FilePair, Place
 from undrift.engine.judge.documents.facts import Fact, Sort, facts_in
-from undrift.engine.judge.documents.lexicon import Lexicon, folded
+from undrift.engine.judge.documents.lexicon import Lexicon, any_of, folded
 from undrift.engine.judge.terms import stems_of, words_of
 from undrift.engine.structure.base import Range, Structure
 from undrift.engine.structure.tokens import has_substance
@@ -29,8 +30,10 @@ _SHAPES = {
 }
 _WINDOW = 24
 _SURELY_SAME = 0.6
-# Aligning costs some milliseconds a sentence.
-_MAX_ALIGNED = 3000
+_SAME_LENGTH = 0.6
+# Aligning costs a millisecond a sentence. In a longer gap, paragraphs that are in step skip it.
+_LONG_GAP = 300
+_MAX_STRAYS = 300
 _LIST_MARK = re.compile(r"(?:[-*+•]|\d+[.)]|\\item)\s")
 
 
@@ -52,6 +55,10 @@ class Sentence:
     @cached_property
     def facts(self) -> list[Fact]:
         return facts_in(self.text, self.lexicon)
+
+    @cached_property
+    def negations(self) -> list[Range]:
+        return [Range(*word.span()) for word in any_of(self.lexicon.negations).finditer(self.plain)]
 
     @cached_property
     def stems(self) -> set[str]:
@@ -100,8 +107,8 @@ def sentences_of(file: FilePair, structure: Structure, lexicon: Lexicon) -> list
     return [Sentence(p.at(p.core), lexicon) for p in places if has_substance(p.text)]
 
 
-def pair_sentences(olds: Sequence[Sentence], news: Sequence[Sentence]) -> list[Pair]:
-    """The pairs whose words differ, in the order of the old text."""
+def pair_sentences(olds: Sequence[Sentence], news: Sequence[Sentence]) -> Iterator[Pair]:
+    """The pairs whose words differ, in the order of the old text. Each takes time."""
     keys = [["".join(s.text.split()) for s in side] for side in (olds, news)]
     gaps, i, j = [], 0, 0
     for a, b, length in (*common_runs(*keys), (len(olds), len(news), 0)):
@@ -109,7 +116,6 @@ def pair_sentences(olds: Sequence[Sentence], news: Sequence[Sentence]) -> list[P
         i, j = a + length, b + length
     left, came = (Counter(keys[n][at] for gap in gaps for at in gap[n]) for n in (0, 1))
     moved = {key for key in left if left[key] == came[key]}
-    pairs = []
     for was, now in gaps:
         found = _pair_gap(
             [olds[at] for at in was if keys[0][at] not in moved],
@@ -118,36 +124,36 @@ def pair_sentences(olds: Sequence[Sentence], news: Sequence[Sentence]) -> list[P
         last = news[now.start - 1] if now.start else None
         for pair in found:
             pair.before, last = last, pair.new or last
-        pairs += found
-    return _pair_strays(pairs)
+            yield pair
 
 
 def likeness(old: frozenset[object], new: frozenset[object]) -> float:
     return 2 * len(old & new) / (len(old) + len(new) or 1)
 
 
-def _pair_gap(olds: list[Sentence], news: list[Sentence]) -> list[Pair]:
-    if len(olds) == len(news) > _MAX_ALIGNED:
-        return [Pair(old, new, [old]) for old, new in zip(olds, news, strict=True)]
+def _pair_gap(olds: list[Sentence], news: list[Sentence]) -> Iterator[Pair]:
     growth = (1 + sum(len(s.text) for s in news)) / (1 + sum(len(s.text) for s in olds))
     # In a short gap, a change of length says more about a loss than about the new style.
     if len(olds) < 6:
         growth = (
             math.sqrt(growth) if olds and news and olds[0].lexicon is not news[0].lexicon else 1
         )
-    pairs, i, j = [], 0, 0
+    i = j = 0
     while i < len(olds) or j < len(news):
         if len(olds) > _WINDOW and _is_in_step(olds[i : i + 2], news[j : j + 2]):
-            pairs.append(Pair(olds[i], news[j], [olds[i]]))
+            yield Pair(olds[i], news[j], [olds[i]])
             i, j = i + 1, j + 1
             continue
         was, now = olds[i : i + _WINDOW], news[j : j + _WINDOW]
+        if len(olds) > _LONG_GAP and (length := _paragraph_in_step(was, now, growth)):
+            yield from (Pair(was[n], now[n], [was[n]]) for n in range(length))
+            i, j = i + length, j + length
+            continue
         is_last = i + _WINDOW >= len(olds) and j + _WINDOW >= len(news)
         found = list(_align(was, now, growth))
         for a, b in _uncrossed(found if is_last else found[: len(found) // 2]):
-            pairs.append(Pair(_joined(a), _joined(b), a))
+            yield Pair(_joined(a), _joined(b), a)
             i, j = i + len(a), j + len(b)
-    return pairs
 
 
 def _is_in_step(olds: list[Sentence], news: list[Sentence]) -> bool:
@@ -156,15 +162,51 @@ def _is_in_step(olds: list[Sentence], news: list[Sentence]) -> bool:
     return sum(alike) == 2
 
 
+def _paragraph_in_step(olds: list[Sentence], news: list[Sentence], growth: float) -> int:
+    """How many sentences the paragraph has left, if all agree in length and digits."""
+    for count, (old, new) in enumerate(zip(olds, news, strict=False)):
+        if (
+            old.opens_paragraph != new.opens_paragraph
+            or _Stretch.of([old], growth).fit(_Stretch.of([new], 1)) < _SAME_LENGTH
+            or sorted(filter(str.isdigit, old.text)) != sorted(filter(str.isdigit, new.text))
+        ):
+            break
+        if count and old.opens_paragraph:
+            return count
+    return 0
+
+
+class _Stretch(NamedTuple):
+    """Sentences in a row, as the aligning sees them."""
+
+    sentences: list[Sentence]
+    marks: frozenset[object]
+    size: float
+    breaks: int  # between paragraphs
+
+    @staticmethod
+    def of(sentences: list[Sentence], growth: float) -> _Stretch:
+        marks = frozenset[object]().union(*(s.marks for s in sentences))
+        size = sum(len(s.text) for s in sentences) * growth + 10
+        return _Stretch(sentences, marks, size, sum(s.opens_paragraph for s in sentences[1:]))
+
+    def fit(self, other: _Stretch) -> float:
+        return self.size / other.size if self.size < other.size else other.size / self.size
+
+
 Bead = tuple[list[Sentence], list[Sentence]]
 
 
 def _align(olds: list[Sentence], news: list[Sentence], growth: float) -> Iterator[Bead]:
+    was, now = (
+        [[_Stretch.of(side[at : at + n], scale) for n in range(4)] for at in range(len(side) + 1)]
+        for side, scale in ((olds, growth), (news, 1))
+    )
     best: dict[tuple[int, int], tuple[float, int, int]] = {(len(olds), len(news)): (0, 0, 0)}
     for i in reversed(range(len(olds) + 1)):
         for j in reversed(range(len(news) + 1)):
             if options := [
-                (rest[0] + _worth(olds[i : i + a], news[j : j + b], growth) - cost, a, b)
+                (rest[0] + (_worth(was[i][a], now[j][b]) if a and b else 0) - cost, a, b)
                 for (a, b), cost in _SHAPES.items()
                 if (rest := best.get((i + a, j + b)))
             ]:
@@ -176,18 +218,15 @@ def _align(olds: list[Sentence], news: list[Sentence], growth: float) -> Iterato
         i, j = i + a, j + b
 
 
-def _worth(olds: list[Sentence], news: list[Sentence], growth: float) -> float:
-    if not olds or not news:
-        return 0
-    was, now = (frozenset[object]().union(*(s.marks for s in side)) for side in (olds, news))
-    sizes = (sum(len(s.text) for s in olds) * growth + 10, sum(len(s.text) for s in news) + 10)
-    worth = 1.5 * likeness(was, now) + 0.5 * (min(sizes) / max(sizes) - 0.7)
-    worth += 0.15 if olds[0].opens_paragraph == news[0].opens_paragraph else -0.15
-    for side, others in ((olds, now), (news, was)):
-        if len(side) > 1:
-            worth -= 0.4 * sum(s.opens_paragraph for s in side[1:])
-            # A sentence that shares nothing has no place in a join that is otherwise plain.
-            worth -= likeness(was, now) * sum(s.marks.isdisjoint(others) for s in side)
+def _worth(old: _Stretch, new: _Stretch) -> float:
+    alike = likeness(old.marks, new.marks)
+    worth = 1.5 * alike + 0.5 * (old.fit(new) - 0.7)
+    worth += 0.15 if old.sentences[0].opens_paragraph == new.sentences[0].opens_paragraph else -0.15
+    side, other = (old, new) if len(old.sentences) > 1 else (new, old)
+    if len(side.sentences) > 1:
+        worth -= 0.4 * side.breaks
+        # A sentence that shares nothing has no place in a join that is otherwise plain.
+        worth -= alike and alike * sum(s.marks.isdisjoint(other.marks) for s in side.sentences)
     return worth
 
 
@@ -205,9 +244,9 @@ def _uncrossed(beads: list[Bead]) -> list[Bead]:
     return split
 
 
-def _pair_strays(pairs: list[Pair]) -> list[Pair]:
+def pair_strays(pairs: list[Pair]) -> list[Pair]:
     """Join the sentences that went in one place with those like them that came in another."""
-    strays = [pair for pair in pairs if not pair.old][: _MAX_ALIGNED // 10]
+    strays = [pair for pair in pairs if not pair.old][:_MAX_STRAYS]
     taken = set()
     for pair in pairs:
         if pair.old and not pair.new and strays:

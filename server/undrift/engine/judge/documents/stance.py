@@ -37,7 +37,7 @@ def stance_slips(pair: Pair, near: Sequence[Pair], asked: Phrase) -> Iterator[Sl
         return
     others = [p for p in near if p is not pair]
     if negation := _unanswered(
-        old, new, [p.new for p in others if p.new and not (p.old and _negations(p.old))]
+        old, new, [p.new for p in others if p.new and not (p.old and p.old.negations)]
     ):
         mend = _negated(pair, negation)
         message = f"negation lost from {code(_clause(old, negation))}"
@@ -45,7 +45,7 @@ def stance_slips(pair: Pair, near: Sequence[Pair], asked: Phrase) -> Iterator[Sl
             message, old.part(negation), mend[0] if mend else new.place, mend or old_sentence(pair)
         )
     elif negation := _unanswered(
-        new, old, [p.old for p in others if p.old and not (p.new and _negations(p.new))]
+        new, old, [p.old for p in others if p.old and not (p.new and p.new.negations)]
     ):
         mend = (
             _small_difference(pair, negation, 1) or _affirmed(new, negation) or old_sentence(pair)
@@ -58,18 +58,13 @@ def stance_slips(pair: Pair, near: Sequence[Pair], asked: Phrase) -> Iterator[Sl
         yield from _opposites(old, new)
 
 
-def _negations(sentence: Sentence) -> list[Range]:
-    found = any_of(sentence.lexicon.negations).finditer(sentence.plain)
-    return [Range(*word.span()) for word in found]
-
-
 def _denials(sentence: Sentence) -> set[str]:
     return set(any_of(sentence.lexicon.denials).findall(sentence.plain))
 
 
 def _unanswered(one: Sentence, other: Sentence, beside: Sequence[Sentence]) -> Range | None:
     """A negation in `one` of something that `other` says plainly."""
-    mine, theirs = _negations(one), _negations(other)
+    mine, theirs = one.negations, other.negations
     is_translated = one.lexicon is not other.lexicon
     if len(mine) <= len(theirs) or _denials(other) - (set() if is_translated else _denials(one)):
         return None
@@ -79,14 +74,16 @@ def _unanswered(one: Sentence, other: Sentence, beside: Sequence[Sentence]) -> R
         if is_figure or one.plain.endswith(" or ", 0, negation.start):
             continue
         if is_translated:
-            is_plain = one.lexicon is ENGLISH and not theirs and not any(map(_negations, beside))
+            is_plain = (
+                one.lexicon is ENGLISH and not theirs and not any(s.negations for s in beside)
+            )
             if is_plain and re.search(
                 r"(?:\bdo not|n't|never|must not|(?:is|are) not)$", one.plain[: negation.end]
             ):
                 return negation
             continue
         scope = _scope(one, negation)
-        moved = (_scope(s, n) for s in beside for n in _negations(s))
+        moved = (_scope(s, n) for s in beside for n in s.negations)
         if not scope or any(2 * len(scope & kept) >= len(scope) for kept in (*answered, *moved)):
             continue
         # A word that only the other has may be a "no" in disguise, as in "sailings are suspended".
@@ -179,7 +176,9 @@ def _negated(pair: Pair, negation: Range) -> Mend | None:
 def _obligations(pair: Pair) -> Iterator[Slip]:
     old, new = pair.old, pair.new
     assert old and new
-    was, now = _modals(old), _modals(new)
+    if not any((was := _modals(old)).values()):
+        return
+    now = _modals(new)
     for force, weaker in (("must", "may"), ("may", "must"), ("should", "may"), ("must", "should")):
         if len(was[force]) <= len(now[force]) or len(now[weaker]) <= len(was[weaker]):
             continue
@@ -250,7 +249,7 @@ def _bears_on_same(old: Sentence, was: Range, new: Sentence, now: Range) -> bool
 
 def _modals(sentence: Sentence) -> dict[str, list[Range]]:
     """Those that are not negated: "must not" and "may not" say the same."""
-    lexicon, negations = sentence.lexicon, _negations(sentence)
+    lexicon, negations = sentence.lexicon, sentence.negations
     reach = 8 if lexicon is ENGLISH else 60
     return {
         force: [

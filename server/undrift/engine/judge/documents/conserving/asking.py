@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from undrift.engine.judge.documents.conserving.model import Record
+from undrift.engine.judge.documents.conserving.model import Record, starting_like, texts_of
 from undrift.engine.judge.documents.conserving.pairing import Matching
 from undrift.engine.judge.request import Request
 from undrift.engine.judge.terms import stems_of, words_of
@@ -76,7 +76,7 @@ def unasked_losses(request: Request, matching: Matching) -> list[Record]:
     """The lost records that are neither repeats nor outside a selection that the request makes."""
     kept, lost = [pair.old for pair in matching.pairs], matching.vanished
     if lost and search(r"dup|uniq|twice|once|doppel|doubl|repeat", request.asked.folded):
-        arrived = {tuple(record.keys()) for record in kept}
+        arrived = {tuple(record.keys()) for record in starting_like(lost, kept)}
         lost = [record for record in lost if tuple(record.keys()) not in arrived]
     if not lost:
         return []
@@ -95,7 +95,7 @@ def _beside_selection(
     request: Request, column: str, kept: Sequence[Record], lost: Sequence[Record]
 ) -> list[Record] | None:
     """If the request selects by this column, the lost records that it wanted. Else None."""
-    stayed, went = ({record.text(column) for record in side} for side in (kept, lost))
+    stayed, went = (set(texts_of(side, [column])) for side in (kept, lost))
     if len(stayed) > _MAX_CATEGORIES:
         return None
     if selects(request) or request.wants(Intent.REMOVE):

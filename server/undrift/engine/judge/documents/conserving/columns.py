@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
+from operator import ne
 
 from undrift.engine.judge.documents.conserving.cells import Cell
-from undrift.engine.judge.documents.conserving.model import Pair, Record
+from undrift.engine.judge.documents.conserving.model import Pair, Record, texts_of
 from undrift.engine.judge.documents.conserving.records import SAMPLE
-from undrift.engine.judge.documents.conserving.spelling import could_be_same, keys_of, lacking
+from undrift.engine.judge.documents.conserving.spelling import could_be_same, has_all, keys_of
+from undrift.engine.judge.items import grouped
+
+# A slot that agrees with a column in so many values needs no vote among all the slots.
+_MIN_TELLING = 20
 
 
 @dataclass(frozen=True)
@@ -21,13 +27,13 @@ class Route:
     slots: tuple[str, ...]
 
     def cells(self, new: Record) -> list[Cell]:
-        return [cell for slot in self.slots for cell in new.columns.get(slot, ())]
+        return [cell for slot in self.slots for cell in new.cells_of(slot)]
 
     def holds(self, pair: Pair) -> bool:
         wanted, there = pair.old.keys([self.column]), pair.new.keys(self.slots)
         return (
             wanted == there
-            or not lacking(wanted, there)
+            or has_all(wanted, there)
             or could_be_same(pair.old.text(self.column), pair.new.text(*self.slots))
         )
 
@@ -38,7 +44,13 @@ class Layout:
     def __init__(self, pairs: Sequence[Pair]) -> None:
         self.pairs = pairs
         self.sample = pairs[:: len(pairs) // SAMPLE + 1]
-        columns = dict.fromkeys(name for pair in pairs for name in pair.old.columns)
+        self.olds, self.news = [pair.old for pair in pairs], [pair.new for pair in pairs]
+        self._filled: dict[str, list[Pair]] = defaultdict(list)
+        for pair in self.sample:
+            for column in pair.old.columns:
+                self._filled[column] += [pair] * bool(pair.old.keys([column]))
+        forms = dict.fromkeys([old.form for old in self.olds])
+        columns = dict.fromkeys(name for form in forms for name in form.positions)
         self.routes = {column: self._route(column) for column in columns}
 
     @cached_property
@@ -61,7 +73,13 @@ class Layout:
         ]
 
     def filled(self, column: str) -> list[Pair]:
-        return [pair for pair in self.sample if pair.old.keys([column])]
+        """Those of the sample that have a value in the column."""
+        return self._filled[column]
+
+    def altered(self, route: Route) -> list[Pair]:
+        """All whose value was not copied letter for letter."""
+        was, now = texts_of(self.olds, [route.column]), texts_of(self.news, route.slots)
+        return list(compress(self.pairs, map(ne, was, now)))
 
     def is_copied(self, route: Route) -> bool:
         """Whether the column has a new one to itself, with nothing else in it."""
@@ -75,15 +93,30 @@ class Layout:
         )
         return 2 * same >= len(pairs)
 
+    @cached_property
+    def _slots_by_values(self) -> dict[tuple[tuple[str, ...], ...], list[str]]:
+        news = [pair.new for pair in self.sample]
+        return grouped(self.slots, lambda slot: tuple(map(keys_of, texts_of(news, [slot]))))
+
+    def _copy_of(self, column: str) -> str | None:
+        """The one slot that says the same throughout the sample, or the one of that name."""
+        values = tuple(map(keys_of, texts_of([pair.old for pair in self.sample], [column])))
+        same = self._slots_by_values.get(values, [])
+        if column in self.slots:
+            return column if column in same else None
+        return same[0] if len(same) == 1 else None
+
     def _route(self, column: str) -> Route:
         pairs = self.filled(column)
+        if len(pairs) >= _MIN_TELLING and (slot := self._copy_of(column)):
+            return Route(column, (slot,))
         needed = [Counter(pair.old.keys([column])) for pair in pairs]
         slots: list[str] = []
         while pairs:
             votes: Counter[str] = Counter()
             gains: Counter[str] = Counter()
             for pair, wanted in zip(pairs, needed, strict=True):
-                for slot in pair.new.columns.keys() - slots if wanted else ():
+                for slot in pair.new.columns - slots if wanted else ():
                     there = pair.new.keys([slot])
                     gain = sum(key in wanted for key in there)
                     if not gain and not slots and len(there) < 3:

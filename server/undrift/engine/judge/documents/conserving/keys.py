@@ -3,25 +3,30 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import groupby
 
 from undrift.engine.diff.model import Place
 from undrift.engine.judge.documents.conserving import asking, writing
 from undrift.engine.judge.documents.conserving.cells import Cell, cells_in
 from undrift.engine.judge.documents.conserving.model import Rewrite, fault, point
+from undrift.engine.judge.documents.conserving.records import outline_of
 from undrift.engine.judge.documents.conserving.spelling import could_be_same, has_leading_zero
 from undrift.engine.judge.documents.conserving.values import change_message, is_asked_change
 from undrift.engine.judge.items import Item, grouped
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code, count, listing
 from undrift.engine.judge.request import Request
-from undrift.engine.structure.outline import OutlineStructure
+from undrift.engine.structure.base import Range
 
-_MAX_LINES = 20_000
 _MAX_SAME_NAME = 50
 _MIN_MATCHED = 0.6
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
+
+_Habits = Callable[[Place], writing.Habit]
 
 
 @dataclass(eq=False)
@@ -30,10 +35,10 @@ class Setting:
     path: tuple[str, ...]
     cells: list[Cell]
 
-    @property
+    @cached_property
     def words(self) -> tuple[str, ...]:
         """`db.maxPool`, `DB_MAX_POOL` and `max-pool` under `db` are the same key."""
-        return tuple(part.lower() for name in self.path for part in _PART.findall(name))
+        return tuple(map(str.lower, _PART.findall(" ".join(self.path))))
 
     @property
     def keys(self) -> list[str]:
@@ -52,16 +57,18 @@ def check_settings(
     request: Request, sources: Sequence[Place], targets: Sequence[Place]
 ) -> list[Item] | None:
     """None if the keys of the sources are not those of the targets."""
-    if sum(len(place.lines) for place in (*sources, *targets)) > _MAX_LINES:
+    sides = [{place: _lines(place) for place in side} for side in (sources, targets)]
+    if not all(any(side.values()) for side in sides):
         return None
-    olds, news = ([s for place in side for s in _settings(place)] for side in (sources, targets))
+    olds, news = ([s for own in side.items() for s in _settings(*own)] for side in sides)
     partners = _partners(olds, news)
     wrong = {old: new for old, new in partners.items() if _differs(old, new)}
     if len(partners) - len(wrong) < max(_MIN_MATCHED * max(len(olds), len(news)), 2):
         return None
     examples = [(old.cells[0], new.cells[0]) for old, new in partners.items() if old not in wrong]
+    habits = cache(lambda home: writing.Habit(home, examples))
     faults = [
-        _changed(old, new, examples)
+        _changed(old, new, habits)
         for old, new in wrong.items()
         if not is_asked_change(request, old.text, new.text)
         and not asking.names(request, old.path[-1])
@@ -79,25 +86,40 @@ def check_settings(
         and not any(asking.names(request, name) for name in old.path)
         and not old.path[-1].startswith("xmlns")
     ]
-    return [*faults, *_losses(olds, lost, partners, examples)]
+    return [*faults, *_losses(olds, lost, partners, habits)]
 
 
-def _settings(home: Place) -> list[Setting]:
-    outline, found = OutlineStructure(home.source), []
-    for number in home.lines:
-        line = home.source.of_lines(number, number + 1)
-        if home.source[line].lstrip().startswith(("#", ";", "//", "<?", "<!")):
-            continue
-        for cell in cells_in(home.source, line):
-            units = (u for u in outline.units_at(cell.range.start) if u.kind == "key")
-            above = [u.name for u in units if u.range.start < line.start]
-            path = (*above, cell.name) if cell.name[0] != "#" else tuple(above)
+def _lines(home: Place) -> dict[int, list[Cell]]:
+    """The values of each line that has any, by where the line starts."""
+    source = home.source
+    lines = (
+        Range(source.starts[n], source.starts[n + 1])
+        for n in (home.lines if source.lines else ())
+        if not source.lines[n].lstrip().startswith(("#", ";", "//", "<?", "<!"))
+    )
+    return {line.start: cells for line in lines if (cells := list(cells_in(source, line)))}
+
+
+def _settings(home: Place, lines: dict[int, list[Cell]]) -> list[Setting]:
+    content, outline = home.source.content, outline_of(home)
+    # The keys above a line change only below a line that holds others, and where those end.
+    turns = sorted(
+        turn
+        for level in outline.levels
+        for start, end in level
+        if 0 < (second := content.find("\n", start) + 1) < end
+        for turn in (second, end)
+    )
+    found: dict[tuple[str, ...], list[Cell]] = {}
+    for _, starts in groupby(lines, lambda start: bisect_right(turns, start)):
+        first, *others = starts
+        units = outline.units_at(lines[first][0].range.start)
+        above = tuple(u.name for u in units if u.kind == "key" and u.range.start < first)
+        for cell in (cell for start in (first, *others) for cell in lines[start]):
+            path = (*above, cell.name) if cell.name[:1] != "#" else above
             if path and cell.name != "#key":
-                found.append((path, cell))
-    return [
-        Setting(home, path, [cell for _, cell in cells])
-        for path, cells in grouped(found, lambda f: f[0]).items()
-    ]
+                found.setdefault(path, []).append(cell)
+    return [Setting(home, path, cells) for path, cells in found.items()]
 
 
 def _partners(olds: Sequence[Setting], news: Sequence[Setting]) -> dict[Setting, Setting]:
@@ -105,7 +127,7 @@ def _partners(olds: Sequence[Setting], news: Sequence[Setting]) -> dict[Setting,
     by_words = {new.words: new for new in news}
     partners = {old: by_words.pop(old.words) for old in olds if old.words in by_words}
     by_end = grouped(by_words, lambda words: words[-1:])
-    for old in olds:
+    for old in [old for old in olds if old not in partners]:
         words = old.words
         ends = [
             other
@@ -113,7 +135,7 @@ def _partners(olds: Sequence[Setting], news: Sequence[Setting]) -> dict[Setting,
             if other in by_words
             and (other[-len(words) :] == words or words[-len(other) :] == other)
         ]
-        if old not in partners and len(ends) == 1:
+        if len(ends) == 1:
             partners[old] = by_words.pop(ends[0])
     return partners
 
@@ -127,13 +149,14 @@ def _differs(old: Setting, new: Setting) -> bool:
     return not (is_switch or is_reference or could_be_same(old.text, new.text))
 
 
-def _changed(old: Setting, new: Setting, examples: Sequence[writing.Example]) -> Item:
+def _changed(old: Setting, new: Setting, habits: _Habits) -> Item:
     if len(old.cells) == len(new.cells) == 1:
         own = [(new.cells[0], new.cells[0])]
         value = writing.read(old.home, old.cells[0])
         if new.text in ("true", "false") and old.keys in (["true"], ["false"]):
             value = old.keys[0]
-        text = writing.Habit(new.home, own if new.cells[0].keys else examples).quoted(value)
+        habit = writing.Habit(new.home, own) if new.cells[0].keys else habits(new.home)
+        text = habit.quoted(value)
         rewrites = [Rewrite(new.home.at(new.cells[0].outer), text)]
     else:
         rewrites = writing.corrected(old.home, old.cells, new.home, new.cells)
@@ -147,20 +170,20 @@ def _losses(
     olds: Sequence[Setting],
     lost: Sequence[Setting],
     partners: dict[Setting, Setting],
-    examples: Sequence[writing.Example],
+    habits: _Habits,
 ) -> Iterator[Item]:
     position = {old: index for index, old in enumerate(olds)}
-    families = grouped(partners, _parent)
+    arrived = [old for old in olds if old in partners]
+    families = grouped(arrived, _parent) if lost else {}
 
     def neighbour(old: Setting) -> Setting:
-        near = families.get(_parent(old), partners)
-        return min(
-            near, key=lambda o: (position[o] > position[old], abs(position[o] - position[old]))
-        )
+        """The one above it, or else the first below."""
+        near = families.get(_parent(old), arrived)
+        return near[max(bisect_left(near, position[old], key=position.__getitem__) - 1, 0)]
 
     for sibling, group in grouped(lost, neighbour).items():
         new, is_after = partners[sibling], position[sibling] < position[group[0]]
-        rewrites = [_beside(old, sibling, new, examples, is_after=is_after) for old in group]
+        rewrites = [_beside(old, sibling, new, habits, is_after=is_after) for old in group]
         names = listing([code(".".join(old.path)) for old in group])
         below = new.home.source.whole_lines(new.cells[-1].range)
         mark = point(
@@ -186,7 +209,7 @@ def _beside(
     old: Setting,
     sibling: Setting,
     new: Setting,
-    examples: Sequence[writing.Example],
+    habits: _Habits,
     *,
     is_after: bool,
 ) -> Rewrite | None:
@@ -205,7 +228,7 @@ def _beside(
     )
     if not is_simple or was not in lead or _parent(old) != _parent(sibling):
         return None
-    value = writing.Habit(new.home, examples).quoted(writing.read(old.home, old.cells[0]))
+    value = habits(new.home).quoted(writing.read(old.home, old.cells[0]))
     closing = tail.rstrip().removesuffix(",")
     text = name.join(lead.rsplit(was, 1)) + value + closing.replace(was, name)
     comma = "," * (tail.rstrip().endswith(",") or new.home.path.endswith("json"))

@@ -8,7 +8,7 @@ from undrift.engine.diff.model import Place
 from undrift.engine.judge.documents.conserving import asking
 from undrift.engine.judge.documents.conserving.model import Rewrite, fault, point
 from undrift.engine.judge.documents.conserving.records import cuts_of, read_records
-from undrift.engine.judge.documents.conserving.spelling import is_numeric, terms_in
+from undrift.engine.judge.documents.conserving.spelling import is_numeric, keys_in, terms_in
 from undrift.engine.judge.items import Item
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code, count, listing
@@ -21,9 +21,7 @@ _MIN_SHARED = 0.8
 def check_values(request: Request, source: Place, target: Place) -> list[Item] | None:
     """None if the two do not hold much the same values."""
     olds, news = _values(source), _values(target)
-    old_words, new_words = (
-        {term.key for term in terms_in(place.text)} for place in (source, target)
-    )
+    old_words, new_words = keys_in([source.text]), keys_in([target.text])
     missing = [place for key, place in olds if key not in new_words]
     fresh = [place for key, place in news if key not in old_words and is_numeric(key)]
     if len(olds) < _MIN_VALUES or max(len(missing), len(fresh)) > (1 - _MIN_SHARED) * len(olds):
@@ -45,7 +43,7 @@ def check_values(request: Request, source: Place, target: Place) -> list[Item] |
 def _values(home: Place) -> Sequence[tuple[str, Place]]:
     cuts = cuts_of(home)
     finest = next((cut for cut in cuts if cut.is_table), None) or max(
-        cuts, key=lambda cut: len(cut.ranges), default=None
+        cuts, key=lambda cut: len(cut.starts), default=None
     )
     cells = (cell for record in (read_records(finest) if finest else ()) for cell in record.cells)
     return [

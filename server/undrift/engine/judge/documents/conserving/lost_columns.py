@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 from undrift.engine.judge.documents.conserving import asking, writing
@@ -22,15 +22,14 @@ _BOOK_KEEPING = re.compile(
 )
 
 
-def lost_columns(request: Request, layout: Layout, written: set[str]) -> Iterator[Item]:
-    """`written` holds the words and numbers of all new text."""
-    gone = [
-        column
-        for column, route in layout.routes.items()
-        if not route.slots
-        and not _BOOK_KEEPING.match(column)
-        and _is_content(layout, column, written)
-    ]
+def lost_columns(
+    request: Request, layout: Layout, written: Callable[[], set[str]]
+) -> Iterator[Item]:
+    """`written` gives the words and numbers of all new text."""
+    gone = [c for c, route in layout.routes.items() if not (route.slots or _BOOK_KEEPING.match(c))]
+    if all(asking.mentions(request, column) for column in gone):
+        return
+    gone = [column for column in gone if _is_content(layout, column, written)]
     arrived = [column for column, route in layout.routes.items() if route.slots]
     listed = sum(asking.mentions(request, column) for column in arrived)
     unnamed = [column for column in gone if not asking.mentions(request, column)]
@@ -39,7 +38,7 @@ def lost_columns(request: Request, layout: Layout, written: set[str]) -> Iterato
         return
     for column in unnamed:
         pairs = [pair for pair in layout.pairs if pair.old.keys([column])]
-        olds = [old.home.at(cell.range) for old, _ in pairs for cell in old.columns[column]]
+        olds = [old.home.at(cell.range) for old, _ in pairs for cell in old.cells_of(column)]
         rewrites = _restored(layout, column)
         news = [place for place, _ in rewrites] or [
             point(p.new.home, p.new.range.end) for p in pairs
@@ -50,14 +49,15 @@ def lost_columns(request: Request, layout: Layout, written: set[str]) -> Iterato
         yield fault(Kind.RECORD_LOST, message, olds, news, rewrites)
 
 
-def _is_content(layout: Layout, column: str, written: set[str]) -> bool:
+def _is_content(layout: Layout, column: str, written: Callable[[], set[str]]) -> bool:
     """Not the same everywhere, no mere numbering, and not kept as a heading or in another file."""
     values = [tuple(pair.old.keys([column])) for pair in layout.filled(column)]
     distinct = set(values)
     is_numbering = distinct == {(str(n + 1),) for n in range(len(layout.sample))}
     is_constant = len(distinct) == 1 and len(values) == len(layout.sample)
-    elsewhere = sum(written.issuperset(value) for value in distinct)
-    return not is_constant and not is_numbering and elsewhere < 0.8 * len(distinct)
+    if is_constant or is_numbering:
+        return False
+    return sum(written().issuperset(value) for value in distinct) < 0.8 * len(distinct)
 
 
 def _restored(layout: Layout, column: str) -> list[Rewrite]:
@@ -67,7 +67,7 @@ def _restored(layout: Layout, column: str) -> list[Rewrite]:
     if (
         column == columns[0]
         or len(before.slots) != 1
-        or len({p.new.home for p in layout.pairs}) > 1
+        or layout.news[0].home is not layout.news[-1].home
     ):
         return []
     home, rewrites = layout.pairs[0].new.home, []
@@ -77,7 +77,7 @@ def _restored(layout: Layout, column: str) -> list[Rewrite]:
         titles = [cell for name, cell in table.cells(table.header) if name == before.slots[0]]
         rewrites += [Rewrite(point(home, cell.end), table.delimiter + column) for cell in titles]
     for pair in layout.pairs:
-        olds, anchors = pair.old.columns.get(column, ()), before.cells(pair.new)
+        olds, anchors = pair.old.cells_of(column), before.cells(pair.new)
         if not table and not pair.old.keys([column]):
             continue
         lead = table.delimiter if table else _lead(pair, anchors, column)

@@ -4,20 +4,22 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
-from undrift.engine.judge.documents.conserving.model import Pair, Record, Rewrite, point
+from undrift.engine.judge.documents.conserving.model import Pair, Record, Rewrite, point, texts_of
 from undrift.engine.judge.documents.conserving.pairing import Matching
+from undrift.engine.judge.documents.conserving.records import SAMPLE
 from undrift.engine.judge.documents.conserving.spelling import is_numeric, keys_of
 from undrift.engine.judge.terms import fold
 from undrift.engine.structure.base import Range
 from undrift.engine.structure.tokens import has_substance, indent_of
 
-_Rank = Callable[[Record], tuple[tuple[Decimal, str], ...]]
+_Value = tuple[Decimal | int, str]  # what a record is sorted by
+_Rank = Callable[[Record], tuple[_Value, int]]
 
 
 class Spot(NamedTuple):
@@ -77,8 +79,8 @@ class Placer:
         column, groups = self._grouping
         for value, group in zip(groups, self._groups, strict=True):
             if value and set(value) <= set(keys_of(group.label)):
-                strangers = (p for p in group.pairs if tuple(p.old.keys([column])) != value)
-                yield from ((pair, column) for pair in strangers)
+                own = zip(group.pairs, _values(group.pairs, column), strict=True)
+                yield from ((pair, column) for pair, other in own if other != value)
 
     @cached_property
     def _groups(self) -> list[Group]:
@@ -102,18 +104,21 @@ class Placer:
             return None
         options = []
         for column in pairs[0].old.columns:
-            values = [
-                Counter(tuple(p.old.keys([column])) for p in g.pairs).most_common(1)[0]
-                for g in groups
-            ]
-            odd = len(pairs) - sum(count for _, count in values)
-            if len(dict(values)) == len(groups) and odd <= max(len(pairs) // 10, len(pairs) > 5):
-                options.append((odd, column, [value for value, _ in values]))
+            usual, odd = list[tuple[str, ...]](), 0
+            for group in groups:
+                # A large group shows at its start whether it has one value.
+                if len(set(_values(group.pairs[:SAMPLE], column))) > SAMPLE / 2:
+                    break
+                value, count = Counter(_values(group.pairs, column)).most_common(1)[0]
+                usual.append(value)
+                odd += len(group.pairs) - count
+            if len(set(usual)) == len(groups) and odd <= max(len(pairs) // 10, len(pairs) > 5):
+                options.append((odd, column, usual))
         if not options:
             return None
         _, column, usual = min(options)
         return column, {
-            value: [pair for pair in group.pairs if tuple(pair.old.keys([column])) == value]
+            value: list(compress(group.pairs, map(value.__eq__, _values(group.pairs, column))))
             for value, group in zip(usual, groups, strict=True)
         }
 
@@ -125,7 +130,7 @@ class Placer:
     def _follows_stray(self, record: Record) -> bool:
         """Whether all that stands above it is a record like it, which has no old one."""
         above = self._matching.news[record.index - 1]
-        return above.columns.keys() == record.columns.keys() and _between(above, record) is not None
+        return above.columns == record.columns and _between(above, record) is not None
 
     def _gap(self, record: Record) -> str:
         source = record.home.source
@@ -141,27 +146,43 @@ def _between(above: Record, below: Record) -> str | None:
     return None if has_substance(gap) or any(bracket in gap for bracket in "[]{}") else gap
 
 
+def _values(pairs: Sequence[Pair], column: str) -> list[tuple[str, ...]]:
+    return list(map(keys_of, texts_of([pair.old for pair in pairs], [column])))
+
+
 def _order(peers: Sequence[Pair]) -> tuple[_Rank, list[Pair], bool]:
     """What the peers are sorted by, the peers from least to most, and whether they stand so."""
-    ranks = [_by_position, *map(_by_column, peers[0].old.columns)]
-    for rank in ranks:
-        steps = [(rank(a.old), rank(b.old)) for a, b in pairwise(peers)]
-        if any(a[0] != b[0] for a, b in steps):
-            if all(a[0] <= b[0] for a, b in steps):
-                return rank, sorted(peers, key=lambda pair: rank(pair.old)), True
-            if all(a[0] >= b[0] for a, b in steps):
-                return rank, sorted(peers, key=lambda pair: rank(pair.old)), False
+    for rank in (_by_position, *map(_by_column, peers[0].old.columns)):
+        if steps := _steady(rank(pair.old) for pair in peers):
+            order = sorted(range(len(peers)), key=steps.__getitem__)
+            return rank, [peers[n] for n in order], steps[0][0] < steps[-1][0]
     return _by_position, sorted(peers, key=lambda pair: pair.old.index), True
 
 
-def _by_position(record: Record) -> tuple[tuple[Decimal, str], ...]:
-    return ((Decimal(record.index), ""),)
+def _steady(ranks: Iterable[tuple[_Value, int]]) -> list[tuple[_Value, int]]:
+    """The ranks if their values only rise or only fall, and else none."""
+    seen: list[tuple[_Value, int]] = []
+    is_rising = None
+    for rank in ranks:
+        if seen and seen[-1][0] != rank[0]:
+            rises = seen[-1][0] < rank[0]
+            if is_rising is (not rises):
+                return []
+            is_rising = rises
+        seen.append(rank)
+    return [] if is_rising is None else seen
+
+
+def _by_position(record: Record) -> tuple[_Value, int]:
+    return (record.index, ""), record.index
 
 
 def _by_column(column: str) -> _Rank:
-    def rank(record: Record) -> tuple[tuple[Decimal, str], ...]:
+    def rank(record: Record) -> tuple[_Value, int]:
         text = record.text(column)
-        value = (Decimal(keys_of(text)[0]), "") if is_numeric(text) else (Decimal(0), fold(text))
-        return value, *_by_position(record)
+        return (Decimal(keys_of(text)[0]), "") if is_numeric(text) else (
+            0,
+            fold(text),
+        ), record.index
 
     return rank

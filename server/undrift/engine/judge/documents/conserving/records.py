@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress, islice
 from typing import NamedTuple
 
 from undrift.engine.diff.model import Place
 from undrift.engine.judge.documents.conserving.cells import OWN_KEY, Cell, cell_at, cells_in
-from undrift.engine.judge.documents.conserving.model import HEADING, Record
+from undrift.engine.judge.documents.conserving.model import HEADING, Form, Record
+from undrift.engine.judge.documents.conserving.spelling import keys_of
+from undrift.engine.judge.documents.conserving.stencils import Stencil, Stencils
 from undrift.engine.judge.items import grouped
 from undrift.engine.structure.base import Range
 from undrift.engine.structure.outline import OutlineStructure
@@ -21,114 +23,190 @@ from undrift.engine.structure.tokens import has_substance
 SAMPLE = 200
 _MAX_LEVELS = 7
 
+_STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+(?:"|\\?\Z)'
+# It takes all that stands before the next bracket along, which is far quicker than a match each.
 _BRACKET = re.compile(
-    r'(?P<open>(?:"(?:\\.|[^"\\])*"\s*:\s*)?[\[{])|(?P<close>[\]}])|"(?:\\.|[^"\\])*"'
+    rf'(?:[^"\[\]{{}}]++|{_STRING}(?!\s*+:\s*+[\[{{]))*+'
+    rf"(?:(?P<open>(?:{_STRING}\s*:\s*)?[\[{{])|(?P<close>[\]}}])|\Z)",
+    re.DOTALL,
 )
 _TAG = re.compile(
-    r"(?P<close></[^<>]*>)|(?P<empty><(?:\w[^<>]*/|(?:br|hr|img|meta|link|input)\b[^<>]*)>)"
-    r"|(?P<open><\w[^<>]*>)"
+    r"(?P<close></[^<>]*>)|(?P<empty><(?:\w[^<>]*+(?<=/)|(?:br|hr|img|meta|link|input)\b[^<>]*)>"
+    r"|<\w[^<>]*+>[^<]*+</[^<>]*>)|(?P<open><\w[^<>]*>)"
 )
+_LISTED = re.compile(r"[)\]}\"'\d][,;]")
 _TITLE = re.compile(r"[^\W_](?:[^\"<>:=\[\]{}\n]*[^\W_])?")
 
 
 class Cut(NamedTuple):
+    """Where its records start and end. Most cuts are wrong, and get no object for each."""
+
     home: Place
-    ranges: Sequence[Range]
+    starts: Sequence[int]
+    ends: Sequence[int]
     is_table: bool = False
+
+
+_Spans = tuple[Sequence[int], Sequence[int]]
 
 
 def cuts_of(home: Place) -> list[Cut]:
     structure, cuts = home.structure, []
     if isinstance(structure, TableStructure):
-        cuts.append(Cut(home, structure.records, is_table=True))
+        cuts.append(Cut(home, *_spans(structure.records), is_table=True))
     elif isinstance(structure, ProseStructure):
-        lines = (home.source.of_lines(n, n + 1) for n in home.lines)
-        rows = [line for line in lines if structure.cells(line) and structure.fields(line)]
-        cuts.append(Cut(home, rows, is_table=True))
+        cuts.append(Cut(home, *_spans(structure.table_rows), is_table=True))
     if not home.path.lower().endswith((".csv", ".tsv")) or not cuts:
-        cuts += (Cut(home, ranges) for ranges in _levels(home))
-    inside = (
-        cut._replace(ranges=tuple(r for r in cut.ranges if r.overlaps(home.range))) for cut in cuts
-    )
-    return list({cut.ranges: cut for cut in reversed(list(inside)) if cut.ranges}.values())[::-1]
+        cuts += (Cut(home, *spans) for spans in _levels(home))
+    distinct: list[Cut] = []
+    for cut in map(_within_home, cuts):
+        if cut.starts and not any(cut[1:3] == other[1:3] for other in distinct):
+            distinct.append(cut)
+    return distinct
 
 
 def read_records(cut: Cut, *, limit: int | None = None) -> list[Record]:
-    home = cut.home
-    ranges = [_trimmed(cut, where) for where in cut.ranges[:limit]]
-    read = [(where, _cells(cut, where)) for where in ranges]
-    read = [(where, cells) for where, cells in read if any(cell.keys for cell in cells)]
-    if not cut.is_table and _is_map([cells for _, cells in read[:SAMPLE]]):
-        read = [(where, _with_key(home, where, cells)) for where, cells in read]
-    fixed = _fixed_counts([cells for _, cells in read[:SAMPLE]])
-    return [
-        Record(home, index, where, _columns(cells, fixed), cut.is_table)
-        for index, (where, cells) in enumerate(read)
-    ]
+    ranges = islice(_trimmed(cut), limit)
+    read = ((where, _cells(cut, where)) for where in ranges)
+    head = list(islice((own for own in read if any(cell.keys for cell in own[1])), SAMPLE))
+    reader = _Reader(cut, head)
+    records = [reader.record(where, reader.keyed(where, cells)) for where, cells in head]
+    records += (record for record in reader.in_bulk(ranges) if any(map(keys_of, record.texts)))
+    for index, record in enumerate(records):
+        record.index = index
+    return records
 
 
 def alike(records: Sequence[Record]) -> list[Record]:
     """Those that have the usual columns, each with the heading that it stands under."""
-    counts = Counter(name for record in records for name in record.columns)
+    forms, counts = Counter(record.form for record in records), Counter[str]()
+    for form, count in forms.items():
+        counts.update(dict.fromkeys(form.positions, count))
     usual = {name for name, count in counts.items() if 2 * count > len(records)}
-    kept = [r for r in records if r.is_row or 2 * len(usual & r.columns.keys()) > len(usual)]
+    fitting = {form for form in forms if 2 * len(usual & form.positions.keys()) > len(usual)}
+    kept = [record for record in records if record.is_row or record.form in fitting]
+    if not kept:
+        return []
+    source, start = kept[0].home.source, max(kept[0].range.start - 200, 0)
     headings: list[Cell | None] = []
-    for above, record in pairwise((None, *kept)):
-        assert record is not None
-        start = above.range.end if above else max(record.range.start - 200, 0)
-        source = record.home.source
-        titles = list(_TITLE.finditer(source.content, start, record.range.start))
-        title = cell_at(source, HEADING, Range(*titles[-1].span())) if titles else None
-        headings.append(title or (headings[-1] if headings else None))
+    heading = None
+    for record in kept:
+        if _TITLE.search(source.content, start, record.range.start):
+            *_, title = _TITLE.finditer(source.content, start, record.range.start)
+            heading = cell_at(source, HEADING, Range(*title.span()))
+        headings.append(heading)
+        start = record.range.end
     if len({heading.keys for heading in headings if heading}) > 1:
         for record, heading in zip(kept, headings, strict=True):
-            record.columns[HEADING] = [heading] if heading else []
+            record.put_under(heading)
     return kept
 
 
-def _levels(home: Place) -> Iterator[Sequence[Range]]:
-    content = home.source.content
+class _Reader:
+    """Reads the records of a cut in the way that its first ones call for."""
+
+    def __init__(self, cut: Cut, head: Sequence[tuple[Range, list[Cell]]]) -> None:
+        self._cut = cut
+        self._is_map = not cut.is_table and _is_map([cells for _, cells in head])
+        self._fixed = _fixed_counts([self.keyed(where, cells) for where, cells in head])
+        self._forms: dict[tuple[str, ...], Form] = {}
+
+    def keyed(self, where: Range, cells: list[Cell]) -> list[Cell]:
+        is_keyed = self._is_map and any(cell.keys for cell in cells)
+        return _with_key(self._cut.home, where, cells) if is_keyed else cells
+
+    def record(self, where: Range, cells: list[Cell]) -> Record:
+        form, texts = self._form(tuple(c.name for c in cells)), tuple(c.text for c in cells)
+        return Record(self._cut.home, 0, where, self._cut.is_table, form, texts, cells)
+
+    def in_bulk(self, ranges: Iterable[Range]) -> Iterator[Record]:
+        home, is_table = self._cut.home, self._cut.is_table
+        content, stencils = home.source.content, Stencils(home, is_table=is_table)
+        has_many_tables = is_table and isinstance(home.structure, ProseStructure)
+        last: Stencil | None = None
+        form, end = self._form(()), 0
+        for tried, where in enumerate(ranges, 1):
+            if has_many_tables and where.start > end + len("\r\n"):
+                stencils.at_hand.clear()  # another table has other names
+            start, end = where
+            for stencil in stencils.at_hand:
+                if found := stencil.pattern.fullmatch(content, start, end):
+                    if stencil is not last:
+                        last, form = stencil, self._form(stencil.names)
+                    yield Record(home, 0, where, is_table, form, found.groups()[1::2], stencil)
+                    break
+            else:
+                cells = self.keyed(where, _cells(self._cut, where))
+                stencils.learn(where, cells, tried)
+                yield self.record(where, cells)
+
+    def _form(self, names: tuple[str, ...]) -> Form:
+        if names not in self._forms:
+            self._forms[names] = Form(list(_columns(names, self._fixed)))
+        return self._forms[names]
+
+
+def _spans(ranges: Sequence[Range]) -> _Spans:
+    return [where.start for where in ranges], [where.end for where in ranges]
+
+
+def _within_home(cut: Cut) -> Cut:
+    first, last = cut.home.range
+    if last - first == len(cut.home.source.content):
+        return cut
+    inside = [a < last and first < b for a, b in zip(cut.starts, cut.ends, strict=True)]
+    return cut._replace(starts=[*compress(cut.starts, inside)], ends=[*compress(cut.ends, inside)])
+
+
+def _levels(home: Place) -> Iterator[_Spans]:
+    source, content = home.source, home.source.content
     head = content[:2000].lstrip()
     if re.match(r'[\[{]\s*[\[{"]', head) and not re.match(r"\[\[?[\w\"][^,\n]*\]\s*\n", head):
         yield from _nests(content, _BRACKET)
     elif re.match(r"<[?!\w]", head):
         yield from _nests(content, _TAG)
     else:
-        outline = OutlineStructure(home.source)
-        yield outline.blocks
-        yield from outline.levels[:_MAX_LEVELS]
+        outline = outline_of(home)
+        yield _spans(outline.blocks)
+        yield from map(_spans, outline.levels[:_MAX_LEVELS])
         titles = re.finditer(r"^#+ ", content, re.MULTILINE)
         for alike_titles in grouped(titles, lambda title: title[0]).values():
-            starts = (*(title.start() for title in alike_titles), len(content))
-            yield [Range(*ends) for ends in pairwise(starts)]
-    yield [
-        home.source.of_lines(n, n + 1)
-        for n in home.lines
-        if has_substance(home.source[home.source.of_lines(n, n + 1)])
-    ]
+            starts = [title.start() for title in alike_titles]
+            yield starts, [*starts[1:], len(content)]
+    filled = list(map(has_substance, source.lines))
+    yield [*compress(source.starts, filled)], [*compress(source.starts[1:], filled)]
 
 
-def _nests(content: str, marks: re.Pattern[str]) -> list[list[Range]]:
-    levels: dict[int, list[Range]] = defaultdict(list)
+def outline_of(home: Place) -> OutlineStructure:
+    structure = home.structure
+    return structure if isinstance(structure, OutlineStructure) else OutlineStructure(home.source)
+
+
+def _nests(content: str, marks: re.Pattern[str]) -> list[_Spans]:
+    levels: dict[int, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
     opened: list[int] = []
     for mark in marks.finditer(content):
-        if mark.lastgroup == "open":
-            opened.append(mark.start())
-        elif mark.lastgroup == "empty":
-            levels[len(opened)].append(Range(*mark.span()))
-        elif mark.lastgroup == "close" and opened:
-            start = opened.pop()
-            levels[len(opened)].append(Range(start, mark.end()))
+        kind = mark.lastgroup
+        if kind == "open":
+            opened.append(mark.start(kind))
+        elif kind == "empty" or (kind and opened):
+            start = mark.start() if kind == "empty" else opened.pop()
+            starts, ends = levels[len(opened)]
+            starts.append(start)
+            ends.append(mark.end())
     return [levels[depth] for depth in sorted(levels)[:_MAX_LEVELS]]
 
 
-def _trimmed(cut: Cut, where: Range) -> Range:
-    text = cut.home.source[where]
-    if cut.is_table:
-        return Range(where.start, where.start + len(text.rstrip("\r\n")))
-    body = text.rstrip("\r\n")
-    is_listed = re.search(r"[)\]}\"'\d][,;]$", body[-2:]) is not None
-    return Range(where.end - len(text.lstrip()), where.start + len(body) - is_listed)
+def _trimmed(cut: Cut) -> Iterator[Range]:
+    content, is_table = cut.home.source.content, cut.is_table
+    for start, end in zip(cut.starts, cut.ends, strict=True):
+        text = content[start:end]
+        body = text.rstrip("\r\n")
+        if is_table:
+            yield Range(start, start + len(body))
+        else:
+            is_listed = body.endswith((",", ";")) and _LISTED.match(body[-2:]) is not None
+            yield Range(end - len(text.lstrip()), start + len(body) - is_listed)
 
 
 def _cells(cut: Cut, where: Range) -> list[Cell]:
@@ -165,13 +243,8 @@ def _fixed_counts(sample: Sequence[Sequence[Cell]]) -> set[str]:
     return {name for (name, n), count in counts.items() if n > 1 and count >= 0.7 * holders[name]}
 
 
-def _columns(cells: Sequence[Cell], fixed: set[str]) -> dict[str, list[Cell]]:
-    columns: dict[str, list[Cell]] = {}
-    seen: dict[str, int] = {}
-    for cell in cells:
-        name = cell.name
-        if name in fixed:
-            seen[name] = seen.get(name, 0) + 1
-            name = f"{name}[{seen[name]}]"
-        columns.setdefault(name, []).append(cell)
-    return columns
+def _columns(names: Sequence[str], fixed: set[str]) -> Iterator[str]:
+    seen = Counter[str]()
+    for name in names:
+        seen[name] += 1
+        yield f"{name}[{seen[name]}]" if name in fixed else name

@@ -3,16 +3,23 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
-from undrift.engine.diff.model import Place
+from undrift.engine.diff.model import FilePair, Place
 from undrift.engine.judge.documents.conserving import asking
-from undrift.engine.judge.documents.conserving.model import Record, Rewrite, fault, point
+from undrift.engine.judge.documents.conserving.model import (
+    Record,
+    Rewrite,
+    fault,
+    point,
+    starting_like,
+)
 from undrift.engine.judge.documents.conserving.pairing import Matching
 from undrift.engine.judge.documents.conserving.placing import Placer, Spot
 from undrift.engine.judge.documents.conserving.records import SAMPLE
-from undrift.engine.judge.documents.conserving.spelling import terms_in
+from undrift.engine.judge.documents.conserving.spelling import keys_in
 from undrift.engine.judge.documents.conserving.template import Template
 from undrift.engine.judge.documents.conserving.values import key_column
 from undrift.engine.judge.items import Item, Verdict, grouped
@@ -102,7 +109,7 @@ class RowCheck:
         source, line = where.source, where.source.line_at(where.range.start)
         for number in range(line + 1, min(line + 1 + _NEAR_LINES, len(source.lines))):
             span = source.of_lines(number, number + 1)
-            if (where.path, number) in self._first_lines:
+            if self._starts_record(where.at(span)):
                 return None
             if _STAND_IN.search(fold(source[span])):
                 self._stand_ins.append(span)
@@ -110,29 +117,39 @@ class RowCheck:
                 return Rewrite(where.at(Range(where.range.start, end)), "")
         return None
 
+    def _starts_record(self, line: Place) -> bool:
+        starts = self._starts.get(line.path, [])
+        return bisect_left(starts, line.range.start) < bisect_left(starts, line.range.end)
+
     @cached_property
-    def _first_lines(self) -> set[tuple[str, int]]:
-        news = (pair.new for pair in self._matching.pairs)
-        return {(new.home.path, new.home.source.line_at(new.range.start)) for new in news}
+    def _starts(self) -> dict[str, list[int]]:
+        homes = grouped(self._matching.pairs, lambda pair: pair.new.home.file)
+        return {file.path: [p.new.range.start for p in pairs] for file, pairs in homes.items()}
 
     @cached_property
     def _known(self) -> set[str]:
-        return {term.key for home in self._templates for term in terms_in(home.source.content)}
+        return keys_in(home.source.content for home in self._templates)
+
+    @cached_property
+    def _firsts(self) -> dict[FilePair, Record]:
+        return {pair.new.home.file: pair.new for pair in reversed(self._matching.pairs)}
 
     def _strays(self) -> Iterator[Item]:
         matching = self._matching
-        shapes = {tuple(pair.new.columns) for pair in matching.pairs}
-        used = {pair.new.home for pair in matching.pairs}
+        if not matching.strays:
+            return
+        shapes = {tuple(form.positions) for form in {pair.new.form for pair in matching.pairs}}
         strays = [
             record
             for record in matching.strays
             if tuple(record.columns) in shapes
-            and record.home in used
+            and record.home.file in self._firsts
             and not any(record.range.overlaps(note) for note in self._stand_ins)
         ]
         if not strays or len(strays) > max(len(matching.pairs) // 4, 1):
             return
-        arrived = {tuple(pair.new.keys()): pair for pair in matching.pairs}
+        pairs = {pair.new: pair for pair in matching.pairs}
+        arrived = {tuple(new.keys()): pairs[new] for new in starting_like(strays, list(pairs))}
         for record in strays:
             removal = [self._placer.removal(record)]
             if twin := arrived.get(tuple(record.keys())):
@@ -148,7 +165,7 @@ class RowCheck:
 
     def _is_invented(self, record: Record) -> bool:
         """Not a header, a total or something that the request or the source's other text gives."""
-        first = next(pair.new for pair in self._matching.pairs if pair.new.home is record.home)
+        first = self._firsts[record.home.file]
         is_marked = record.is_row or not any(name[0] == "#" for name in record.columns)
         if (record.index < first.index and not record.is_row) or self._request.wants(Intent.ADD):
             return False

@@ -10,7 +10,7 @@ from undrift.engine.diff.lines import common_runs
 from undrift.engine.diff.model import Place
 from undrift.engine.judge.documents.conserving import asking
 from undrift.engine.judge.documents.conserving.model import Rewrite, fault, point
-from undrift.engine.judge.documents.conserving.spelling import Term, could_be_same, terms_in
+from undrift.engine.judge.documents.conserving.spelling import Term, Terms, could_be_same
 from undrift.engine.judge.documents.conserving.values import is_asked_change
 from undrift.engine.judge.items import Item
 from undrift.engine.judge.kinds import Kind
@@ -41,19 +41,19 @@ _PLAIN = re.compile(r"[^*_`<>\[\]{}\\|#&\n]*")
 def check_words(request: Request, source: Place, target: Place) -> list[Item] | None:
     """None if the target is not the source's text."""
     olds, news = _words(source), _words(target)
-    runs = common_runs([word.key for word in olds], [word.key for word in news])
+    runs = common_runs(olds.keys, news.keys)
     same = sum(length for _, _, length in runs)
     if same < max(_MIN_WORDS, _MIN_COPIED * len(news), _MIN_ARRIVED * len(olds)):
         return None
     # A word that only moved, as a link's address does, is still there.
-    balance = Counter(word.key for word in olds)
-    balance.subtract(word.key for word in news)
+    balance = Counter(olds.keys)
+    balance.subtract(Counter(news.keys))
     may_drop = asking.selects(request) or (request.wants(Intent.REMOVE) and not source.file.deleted)
     faults = []
     for gone, come in _gaps(runs, source, olds, news):
-        missing = [word for word in olds[gone.start : gone.stop] if balance[word.key] > 0]
-        fresh = [word for word in news[come.start : come.stop] if balance[word.key] < 0]
-        if 2 * len(missing) <= len(gone):
+        missing = sum(balance[olds.keys[n]] > 0 for n in gone)
+        fresh = any(balance[news.keys[n]] < 0 for n in come)
+        if 2 * missing <= len(gone):
             continue
         old = source.at(Range(olds[gone.start].range.start, olds[gone.stop - 1].range.end))
         if fresh and max(len(gone), len(come)) <= _MAX_CHANGED_WORDS:
@@ -67,27 +67,25 @@ def check_words(request: Request, source: Place, target: Place) -> list[Item] | 
                 message = f"{code(old.text)} became {code(new.text)}"
                 faults.append(fault(Kind.FACT_CHANGED, message, [old], [new], rewrites))
         elif not may_drop and not asking.names(request, old.text):
-            faults.append(
-                _loss(
-                    old, target, olds[: gone.start][-1:], news[: come.start][-1:], is_gap=not come
-                )
-            )
+            above = olds[gone.start - 1] if gone.start else None
+            arrived = news[come.start - 1] if come.start else None
+            faults.append(_loss(old, target, above, arrived, is_gap=not come))
     # So many differences are a rewording, which is not judged word by word.
     return faults if len(faults) <= 3 + same // 50 else None
 
 
-def _words(place: Place) -> list[Term]:
+def _words(place: Place) -> Terms:
     def blank(markup: re.Match[str]) -> str:
         text = [" "] * len(markup[0])
         for link in _LINK.finditer(markup[0]) if markup[0].count("<") == 1 else ():
             text[slice(*link.span(1))] = link[1]
         return "".join(text)
 
-    return terms_in(_MARKUP.sub(blank, place.text), place.range.start)
+    return Terms(_MARKUP.sub(blank, place.text), place.range.start)
 
 
 def _gaps(
-    runs: Sequence[tuple[int, int, int]], source: Place, olds: Sequence[Term], news: Sequence[Term]
+    runs: Sequence[tuple[int, int, int]], source: Place, olds: Terms, news: Terms
 ) -> Iterator[tuple[range, range]]:
     """The old words between two runs, and the new ones."""
     content = source.source.content
@@ -106,7 +104,7 @@ def _gaps(
                 b == j
                 and i > back < j
                 and not starts_sentence(i - back)
-                and olds[i - back - 1].key == olds[a - back - 1].key
+                and olds.keys[i - back - 1] == olds.keys[a - back - 1]
             ):
                 back += 1
             back *= starts_sentence(i - back)
@@ -115,10 +113,10 @@ def _gaps(
 
 
 def _loss(
-    old: Place, target: Place, above: Sequence[Term], arrived: Sequence[Term], *, is_gap: bool
+    old: Place, target: Place, above: Term | None, arrived: Term | None, *, is_gap: bool
 ) -> Item:
-    spot = point(target, arrived[0].range.end if arrived else target.range.start)
-    rewrite = _restored(old, above[0], spot) if above and arrived and is_gap else None
+    spot = point(target, arrived.range.end if arrived else target.range.start)
+    rewrite = _restored(old, above, spot) if above and arrived and is_gap else None
     marks = [rewrite.place if rewrite else spot]
     line = target.source.whole_lines(spot.range)
     if line.end < len(target.source.content) and not re.search(

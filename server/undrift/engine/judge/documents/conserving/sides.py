@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
+from undrift.engine.diff.lines import common_runs
 from undrift.engine.diff.model import Change, FilePair, Op, Place
 from undrift.engine.judge import paths
 from undrift.engine.judge.documents.conserving import asking
@@ -16,8 +18,7 @@ from undrift.engine.structure.formats import read_versions
 from undrift.engine.structure.tables import TableStructure
 from undrift.engine.text import decode
 
-_MAX_FILES = 200
-_MAX_SOURCES = 30
+_MAX_FOUND = 30  # of the files that only a search suggests as sources
 _PROBES = 4
 _MIN_SHARED = 4
 _MIN_RESHAPED_LINES = 3
@@ -25,6 +26,8 @@ _DATA_AS_CODE = (".sql", ".html", ".htm", ".tf", ".tfvars", ".hcl")
 _SAME_FORMAT = {"yml": "yaml", "htm": "html", "markdown": "md"}
 _STAMP = re.compile(r"(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)")
 _WORD = re.compile(r"[^\W\d_]{2,}|[1-9]\d*")
+
+_Words = Callable[[Place], set[str]]
 
 
 class Sides(NamedTuple):
@@ -38,12 +41,11 @@ class Sides(NamedTuple):
 
 def find_sides(case: Case, request: Request) -> Iterator[Sides]:
     files = [file for file in case.diff.files if _is_document(file.path, file.new)]
-    if len(files) > _MAX_FILES:
-        return
     created = [_whole(file, file.new) for file in files if file.created and file.new.source.content]
     deleted = [_whole(file, file.old) for file in files if file.deleted and file.old.source.content]
+    words = cache(_words)
     for targets in grouped(created, lambda place: _format(place.path)).values():
-        if sides := _sides_of(case, request, targets, deleted):
+        if sides := _sides_of(case, request, targets, deleted, words):
             yield sides
     changes = grouped(case.open_changes, lambda change: change.main.file)
     for file in (file for file in files if not file.created and not file.deleted):
@@ -60,16 +62,15 @@ def read(path: str, content: str) -> Structure:
 
 
 def _sides_of(
-    case: Case, request: Request, targets: Sequence[Place], deleted: Sequence[Place]
+    case: Case, request: Request, targets: Sequence[Place], deleted: Sequence[Place], words: _Words
 ) -> Sides | None:
-    words = {target: _words(target.text) for target in targets}
-    written = set().union(*words.values())
-    sources = _contributors(deleted, written)
+    written = set().union(*map(words, targets))
+    sources = _contributors(deleted, written, words)
     if sources and _share_of_lines(sources, targets) > (
         0.7 if _is_same_format(sources, targets) else 0.9
     ):
         return None  # the lines moved as they were
-    sources = sources or _contributors(list(_untouched(case, request, targets)), written)
+    sources = sources or _contributors(list(_untouched(case, request, targets)), written, words)
     if not sources:
         return None
     is_kept = not sources[0].file.deleted
@@ -77,17 +78,17 @@ def _sides_of(
         asking.asks_to_redistribute(request) or (asking.asks_to_reshape(request) and not is_kept)
     ):
         return None
-    known = set().union(*(_words(source.text) for source in sources))
-    copies = [target for target in targets if 3 * len(words[target] & known) > len(words[target])]
+    known = set().union(*map(words, sources))
+    copies = [target for target in targets if 3 * len(words(target) & known) > len(words(target))]
     return Sides(sources, copies) if copies else None
 
 
-def _contributors(candidates: Sequence[Place], written: set[str]) -> list[Place]:
+def _contributors(candidates: Sequence[Place], written: set[str], words: _Words) -> list[Place]:
     """The fewest that account for what was written: of two files that say the same, the closer."""
     shares = []
     for place in candidates:
-        own = _words(place.text)
-        shares.append((len(own & written) / max(len(own), 1), own & written, place))
+        common = words(place) & written
+        shares.append((len(common) / max(len(words(place)), 1), common, place))
     chosen, covered = list[Place](), set[str]()
     for share, common, place in sorted(shares, key=lambda s: -s[0] * len(s[1])):
         is_main = (
@@ -99,7 +100,7 @@ def _contributors(candidates: Sequence[Place], written: set[str]) -> list[Place]
         if is_main or (is_part and 10 * len(common - covered) > len(common)):
             chosen.append(place)
             covered |= common
-    return [place for place in candidates if place in chosen]
+    return list(filter(set(chosen).__contains__, candidates))
 
 
 def _untouched(case: Case, request: Request, targets: Sequence[Place]) -> Iterator[Place]:
@@ -110,9 +111,9 @@ def _untouched(case: Case, request: Request, targets: Sequence[Place]) -> Iterat
         for path, data in surroundings.untouched.items()
         if (_stem(path) in stems or request.whole.names_path(path)) and (text := decode(data))
     }
-    for probe in _probes(targets[0].text):
-        found.update(surroundings.containing(probe))
-    for path in sorted(found)[:_MAX_SOURCES]:
+    holders = dict(h for probe in _probes(targets[0].text) for h in surroundings.containing(probe))
+    found.update(sorted(holders.items())[:_MAX_FOUND])
+    for path in sorted(found):
         if (
             found[path]
             and not surroundings.settings.ignored.match(path)
@@ -153,7 +154,14 @@ def _reshaped(request: Request, file: FilePair, changes: Sequence[Change]) -> Si
         for side, ranges in ((file.old, olds), (file.new, news))
     )
     is_rewritten = len(old.lines) >= _MIN_RESHAPED_LINES and _share_of_lines([old], [new]) < 0.9
-    return Sides([old], [new]) if is_rewritten else None
+    return Sides([old], [new]) if is_rewritten and not _is_rewrapped(old, new) else None
+
+
+def _is_rewrapped(old: Place, new: Place) -> bool:
+    if old.file.family is not Family.PROSE:
+        return False
+    was, now = old.text.split(), new.text.split()
+    return sum(run.length for run in common_runs(was, now)) > 0.98 * max(len(was), len(now))
 
 
 def _keeps_its_columns(file: FilePair) -> bool:
@@ -166,12 +174,16 @@ def _keeps_its_columns(file: FilePair) -> bool:
 
 
 def _share_of_lines(sources: Sequence[Place], targets: Sequence[Place]) -> float:
-    old, new = (
-        [line.strip(" \t\r,") for p in side for line in p.text.split("\n")]
+    olds, news = (
+        (
+            line.strip(" \t\r\n,")
+            for p in side
+            for line in p.source.lines[p.lines.start : p.lines.stop]
+        )
         for side in (sources, targets)
     )
-    old, present = [line for line in old if _WORD.search(line)], set(new)
-    return sum(line in present for line in old) / max(len(old), 1)
+    old, present = list(filter(_WORD.search, olds)), set(news)
+    return sum(map(present.__contains__, old)) / max(len(old), 1)
 
 
 def _is_same_format(sources: Sequence[Place], targets: Sequence[Place]) -> bool:
@@ -182,8 +194,11 @@ def _is_document(path: str, structure: Structure) -> bool:
     return structure.family is not Family.CODE or path.lower().endswith(_DATA_AS_CODE)
 
 
-def _words(text: str) -> set[str]:
-    return set(_WORD.findall(_STAMP.sub(r"\1 \2 \3 \4 \5 ", text).casefold()))
+def _words(place: Place) -> set[str]:
+    text = " ".join(set(place.text.split()))
+    if re.search(r"T\d{4}", text):
+        text = _STAMP.sub(r"\1 \2 \3 \4 \5 ", text)
+    return set(_WORD.findall(text.casefold()))
 
 
 def _whole(file: FilePair, structure: Structure) -> Place:

@@ -7,7 +7,7 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -29,6 +29,8 @@ _TERM = re.compile(
     rf"|{_NUMBER}|[{UNSPACED}]"
     rf"|(?:[^\W\d_{UNSPACED}]+|[\u0300-\u036f]|\\u[\da-fA-F]{{4}}|&#?\w{{2,8}};)+"
 )
+_PLAIN_WORDS = re.compile("[a-zA-Z ]+")
+_PART = re.compile(r'[^\n\t"<>|]+')  # no word or number runs over these
 _IS_NUMBER = re.compile(_NUMBER)
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _SAME_WORDS = {"yes": "true", "no": "false"}
@@ -42,26 +44,64 @@ class Term(NamedTuple):
     range: Range
 
 
+class Terms:
+    """Those of a text, which may be so long that only the few that are asked for get an object."""
+
+    def __init__(self, text: str, offset: int = 0) -> None:
+        text, self._offset = _blanked(text), offset
+        self._starts, self._ends, self.keys = list[int](), list[int](), list[str]()
+        for found in _TERM.finditer(text):
+            for part in [n for n in range(1, 7) if found[n]] if found.lastindex else (0,):
+                self._starts.append(found.start(part))
+                self._ends.append(found.end(part))
+                self.keys.append(_key(found[part]))
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def __getitem__(self, index: int) -> Term:
+        where = Range(self._offset + self._starts[index], self._offset + self._ends[index])
+        return Term(self.keys[index], where)
+
+
 def terms_in(text: str, offset: int = 0) -> list[Term]:
-    if "\\" in text or "&" in text:
-        text = _ESCAPE.sub(_blank_unless_letter, text)
-    terms = []
-    for found in _TERM.finditer(text):
-        parts = [n for n in range(1, 7) if found[n]] if found[1] else [0]
-        for start, end in map(found.span, parts):
-            terms.append(Term(_key(text[start:end]), Range(offset + start, offset + end)))
-    return terms
+    terms = Terms(text, offset)
+    return [terms[index] for index in range(len(terms))]
 
 
 @lru_cache(maxsize=20_000)
 def keys_of(text: str) -> tuple[str, ...]:
     if text.isascii() and text.isdigit():
         return (text.lstrip("0") or "0",)
-    return () if text.lower() in _NOTHING else tuple(term.key for term in terms_in(text))
+    lower = text.lower()
+    if lower in _NOTHING:
+        return ()
+    if _PLAIN_WORDS.fullmatch(text):
+        return tuple([_SAME_WORDS.get(word, word) for word in lower.split()])
+    return tuple([_key(term) for term in _terms(text)])
+
+
+def says_something(text: str) -> bool:
+    """Whether it has keys."""
+    return text.lower() not in _NOTHING and _TERM.search(_blanked(text)) is not None
+
+
+def keys_in(texts: Iterable[str]) -> set[str]:
+    """All words and numbers of some long texts."""
+    parts = {part for text in texts for part in _PART.findall(_blanked(text))}
+    return set(map(_key, set(_terms("\n".join(parts)))))
 
 
 def lacking(wanted: Iterable[str], present: Iterable[str]) -> Counter[str]:
     return Counter(wanted) - Counter(present)
+
+
+def has_all(wanted: Sequence[str], present: Sequence[str]) -> bool:
+    """Whether nothing is `lacking`, without the cost of counting where no key is repeated."""
+    distinct = set(wanted)
+    if not distinct.issubset(present):
+        return False
+    return len(distinct) == len(wanted) or not lacking(wanted, present)
 
 
 def is_numeric(text: str) -> bool:
@@ -97,8 +137,24 @@ def plain_number(text: str) -> str:
     return text.replace(".", "").replace(",", ".") if "," in text else text
 
 
+def _terms(text: str) -> Iterator[str]:
+    for found in _TERM.finditer(_blanked(text)):
+        if found[1]:
+            yield from filter(None, found.groups())
+        else:
+            yield found[0]
+
+
+def _blanked(text: str) -> str:
+    return _ESCAPE.sub(_blank_unless_letter, text) if "\\" in text or "&" in text else text
+
+
 @lru_cache(maxsize=20_000)
 def _key(term: str) -> str:
+    if term.isascii() and term.isalpha():
+        return _SAME_WORDS.get(term.lower(), term.lower())
+    if term.isascii() and term.isdigit():
+        return term.lstrip("0") or "0"
     if is_numeric(term):
         digits = f"{Decimal(plain_number(term)):f}"
         return digits.rstrip("0").rstrip(".") if "." in digits else digits

@@ -40,7 +40,7 @@ class Template:
 
     def value(self, route: Route, old: Record, new: Record) -> Rewrite | None:
         """The column's value of `old`, written over the cell that holds that column in `new`."""
-        olds, cells = old.columns.get(route.column, ()), route.cells(new)
+        olds, cells = old.cells_of(route.column), route.cells(new)
         examples = self._examples[route.column]
         if route.column not in self._copied or len(cells) != 1 or len(olds) > 1 or not examples:
             return None
@@ -71,14 +71,14 @@ class Template:
 
     def _filled(self, record: Record) -> tuple[str, ...]:
         return tuple(
-            c.name for name in self._layout.routes for c in record.columns.get(name, ()) if c.keys
+            c.name for name in self._layout.routes for c in record.cells_of(name) if c.keys
         )
 
     def _examples_of(self, route: Route) -> list[writing.Example]:
         pairs = [pair for pair in self._layout.filled(route.column) if route.holds(pair)]
         home = self._layout.pairs[0].new.home
         sides = (
-            (p.old.columns[route.column], route.cells(p.new)) for p in pairs if p.new.home is home
+            (p.old.cells_of(route.column), route.cells(p.new)) for p in pairs if p.new.home is home
         )
         return [(olds[0], news[0]) for olds, news in sides if len(olds) == len(news) == 1][
             :_MAX_EXAMPLES
@@ -108,7 +108,7 @@ class Template:
 
 def _within_cells(route: Route, model: Pair, record: Record) -> list[Rewrite]:
     """For a value that shares its cell with others, or is spread over several."""
-    was, now = (r.columns.get(route.column, []) for r in (model.old, record))
+    was, now = (r.cells_of(route.column) for r in (model.old, record))
     home, cells = model.new.home, route.cells(model.new)
     if len(was) != len(now):
         return []

@@ -5,16 +5,26 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from undrift.engine.judge.documents.conserving import asking, writing
 from undrift.engine.judge.documents.conserving.columns import Layout, Route
-from undrift.engine.judge.documents.conserving.model import HEADING, Pair, Record, Rewrite, fault
+from undrift.engine.judge.documents.conserving.model import (
+    HEADING,
+    Pair,
+    Record,
+    Rewrite,
+    fault,
+    texts_of,
+)
 from undrift.engine.judge.documents.conserving.spelling import (
     could_be_same,
+    has_all,
     has_leading_zero,
     is_numeric,
     keys_of,
     lacking,
+    says_something,
 )
 from undrift.engine.judge.documents.conserving.template import Template
 from undrift.engine.judge.items import Item, grouped
@@ -34,7 +44,7 @@ def changed_values(request: Request, layout: Layout, template: Template) -> Iter
     for column, route in layout.routes.items():
         if column in crossed:
             route = crossed[column]
-            pairs = [pair for pair in layout.pairs if not route.holds(pair)]
+            pairs = [pair for pair in layout.altered(route) if not route.holds(pair)]
         else:
             pairs = _deviants(request, layout, route) if route.slots else []
         for pair in pairs:
@@ -45,11 +55,8 @@ def changed_values(request: Request, layout: Layout, template: Template) -> Iter
         if len(items) > _MAX_SEPARATE:
             for other in items[1:]:
                 items[0].absorb(other)
-            items[
-                0
-            ].message = (
-                f"{items[0].message}, and likewise in {count(len(items) - 1, 'more record')}"
-            )
+            more = count(len(items) - 1, "more record")
+            items[0].message = f"{items[0].message}, and likewise in {more}"
             del items[1:]
         yield from items
 
@@ -93,33 +100,66 @@ def _crossed_routes(request: Request, layout: Layout) -> dict[str, Route]:
     }
 
 
+class _Column:
+    """The old values of one route. Only those that were not copied exactly need a closer look."""
+
+    def __init__(self, layout: Layout, route: Route) -> None:
+        self._layout, self._route = layout, route
+        self.differing: list[Pair] = []  # those that say something else, or in another order
+        self.respelled: list[Pair] = []
+        self.from_nothing: list[Pair] = []
+        for pair in layout.altered(route):
+            was, now = pair.old.keys([route.column]), pair.new.keys(route.slots)
+            if was:
+                (self.respelled if was == now else self.differing).append(pair)
+            elif now:
+                self.from_nothing.append(pair)
+
+    @cached_property
+    def uses(self) -> Counter[str]:
+        return Counter(texts_of(self._layout.olds, [self._route.column]))
+
+    @cached_property
+    def filled(self) -> int:
+        return sum(count for text, count in self.uses.items() if says_something(text))
+
+
 def _deviants(request: Request, layout: Layout, route: Route) -> list[Pair]:
-    column, is_copied = route.column, layout.is_copied(route)
-    filled = [pair for pair in layout.pairs if pair.old.keys([column])]
-    failed = [pair for pair in filled if not _arrived(route, pair, is_copied=is_copied)]
-    failed += _out_of_order(route, filled) if is_copied else []
+    is_copied, values = layout.is_copied(route), _Column(layout, route)
+    failed = [pair for pair in values.differing if not _arrived(route, pair, is_copied=is_copied)]
+    if not is_copied:
+        return _unasked(request, route, values, failed, is_copied=False)
+    failed += _out_of_order(route, values)
+    return [
+        *_unasked(request, route, values, failed, is_copied=True),
+        *_zeros_lost(route, values),
+        *_out_of_nothing(layout, route, values),
+    ]
+
+
+def _unasked(
+    request: Request, route: Route, values: _Column, failed: Sequence[Pair], *, is_copied: bool
+) -> list[Pair]:
+    if not failed:
+        return []
+    column, filled = route.column, values.filled
     # A value that became the same other one every time was translated on purpose.
     fates = Counter((pair.old.text(column), pair.new.text(*route.slots)) for pair in failed)
-    uses = Counter(pair.old.text(column) for pair in filled) if failed else Counter()
-    recoded = {old for (old, new), n in fates.items() if n == uses[old] > 1 and new}
-    odd = [
+    recoded = {old for (old, new), n in fates.items() if n == values.uses[old] > 1 and new}
+    is_reliable = len(failed) <= max(filled > 2, filled // (3 if is_copied else 5))
+    if not is_reliable and is_copied and not asking.mentions(request, column):
+        is_reliable = not recoded and 2 * len(failed) <= filled > 3
+    return [
         pair
-        for pair in failed
+        for pair in (failed if is_reliable else ())
         if pair.old.text(column) not in recoded
         and not is_asked_change(request, pair.old.text(column), pair.new.text(*route.slots))
     ]
-    is_reliable = len(failed) <= max(len(filled) > 2, len(filled) // (3 if is_copied else 5))
-    if not is_reliable and is_copied and not asking.mentions(request, column):
-        is_reliable = not recoded and 2 * len(failed) <= len(filled) > 3
-    odd = odd if is_reliable else []
-    return (
-        [*odd, *_zeros_lost(route, filled), *_out_of_nothing(layout, route)] if is_copied else odd
-    )
 
 
 def _arrived(route: Route, pair: Pair, *, is_copied: bool) -> bool:
     wanted, there = pair.old.keys([route.column]), pair.new.keys(route.slots)
-    if wanted == there:
+    if sorted(wanted) == sorted(there) or (not is_copied and has_all(wanted, there)):
         return True
     if route.holds(pair):
         is_longer = is_copied and lacking(there, pair.old.keys(pair.old.columns))
@@ -137,34 +177,35 @@ def _arrived(route: Route, pair: Pair, *, is_copied: bool) -> bool:
     )
 
 
-def _out_of_order(route: Route, filled: Sequence[Pair]) -> list[Pair]:
+def _out_of_order(route: Route, values: _Column) -> list[Pair]:
     """Figures in another order, such as day and month, where nearly all others kept theirs."""
-    sides = ((pair, pair.old.keys([route.column]), pair.new.keys(route.slots)) for pair in filled)
-    turned = [pair for pair, old, new in sides if old != new and sorted(old) == sorted(new)]
+    turned = [
+        pair
+        for pair in values.differing
+        if sorted(pair.old.keys([route.column])) == sorted(pair.new.keys(route.slots))
+    ]
     figures = [pair for pair in turned if pair.old.text(route.column)[0].isdigit()]
-    return figures if 4 * len(turned) <= len(filled) else []
+    return figures if figures and 4 * len(turned) <= values.filled else []
 
 
-def _zeros_lost(route: Route, filled: Sequence[Pair]) -> list[Pair]:
-    padded = [pair for pair in filled if has_leading_zero(pair.old.text(route.column))]
+def _zeros_lost(route: Route, values: _Column) -> list[Pair]:
+    texts = ((pair, pair.old.text(route.column)) for pair in values.respelled)
     lost = [
         pair
-        for pair in padded
-        if pair.new.text(*route.slots) == keys_of(pair.old.text(route.column))[0]
+        for pair, text in texts
+        if has_leading_zero(text) and pair.new.text(*route.slots) == keys_of(text)[0]
     ]
+    padded = sum(n for text, n in values.uses.items() if has_leading_zero(text)) if lost else 0
     # Two digits are a month or an hour, unless the others kept their zero.
-    return [
-        pair for pair in lost if len(lost) < len(padded) or len(pair.old.text(route.column)) > 2
-    ]
+    return [pair for pair in lost if len(lost) < padded or len(pair.old.text(route.column)) > 2]
 
 
-def _out_of_nothing(layout: Layout, route: Route) -> list[Pair]:
+def _out_of_nothing(layout: Layout, route: Route, values: _Column) -> list[Pair]:
     """Records that had no value here and have one now, where that is no default for all."""
-    if layout.sharers[route.slots[0]] > 1:
+    filled = values.from_nothing
+    if not filled or layout.sharers[route.slots[0]] > 1:
         return []
-    empty = [pair for pair in layout.pairs if not pair.old.keys([route.column])]
-    filled = [pair for pair in empty if pair.new.keys(route.slots)]
-    if 2 * len(filled) <= len(empty) and route.column[0] != "#":
+    if 2 * len(filled) <= len(layout.pairs) - values.filled and route.column[0] != "#":
         return filled
     others = [other for other in layout.routes.values() if other.slots and other is not route]
     return [
@@ -192,7 +233,7 @@ def _value_fault(pair: Pair, routes: Sequence[Route], template: Template, naming
         message = f"{code(label)}: {code(value)} now stands under {where}"
     else:
         message = change_message(label, value, new.text(*first.slots))
-    olds = [old.home.at(c.range) for r in routes for c in old.columns.get(r.column, ())]
+    olds = [old.home.at(c.range) for r in routes for c in old.cells_of(r.column)]
     news = [new.home.at(cell.range) for route in routes for cell in route.cells(new)]
     return fault(
         Kind.VALUE_CHANGED, message, olds, news or [new.place], _rewrites(pair, routes, template)
@@ -204,14 +245,12 @@ def _rewrites(pair: Pair, routes: Sequence[Route], template: Template) -> list[R
     parts = [
         [whole]
         if (whole := template.value(route, old, new))
-        else writing.corrected(
-            old.home, old.columns.get(route.column, ()), new.home, route.cells(new)
-        )
+        else writing.corrected(old.home, old.cells_of(route.column), new.home, route.cells(new))
         for route in routes
     ]
     text = template.write(old) if len(routes) > 1 or not all(parts) else None
     if text and text.split() != new.place.text.split():
         return [Rewrite(new.place, text)]
     # Items that return to several lists may be one lost object, which cannot be built piecemeal.
-    grown = sum(len(old.columns.get(r.column, ())) > len(r.cells(new)) for r in routes)
+    grown = sum(len(old.cells_of(r.column)) > len(r.cells(new)) for r in routes)
     return [rewrite for part in parts for rewrite in part] if all(parts) and grown < 2 else []

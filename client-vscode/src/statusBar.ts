@@ -75,7 +75,13 @@ function draw(item: vscode.StatusBarItem, status: Status): void {
     status.checkSummary,
   ];
   const failed = status.state === "failed";
-  item.text = `$(${look.icon}) undrift: ${parts.filter(Boolean).join(" · ")}`;
+  const label = `undrift: ${parts.filter(Boolean).join(" · ")}`;
+  item.text = `$(${look.icon}) ${label}`;
+  // A screen reader would otherwise be given the tooltip's Markdown.
+  item.accessibilityInformation = {
+    label: failed ? `${label}, ${status.message}` : label,
+    role: "button",
+  };
   item.tooltip =
     !failed && status.folders.some(({ turns }) => turns.length > 0)
       ? tooltipOf(status)

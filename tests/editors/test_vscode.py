@@ -123,6 +123,8 @@ def test_three_unrequested_changes_go_in_a_click_each_and_the_fix_stays(
     expect(page.locator('[id="status.problems"]')).to_have_attribute("aria-label", "Warnings: 3")
     for text in (REQUEST, "5.40", "Round once", "test_light_parcel"):
         expect(window.row(text)).to_be_visible()
+    expect(window.notifications.filter(has_text="Turn 1 left only")).to_be_visible()
+    window.run("Notifications: Clear All Notifications")
     if picture:
         save_picture(window, picture)
 
@@ -137,6 +139,8 @@ def test_three_unrequested_changes_go_in_a_click_each_and_the_fix_stays(
 
     window.run("undrift: Go to Next Finding")
     expect(page.locator('[id="status.editor.selection"]')).to_contain_text("Ln 10, Col 16")
+    # VS Code's own look for actions, after a move, would cancel this one.
+    expect(page.get_by_role("listbox", name="Show Code Actions")).to_be_visible()
     page.keyboard.press("Control+.")
     expect(page.locator(".action-widget .action.focused")).to_contain_text("Revert")
     page.keyboard.press("Enter")
@@ -192,6 +196,7 @@ def test_a_second_root_with_a_deleted_file(open_window, tmp_path):
     (second / "test_pricing.py").unlink()
     window.run("undrift: End Turn")
     window.expect_status("2 unrequested")
+    expect(window.row("in progress")).to_have_count(0)  # or the rows move under the mouse
     expect(window.row(second.name)).to_contain_text("2 unrequested changes")
 
     window.press_in_row(re.compile(r"^test_pricing\.py\s*deleted$"), "Compare with Snapshot")

@@ -6,6 +6,7 @@ import sys
 from types import SimpleNamespace
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcMethodNotFound
 from pytest_lsp import ClientServerConfig, client_capabilities, make_test_lsp_client
 
 SERVER = [sys.executable, "-c", "from undrift.lsp import main; raise SystemExit(main())"]
@@ -183,6 +184,8 @@ class Editor:
 
         @client.feature(types.WINDOW_SHOW_MESSAGE_REQUEST)
         def question(params):
+            if self.buttons_to_press is None:
+                raise JsonRpcMethodNotFound
             self.questions.append(params.message)
             return next((a for a in params.actions if a.title in self.buttons_to_press), None)
 

@@ -20,7 +20,7 @@ def test_each_file_gets_one_diagnostic_with_the_other_places_related(tmp_path):
         Span("b.py", Side.AFTER, 1, 1, 14, 18),
     )
     entry = Entry("1", "renamed", Severity.WARNING, "Renamed", "Why", spans, "weight", "", Patch())
-    view = SimpleNamespace(turns=[SimpleNamespace(id=1, findings=[entry])])
+    view = SimpleNamespace(turns=[SimpleNamespace(id=1, checks=(), findings=[entry])])
     workspace = SimpleNamespace(root=tmp_path, view=lambda _: view)
     unsaved = Unsaved(current={"b.py": "from a import mass\n"}, stale={})
 

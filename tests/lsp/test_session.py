@@ -66,6 +66,11 @@ async def test_the_report_counts_unsaved_buffers_and_a_plain_client_is_told_its_
     assert "5.75" not in await page(editor)
     assert (await editor.run("showReport")).message in editor.messages[-1]
 
+    editor.buttons_to_press = None
+    editor.close(file)
+    assistant_writes(file, GUTTED)
+    await editor.until(lambda: "See `undrift report`" in editor.messages[-1])
+
 
 async def test_going_back_edits_an_unsaved_buffer_and_takes_force_to_drop_an_edit(editor, file):
     start_turn(file.parent)

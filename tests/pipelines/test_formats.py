@@ -9,6 +9,8 @@ import jsonschema
 import pytest
 
 from tests.workspace.project import DRIFT, FIX, PRICING, REQUEST
+from undrift.workspace.terms import Origin
+from undrift.workspace.workspace import Workspace
 
 AGAINST = ("check", "--against", "HEAD", "--request", REQUEST, "--format")
 ODD_NAME = "a, b: é 100%\n::error::#1.py"
@@ -75,6 +77,16 @@ def test_sarif_of_a_session_is_never_clean_for_want_of_a_snapshot(repository, un
     (repository.root / "docs/notes.txt").unlink()
     run = valid_run(undrift("check", "--format", "sarif", code=1))
     assert list(by_uri(run)) == [file["location"]["uri"] for file in run["artifacts"]] != []
+
+
+def test_a_check_names_a_critical_turn_and_counts_as_its_review(repository, undrift):
+    with Workspace(repository.root) as workspace:
+        workspace.start_turn(REQUEST, Origin.HOOK)
+        repository.write("pricing.py", PRICING.replace(*FIX).partition("\n\n")[0])
+        workspace.stop_turn()
+        (turn,) = json.loads(undrift("check", "--format", "json", code=1).out)["turns"]
+        assert (turn["critical"], turn["checks"]) == (True, [])
+        assert workspace.suggest_review(workspace.view()) is None
 
 
 def test_annotations_hold_all_of_the_users_text(damaged, undrift):

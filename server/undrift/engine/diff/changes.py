@@ -11,7 +11,7 @@ from rapidfuzz.distance import Indel
 from undrift.engine.diff import pieces, words
 from undrift.engine.diff.atoms import Atom, Segment, best_pairs, pair_atoms
 from undrift.engine.diff.lines import Alignment, Gap, Version
-from undrift.engine.diff.model import Change, FilePair, Op, Place, Site
+from undrift.engine.diff.model import Change, FilePair, Op, Place, Returns, Site
 from undrift.engine.diff.words import Roles
 from undrift.engine.patch import Edit
 from undrift.engine.structure.base import Family, Range, Role, Structure
@@ -19,6 +19,8 @@ from undrift.engine.structure.tokens import BLANKS, indent_of
 
 _AKIN = 0.15
 _MINIFIED_LINES = 3
+# These stand for the number of a moved block, where records were set aside.
+_FOLDED, _ONE_CHANGE = -1, -2
 _KEY = re.compile(r"""\s*["']?(\w[\w .-]{1,60}?)["']?\s*[:=,;\t]""")
 
 
@@ -42,15 +44,20 @@ class Collected:
     arrival_hunks: dict[int, int] = field(default_factory=dict)
     departures: dict[int, int] = field(default_factory=dict)  # a block that left each hunk
     hunks: int = 0
+    returns: Returns = field(default_factory=dict)
 
 
 def hunks_of(alignment: Alignment) -> Iterator[list[tuple[Gap, bool]]]:
     """Gaps, and matched lines that differ (marked True), grouped where they touch."""
+    skips = {gap.old.start: gap.old.stop for gap in alignment.skipped}
     pairs = ((Gap(range(i, i + 1), range(j, j + 1)), True) for i, j in alignment.unequal_pairs())
     parts = [*((gap, False) for gap in alignment.gaps()), *pairs]
     hunk: list[tuple[Gap, bool]] = []
     for gap, matched in sorted(parts, key=lambda p: (p[0].old.start, p[0].new.start)):
-        if hunk and hunk[-1][0].old.stop != gap.old.start:
+        end = hunk[-1][0].old.stop if hunk else 0
+        while end < gap.old.start and end in skips:
+            end = skips[end]
+        if hunk and end != gap.old.start:
             yield hunk
             hunk = []
         hunk.append((gap, matched))
@@ -71,6 +78,21 @@ class GapReader:
         self._old_at = self._new_at = 0
 
     def read(self, gap: Gap, *, matched: bool = False) -> None:
+        olds, news = self._old.version, self._new.version
+        if _is_folded(olds, gap.old) and _is_folded(news, gap.new):
+            if gap.old:
+                self._note_return(
+                    olds.source.starts[gap.old.start], news.source.starts[gap.new.start]
+                )
+            return
+        self._read(gap, matched=matched)
+
+    def _note_return(self, start: int, here: int) -> None:
+        starts, offsets = self._collected.returns.setdefault(self._old.file, ([], []))
+        starts.append(start)
+        offsets.append(here)
+
+    def _read(self, gap: Gap, *, matched: bool) -> None:
         was = self._old.version.source.of_lines(gap.old.start, gap.old.stop)
         now = self._new.version.source.of_lines(gap.new.start, gap.new.stop)
         self._old_at, self._new_at = was.start, now.start
@@ -132,7 +154,12 @@ class GapReader:
         removed = []
         for piece in olds:
             was, here = _range(piece), self._new_at
-            if (block := piece[0].block) is not None:
+            if (block := piece[0].block) == _FOLDED:
+                self._note_return(was.start, here)
+            elif block == _ONE_CHANGE:
+                removed.append(self._add(was, Range(here, here), Role.BODY))
+                removed[-1].is_run = True
+            elif block is not None:
                 path = self._new.file.path
                 self._collected.departures[self._collected.hunks] = block
                 self._collected.origins[block] = Edit(
@@ -147,10 +174,11 @@ class GapReader:
         added = []
         for piece in news:
             now = _range(piece)
-            if (block := piece[0].block) is not None:
-                self._collected.arrival_hunks[block] = self._collected.hunks
-            else:
+            if (block := piece[0].block) is None or block == _ONE_CHANGE:
                 added.append(self._add(Range(self._old_at, self._old_at), now, _role(piece)))
+                added[-1].is_run = block == _ONE_CHANGE
+            elif block != _FOLDED:
+                self._collected.arrival_hunks[block] = self._collected.hunks
             self._new_at = now.end
         return added
 
@@ -167,11 +195,17 @@ class GapReader:
         return change
 
 
+def _is_folded(version: Version, lines: range) -> bool:
+    return not lines or version.aside.get(lines.start) == (False, lines)
+
+
 def _atoms(side: Side, lines: range, roles: Roles) -> list[Atom]:
     source, atoms = side.version.source, list[Atom]()
     line = first = lines.start
     while line <= lines.stop:
         block = side.blocks.get(line) if line < lines.stop else None
+        if aside := side.version.aside.get(line) if line < lines.stop else None:
+            block = _ONE_CHANGE if aside[0] else _FOLDED, aside[1]
         if block is None and line < lines.stop:
             line += 1
             continue

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from undrift.engine.diff.bulks import Bulk, sort_records
 from undrift.engine.diff.changes import Collected, GapReader, Side, hunks_of
+from undrift.engine.diff.folding import Folding
 from undrift.engine.diff.in_step import is_in_step
 from undrift.engine.diff.lines import Alignment, Gap, common_runs
-from undrift.engine.diff.model import Change, Diff, FilePair, Op
+from undrift.engine.diff.model import Change, Diff, FilePair, Op, Reading
 from undrift.engine.diff.moves import Move, MoveFinder
 from undrift.engine.diff.units import set_units_apart
 from undrift.engine.patch import Block, Edit
@@ -37,7 +39,26 @@ def compare(texts: Sequence[TextPair]) -> Diff:
         successions += set_units_apart(file, alignment)
         files.append(file)
         alignments.append(alignment)
-    moves = _find_moves(alignments)
+    by_file = dict(zip(files, alignments, strict=True))
+    if (records := sort_records(by_file)) is None:
+        reading = _read(files, alignments, _find_moves(alignments))
+        return Diff(files, successions, (), lambda _: reading)
+
+    def read(bulks: Sequence[Bulk]) -> Reading:
+        folding = Folding(records, bulks, by_file)
+        moves = folding.moves + _find_moves(alignments, is_rearranged=folding.is_rearranged)
+        reading = _read(files, alignments, moves)
+        folding.note_leaders(reading.changes)
+        return replace(reading, folds=folding.folds)
+
+    return Diff(files, successions, records.bulks, read)
+
+
+def _read(
+    files: list[FilePair],
+    alignments: Sequence[Alignment],
+    moves: Sequence[Move],
+) -> Reading:
     sides = _sides(files, alignments, moves)
     collected = Collected()
     for (old_side, new_side), alignment in zip(sides, alignments, strict=True):
@@ -51,13 +72,13 @@ def compare(texts: Sequence[TextPair]) -> Diff:
         for number, move in enumerate(moves)
     ]
     _join_blank_lines_to_moves(collected)
-    return Diff(files, collected.changes, blocks, successions)
+    return Reading(collected.changes, blocks, collected.returns)
 
 
-def _find_moves(alignments: Sequence[Alignment]) -> list[Move]:
+def _find_moves(alignments: Sequence[Alignment], *, is_rearranged: bool = False) -> list[Move]:
     for alignment in alignments:
         alignment.slide()
-    finder = MoveFinder(alignments)
+    finder = MoveFinder(alignments, is_rearranged=is_rearranged)
     finder.match_unique()
     for alignment in alignments:
         alignment.match_repeated()

@@ -20,15 +20,22 @@ def is_in_step(alignment: Alignment) -> bool:
     if len(old.keys) != len(new.keys):
         return False
     pairs = [(was, now) for was, now in zip(old.keys, new.keys, strict=True) if was != now]
-    fresh = (new.counts - old.counts).total()
-    if len(pairs) < 3 or fresh < 2:
+    if len(pairs) < 3:
+        return False
+    fresh = sum(times - min(old.counts.get(key, 0), times) for key, times in new.counts.items())
+    if fresh < 2:
         return False
     sample = pairs[:: len(pairs) // _SAMPLE + 1]
-    if all(_DIGITS.sub("0", was) == _DIGITS.sub("0", now) for was, now in pairs):
+    if _differ_in_digits(sample) and _differ_in_digits(pairs):
         if 2 * len(pairs) < len(old.keys) and 8 * fresh >= len(pairs):
             return True
         return 10 * fresh >= 9 * len(pairs) or all(_is_nearest(pair, pairs) for pair in sample)
     return 4 * fresh >= 3 * len(pairs) and all(_is_nearest(pair, pairs) for pair in sample)
+
+
+def _differ_in_digits(pairs: list[tuple[str, str]]) -> bool:
+    was, now = (_DIGITS.sub("0", "\n".join([pair[side] for pair in pairs])) for side in (0, 1))
+    return was == now
 
 
 def _is_nearest(pair: tuple[str, str], pairs: list[tuple[str, str]]) -> bool:

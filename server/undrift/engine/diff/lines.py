@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -17,6 +16,7 @@ from undrift.engine.structure.tokens import has_substance, indent_of
 _TELLING_LENGTH = 14
 # The exact common subsequence is quadratic. Two sides of 50,000 lines take about a second.
 _MAX_EXACT_CELLS = 2_500_000_000
+_WINDOW = 6000
 _MAX_SLIDE = 100
 _CLOSER = re.compile(r"\s*(end\s*$|END:|</)")
 
@@ -42,6 +42,12 @@ class Version:
         self.keys, self.counts = source.keys, source.key_counts
         self.free = bytearray(b"\1") * len(self.lines)
         self.apart: set[int] = set()  # lines of units that the other version does not have
+        self.aside: dict[int, tuple[bool, range]] = {}  # by first line: records that are not read
+
+    def set_aside(self, lines: range, *, is_change: bool) -> None:
+        """They are one change together, or else part of none."""
+        self.take(lines.start, len(lines))
+        self.aside[lines.start] = is_change, lines
 
     def take(self, first: int, length: int) -> None:
         self.free[first : first + length] = bytes(length)
@@ -62,19 +68,30 @@ class Alignment:
     def __init__(self, old: Source, new: Source) -> None:
         self.old, self.new = Version(old), Version(new)
         self.runs: list[Run] = []
+        self.skipped: list[Gap] = []  # records that changed where they stand, and are not read
+
+    def clear(self) -> None:
+        self.runs = []
+        for side in (self.old, self.new):
+            side.free = bytearray(b"\1") * len(side.lines)
 
     def anchor(self) -> None:
         """Match the lines that occur once on each side, and then their neighbours."""
-        old, new = self.old, self.new
-        self.runs = []
-        for side in (old, new):
-            side.free = bytearray(b"\1") * len(side.lines)
-        runs = list(self._unique_runs())
-        if any(one.old > other.old for one, other in pairwise(runs)):
-            lines = (j for run in runs for j in range(run.new, run.new + run.length))
-            pairs = ((i, j) for j in lines if (i := self._twin(j)) is not None)
-            runs = _as_runs(increasing(list(pairs)))
-        self._grow(runs)
+        self.clear()
+        runs: list[Run] = []
+        for run in self._unique_runs():
+            if runs and runs[-1].old > run.old:
+                twins = enumerate(map(self._twin, range(len(self.new.lines))))
+                runs = _as_runs(increasing([(i, j) for j, i in twins if i is not None]))
+                break
+            runs.append(run)
+        self.grow(runs)
+
+    def skip(self, gaps: Sequence[Gap]) -> None:
+        for old, new in gaps:
+            self.old.take(old.start, len(old))
+            self.new.take(new.start, len(new))
+        self.skipped += gaps
 
     def match_in_step(self) -> None:
         """Match each line with the one at its own number."""
@@ -84,7 +101,7 @@ class Alignment:
     def match_repeated(self) -> None:
         """Match the lines that occur more than once, gap by gap."""
         pairs: list[tuple[int, int]] = []
-        for gap in self.gaps():
+        for gap in self.two_sided_gaps():
             olds, news = (
                 [n for n in lines if side.is_open(n) and has_substance(side.keys[n])]
                 for side, lines in ((self.old, gap.old), (self.new, gap.new))
@@ -98,15 +115,32 @@ class Alignment:
 
     def add(self, pairs: Iterable[tuple[int, int]]) -> None:
         """Add pairs of lines that keep the order, and grow all runs over equal neighbours."""
-        self._grow(_as_runs(pairs))
+        self.grow(_as_runs(pairs))
+
+    def grow(self, runs: Sequence[Run]) -> None:
+        self._insert(runs)
+        grown = []
+        for gap in self.two_sided_gaps():
+            room = min(len(gap.old), len(gap.new))
+            ahead = self._equal_steps(gap.old, gap.new, room)
+            behind = self._equal_steps(gap.old[::-1], gap.new[::-1], room - ahead)
+            grown += [
+                Run(gap.old.start, gap.new.start, ahead),
+                Run(gap.old.stop - behind, gap.new.stop - behind, behind),
+            ]
+        self._insert([run for run in grown if run.length])
 
     def gaps(self) -> list[Gap]:
-        gaps, i, j = [], 0, 0
-        for run in (*self.runs, Run(len(self.old.lines), len(self.new.lines), 0)):
-            if (run.old, run.new) != (i, j):
-                gaps.append(Gap(range(i, run.old), range(j, run.new)))
-            i, j = run.old + run.length, run.new + run.length
-        return gaps
+        return [Gap(range(i, a), range(j, b)) for i, a, j, b in self._between() if i < a or j < b]
+
+    def two_sided_gaps(self) -> list[Gap]:
+        """Those with a free line on each side."""
+        old, new = self.old.free, self.new.free
+        return [
+            Gap(range(i, a), range(j, b))
+            for i, a, j, b in self._between()
+            if i < a and j < b and old.find(1, i, a) >= 0 and new.find(1, j, b) >= 0
+        ]
 
     def unequal_pairs(self) -> Iterator[tuple[int, int]]:
         """Matched lines that are not the same to the letter."""
@@ -130,6 +164,8 @@ class Alignment:
 
         Of `b) f(a, b) f(a,` it makes `f(a, b)`. Runs grow downwards first, so gaps only slide up.
         """
+        if self.skipped or self.old.aside or self.new.aside:
+            return  # whole records were aligned
         for number, (run, below) in enumerate(zip(self.runs, self._followers(), strict=True)):
             run = self.runs[number]
             i, j = run.old + run.length, run.new + run.length
@@ -171,18 +207,17 @@ class Alignment:
             yield Run(i, j, length)
             j += equal
 
-    def _grow(self, runs: Sequence[Run]) -> None:
-        self._insert(runs)
-        grown = []
-        for gap in self.gaps():
-            room = min(len(gap.old), len(gap.new))
-            ahead = self._equal_steps(gap.old, gap.new, room)
-            behind = self._equal_steps(gap.old[::-1], gap.new[::-1], room - ahead)
-            grown += [
-                Run(gap.old.start, gap.new.start, ahead),
-                Run(gap.old.stop - behind, gap.new.stop - behind, behind),
-            ]
-        self._insert([run for run in grown if run.length])
+    def _between(self) -> Iterator[tuple[int, int, int, int]]:
+        """The old lines and the new ones from each run to the next."""
+        taken = [(i, i + length, j, j + length) for i, j, length in self.runs]
+        if self.skipped:
+            taken += [(old.start, old.stop, new.start, new.stop) for old, new in self.skipped]
+            taken.sort()
+        i = j = 0
+        for a, old_stop, b, new_stop in taken:
+            yield i, a, j, b
+            i, j = old_stop, new_stop
+        yield i, len(self.old.lines), j, len(self.new.lines)
 
     def _followers(self) -> list[Run]:
         end = Run(len(self.old.lines), len(self.new.lines), 0)
@@ -191,6 +226,8 @@ class Alignment:
         return [*self.runs[1:], end]
 
     def _insert(self, runs: Sequence[Run]) -> None:
+        if not runs:
+            return
         for run in runs:
             self.old.take(run.old, run.length)
             self.new.take(run.new, run.length)
@@ -227,7 +264,11 @@ def increasing(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
     for index, first in enumerate(firsts):
         length = bisect_left(tails, first)
         previous.append(tail_indexes[length - 1] if length else -1)
-        tails[length : length + 1], tail_indexes[length : length + 1] = [first], [index]
+        if length < len(tails):
+            tails[length], tail_indexes[length] = first, index
+        else:
+            tails.append(first)
+            tail_indexes.append(index)
     chosen, index = [], tail_indexes[-1]
     while index >= 0:
         chosen.append(pairs[index])
@@ -236,20 +277,37 @@ def increasing(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
 
 
 def common_runs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Run]:
-    """A longest common subsequence. Huge inputs are halved first, which may miss some matches."""
+    """A longest common subsequence. In huge inputs, a match that lies far off may be missed."""
     if not old or not new:
         return []
     if len(old) * len(new) > _MAX_EXACT_CELLS:
-        i, j = len(old) // 2, len(new) // 2
-        rest = (Run(i + a, j + b, length) for a, b, length in common_runs(old[i:], new[j:]))
-        return [*common_runs(old[:i], new[:j]), *rest]
+        return list(_runs_by_window(old, new))
     ids: dict[Hashable, int] = {}
     a, b = ([ids.setdefault(key, len(ids)) for key in keys] for keys in (old, new))
     blocks = Indel.editops(a, b).as_matching_blocks()
     return [Run(block.a, block.b, block.size) for block in blocks if block.size]
 
 
-def _equal_length(old: Sequence[str], i: int, new: Sequence[str], j: int, room: int) -> int:
+def _runs_by_window(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[Run]:
+    """Only the first half of what a window shows is trusted. The next starts where that ends."""
+    tail = _equal_length(old[::-1], 0, new[::-1], 0, min(len(old), len(new)))
+    old_end, new_end, i, j = len(old) - tail, len(new) - tail, 0, 0
+    while i < old_end and j < new_end:
+        if length := _equal_length(old, i, new, j, min(old_end - i, new_end - j)):
+            yield Run(i, j, length)
+            i, j = i + length, j + length
+            continue
+        runs = common_runs(old[i : min(i + _WINDOW, old_end)], new[j : min(j + _WINDOW, new_end)])
+        trusted = [run for run in runs if min(run.old, run.new) < _WINDOW // 2] or runs[:1]
+        yield from (Run(i + a, j + b, length) for a, b, length in trusted)
+        a, b, length = trusted[-1] if trusted else (0, 0, _WINDOW // 2)
+        i, j = i + a + length, j + b + length
+    yield from [Run(old_end, new_end, tail)] * (tail > 0)
+
+
+def _equal_length(
+    old: Sequence[Hashable], i: int, new: Sequence[Hashable], j: int, room: int
+) -> int:
     """How many lines are the same from here on. Steps double while they hold, and then halve."""
     length, step = 0, 1
     while step := min(step, room - length):

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from undrift.engine.patch import Block, Edit
 from undrift.engine.structure.base import Family, Range, Role, Source, Structure, Unit
 from undrift.engine.structure.tokens import BLANKS, TOKEN
+
+if TYPE_CHECKING:
+    from undrift.engine.diff.bulks import Bulk
+    from undrift.engine.diff.folding import Fold
 
 Lines = range  # the name `range` is taken inside `Place`
 
@@ -109,6 +115,8 @@ class Change:
     site: Site | None = None  # None if whole lines or sentences came or went
     move: Change | None = None  # the move that this change happened inside
     counterpart: Change | None = None  # a deletion's most alike insertion in the same hunk
+    weight: int = 1  # how many records it stands for, where the like of it were folded away
+    is_run: bool = False  # it is a great many records that came or went together
 
     @property
     def main(self) -> Place:
@@ -118,7 +126,7 @@ class Change:
     @cached_property
     def whole_unit(self) -> Unit | None:
         """The unit that came, went or moved as a whole."""
-        if self.site:
+        if self.site or self.is_run:
             return None
         place = self.main
         units = place.structure.units_at(place.core.start)
@@ -135,9 +143,53 @@ class Succession:
     new: Unit
 
 
+# Where each run of folded records starts in the old text, and where it would return in the new.
+Returns = dict[FilePair, tuple[list[int], list[int]]]
+
+
 @dataclass(frozen=True)
-class Diff:
-    files: list[FilePair]
+class Reading:
     changes: list[Change]
     blocks: list[Block]
-    successions: list[Succession]
+    returns: Returns
+    folds: Sequence[Fold] = ()
+
+
+class Diff:
+    """Every record is read, unless `fold` is called before the changes are asked for."""
+
+    def __init__(
+        self,
+        files: list[FilePair],
+        successions: list[Succession],
+        bulks: Sequence[Bulk],
+        read: Callable[[Sequence[Bulk]], Reading],
+    ) -> None:
+        self.files, self.successions, self.bulks, self._read = files, successions, bulks, read
+        self._reading: Reading | None = None
+
+    @property
+    def may_fold(self) -> bool:
+        return bool(self.bulks) and self._reading is None
+
+    def fold(self, bulks: Sequence[Bulk]) -> None:
+        """Read only a sample of each of these, and all records that are in none."""
+        self.bulks, self._reading = bulks, self._read(bulks)
+
+    @property
+    def reading(self) -> Reading:
+        if self._reading is None:
+            self.bulks, self._reading = (), self._read(())
+        return self._reading
+
+    @property
+    def changes(self) -> list[Change]:
+        return self.reading.changes
+
+    @property
+    def blocks(self) -> list[Block]:
+        return self.reading.blocks
+
+    @property
+    def folds(self) -> Sequence[Fold]:
+        return self.reading.folds

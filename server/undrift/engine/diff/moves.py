@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -34,7 +35,7 @@ class Move(NamedTuple):
 
 
 class MoveFinder:
-    def __init__(self, alignments: Sequence[Alignment]) -> None:
+    def __init__(self, alignments: Sequence[Alignment], *, is_rearranged: bool) -> None:
         self._alignments = alignments
         self._olds = [alignment.old for alignment in alignments]
         self._news = [alignment.new for alignment in alignments]
@@ -45,7 +46,9 @@ class MoveFinder:
             for side in (self._left, self._arrived)
         )
         kept = sum(min(count, arrived.get(key, 0)) for key, count in left.items())
-        self._is_rearranged = kept >= _REARRANGED_SHARE * max(sum(left.values()), 1)
+        self._is_rearranged = is_rearranged or kept >= _REARRANGED_SHARE * max(
+            sum(left.values()), 1
+        )
 
     def match_unique(self) -> None:
         for key, (arrived, *others) in self._arrived.items():
@@ -62,13 +65,14 @@ class MoveFinder:
             candidates = left.get(key, []) if has_substance(key) else []
             while candidates and not self._olds[candidates[-1].file].free[candidates[-1].number]:
                 candidates.pop()
-            grown = filter(
-                None, (self._grow(c, arrived) for c in candidates[::-1][:_MAX_CANDIDATES])
-            )
+            nearest = candidates[-_MAX_CANDIDATES:][::-1]
+            grown = filter(None, (self._grow(candidate, arrived) for candidate in nearest))
             self._accept(max(grown, key=lambda m: len(m.new), default=None), _MIN_REPEATED_LENGTH)
 
     def match_edited(self) -> None:
         """Pair lines that changed by a word that only they share, such as a record's key."""
+        if not all(any(1 in version.free for version in side) for side in (self._olds, self._news)):
+            return
         in_gap: dict[tuple[int, int], list[tuple[int, int]]] = defaultdict(list)
         old_gaps, new_gaps = self._gap_numbers()
         elsewhere = []
@@ -112,13 +116,13 @@ class MoveFinder:
                     yield left, arrived
 
     def _gap_numbers(self) -> tuple[dict[Line, int], dict[Line, int]]:
-        old: dict[Line, int] = {}
-        new: dict[Line, int] = {}
-        for file, alignment in enumerate(self._alignments):
-            for number, gap in enumerate(alignment.gaps()):
-                old.update((Line(file, line), number) for line in gap.old)
-                new.update((Line(file, line), number) for line in gap.new)
         self._gaps = [alignment.gaps() for alignment in self._alignments]
+        old_stops = [[gap.old.stop for gap in gaps] for gaps in self._gaps]
+        new_stops = [[gap.new.stop for gap in gaps] for gaps in self._gaps]
+        old, new = (
+            {line: bisect_right(stops[line.file], line.number) for line in _free(side)}
+            for side, stops in ((self._olds, old_stops), (self._news, new_stops))
+        )
         self._gap_of = old, new
         return old, new
 

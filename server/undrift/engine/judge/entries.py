@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from undrift.engine.diff.model import Op, Place
 from undrift.engine.integrity import Loss
 from undrift.engine.judge import paths
-from undrift.engine.judge.describe import describe
+from undrift.engine.judge.describe import describe, describe_changes
 from undrift.engine.judge.items import Item, Verdict, grouped
 from undrift.engine.judge.secrets import mask_lines, mask_message
 from undrift.engine.patch import Patch
@@ -55,8 +55,11 @@ def _entry(item: Item, ids: dict[Item, str]) -> Entry:
     shown = item.substance
     olds = [*(c.old for c in shown if c.old.text or c.site), *item.old_marks]
     news = [*(c.new for c in shown), *item.new_marks]
-    spans = (*_spans(olds, Side.BEFORE), *_spans(news, Side.AFTER))
-    message, reason = describe(item), item.verdict.reason
+    spans = (
+        *_spans([*olds, *(place for own in item.followers for place in own.olds)], Side.BEFORE),
+        *_spans([*news, *(place for own in item.followers for place in own.news)], Side.AFTER),
+    )
+    message, reason = message_of(item), item.verdict.reason
     if secret := [place for place in (*olds, *news) if paths.is_secret(place.path)]:
         message, reason = mask_message(item.kind, secret), _without_words(item.verdict)
     on_line = {change.new for change in shown if change.site}
@@ -70,14 +73,18 @@ def _entry(item: Item, ids: dict[Item, str]) -> Entry:
         spans=spans or tuple(_file_spans(item)),
         old=_excerpt(olds),
         new=mask_lines(new) if item.hides_values else new,
-        patch=Patch(
-            tuple(edit for change in (*item.changes, *item.adopted) for edit in change.edits),
-            tuple(item.facets),
-            tuple(item.repairs),
-        ),
+        patch=Patch(item.reverts, tuple(item.facets), tuple(item.repairs)),
         undone_with=tuple(dict.fromkeys(ids[work] for work in item.undone_with)),
         losses=tuple(_losses(item)) if item.verdict.severity else (),
     )
+
+
+def message_of(item: Item) -> str:
+    if item.message or not item.followers or not item.changes:
+        return describe(item)
+    records = grouped(item.substance, lambda change: change.site or change)
+    more = sum(changes[0].weight for changes in records.values()) - 1
+    return f"{describe_changes(next(iter(records.values())))}, and {more:,} more like it"
 
 
 def _without_words(verdict: Verdict) -> str:
@@ -145,7 +152,8 @@ def _clipped(line: str, column: int) -> str:
 
 def _losses(item: Item) -> Iterable[Loss]:
     """A changed token corrupts itself. Moved text is intact, and added text takes nothing away."""
-    harmed = [(c.old, c.op is Op.DELETE) for c in item.changes if c.op in (Op.DELETE, Op.UPDATE)]
+    changes = (c for c in item.changes if c.op in (Op.DELETE, Op.UPDATE))
+    harmed = [(c.old, c.op is Op.DELETE) for c in changes for _ in range(c.weight)]
     is_loss = not any(mark.text for mark in item.new_marks)
     harmed += [(mark, is_loss) for mark in item.old_marks]
     for path, parts in grouped(harmed, lambda part: part[0].path).items():

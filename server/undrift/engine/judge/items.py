@@ -6,15 +6,18 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from undrift.engine.diff.model import Change, Diff, FilePair, Op, Place
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.request import Request
 from undrift.engine.patch import Edit, Facet
 from undrift.engine.report import Severity
-from undrift.engine.structure.base import Family
+from undrift.engine.structure.base import Family, Range
 from undrift.engine.surroundings import Surroundings
+
+if TYPE_CHECKING:
+    from undrift.engine.judge.documents.derived import Workings
 
 _Key = TypeVar("_Key", bound=Hashable)
 _Value = TypeVar("_Value")
@@ -34,6 +37,23 @@ def explained(reason: str) -> Verdict:
     return Verdict(None, reason)
 
 
+class Followers(NamedTuple):
+    """Records that were not read, because they changed just as some that were."""
+
+    edits: list[Edit]
+    olds: list[Place]
+    news: list[Place]
+
+
+class Condition(NamedTuple):
+    """What was learned from all records of a bulk."""
+
+    file: FilePair
+    are_gone: bool
+    chosen: frozenset[Range]
+    odd: frozenset[Range] | None  # None if no condition shows
+
+
 @dataclass(eq=False)
 class Item:
     kind: Kind
@@ -47,6 +67,7 @@ class Item:
     old_marks: list[Place] = field(default_factory=list)  # shown, but not reverted as they are
     new_marks: list[Place] = field(default_factory=list)
     hides_values: bool = False  # its new text comes from a secret file
+    followers: list[Followers] = field(default_factory=list)
 
     @property
     def is_alarm(self) -> bool:
@@ -63,7 +84,13 @@ class Item:
 
     @property
     def edits(self) -> list[Edit]:
-        return [*(edit for c in (*self.changes, *self.adopted) for edit in c.edits), *self.repairs]
+        return [*self.reverts, *self.repairs]
+
+    @property
+    def reverts(self) -> tuple[Edit, ...]:
+        """Its edits towards the old version."""
+        holders: tuple[Change | Followers, ...] = (*self.changes, *self.adopted, *self.followers)
+        return tuple(edit for holder in holders for edit in holder.edits)
 
     def absorb(self, other: Item) -> None:
         self.changes += other.changes
@@ -71,6 +98,7 @@ class Item:
         self.repairs += other.repairs
         self.undone_with += other.undone_with
         self.adopted += other.adopted
+        self.followers += other.followers
         self.old_marks += other.old_marks
         self.new_marks += other.new_marks
 
@@ -92,7 +120,12 @@ class Case:
         # The requested patterns, each with what it would make of a piece of old text.
         self.rewrites: list[tuple[Item, Callable[[Place], Iterable[tuple[Place, str]]]]] = []
         self.gaps: dict[str, list[str]] = {}  # by path: what was not checked, and why
-        self._open = dict.fromkeys(diff.changes)
+        self.conditions: list[Condition] = []
+        self.workings: dict[FilePair, Workings] = {}
+
+    @cached_property
+    def _open(self) -> dict[Change, None]:
+        return dict.fromkeys(self.diff.changes)
 
     @property
     def open_changes(self) -> list[Change]:
@@ -157,6 +190,11 @@ def grouped(values: Iterable[_Value], key: Callable[[_Value], _Key]) -> dict[_Ke
     for value in values:
         groups[key(value)].append(value)
     return dict(groups)
+
+
+def weight_of(changes: Iterable[Change]) -> int:
+    """How many changes they are, with those that were folded away."""
+    return sum(change.weight for change in changes)
 
 
 def repair(place: Place, text: str, beside: Change | None = None, order: int = 0) -> Edit:

@@ -9,7 +9,7 @@ from enum import Enum
 
 from undrift.engine.diff.model import Change, FilePair, Op, Place
 from undrift.engine.judge import shapes
-from undrift.engine.judge.items import Case, Item, Verdict, explained, grouped, repair
+from undrift.engine.judge.items import Case, Item, Verdict, explained, grouped, repair, weight_of
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import count, spell_out
 from undrift.engine.judge.request import Request
@@ -23,6 +23,7 @@ from undrift.engine.structure.tokens import indent_of
 _TIDIED_LINES = 3
 
 _QUOTES = frozenset("'\"`")
+_NEEDLESSLY_QUOTED = re.compile(r'"[^",;|\t\r\n]+"')
 _TYPOGRAPHY = str.maketrans(
     {
         **dict.fromkeys("‘’‚‛′ʼ", "'"),
@@ -162,13 +163,15 @@ def _changes_indent_unit(changes: Sequence[Change]) -> bool:
         return False
     scaled = len(pairs) > 1 and len({len(new) / len(old) for old, new in pairs}) == 1
     indented = sum(line[0] in " \t" for line in changes[0].old.source.lines)
-    return (scaled or all(old[0] != new[0] for old, new in pairs)) and len(changes) > indented / 3
+    return (scaled or all(old[0] != new[0] for old, new in pairs)) and weight_of(
+        changes
+    ) > indented / 3
 
 
 def _line_count(changes: Sequence[Change] | set[Change]) -> int:
     return max(
-        len({line for change in changes for line in change.old.lines}),
-        len({line for change in changes for line in change.new.lines}),
+        sum({line: change.weight for change in changes for line in change.old.lines}.values()),
+        sum({line: change.weight for change in changes for line in change.new.lines}.values()),
     )
 
 
@@ -231,6 +234,9 @@ def _reindent(change: Change, unit: tuple[str, str]) -> Iterator[Edit]:
 
 
 def _requote(change: Change, styles: dict[str, str]) -> Iterator[Edit]:
+    is_cell = styles.get('"') == "" and change.new.structure.cells(change.new.range)
+    if is_cell and '"' not in change.old.text and _NEEDLESSLY_QUOTED.fullmatch(change.new.text):
+        yield repair(change.new, change.new.text[1:-1], change)
     for where, role in change.new.structure.regions(change.new.range):
         text = change.new.source[where]
         quote = styles.get(text[-1:], "")

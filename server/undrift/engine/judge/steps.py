@@ -14,6 +14,8 @@ from undrift.engine.judge.documents.patterns import claim_patterns
 from undrift.engine.judge.documents.rearrangement import claim_rearrangement
 from undrift.engine.judge.documents.restoring import restore_within_work
 from undrift.engine.judge.documents.rewording import claim_rewording
+from undrift.engine.judge.documents.screening import screen_bulks
+from undrift.engine.judge.documents.settling import settle_folds
 from undrift.engine.judge.figures import flag_changed_figures
 from undrift.engine.judge.gather import gather
 from undrift.engine.judge.grouping import group
@@ -28,6 +30,7 @@ from undrift.engine.judge.weighing.weigh import weigh
 
 def sort_changes(case: Case) -> None:
     """Put every change in an item, and decide those that a rule can decide."""
+    screen_bulks(case)
     claim_damage(case)
     claim_limits(case)
     files.claim_lock_files(case)
@@ -51,6 +54,7 @@ def sort_changes(case: Case) -> None:
 def judge(case: Case) -> None:
     sort_changes(case)
     gather(case, weigh(case))
+    settle_folds(case)
     files.judge_lock_files(case)
     overwrites.name_overwrites(case)
     renames.extend_to_new_code(case)

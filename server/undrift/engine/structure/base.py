@@ -139,6 +139,10 @@ class Structure:
         """The values in some whole lines, without their quotes."""
         return [Field("#1", atom) for atom in self.atoms(where)]
 
+    def values(self, record: Range) -> list[tuple[str, str]]:
+        """The name and the text of each of a record's fields."""
+        return [(name, self.source[where]) for name, where in self.fields(record)]
+
     @cached_property
     def records(self) -> Sequence[Range]:
         """The like things that the file lists, in order. They need not cover it."""

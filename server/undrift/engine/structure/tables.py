@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache, cached_property
+from itertools import pairwise
 
 from undrift.engine.structure.base import Fault, Field, Range, Source, Structure, Unit
 from undrift.engine.structure.tokens import has_substance
@@ -15,6 +16,7 @@ _DELIMITERS = "\t;|,"
 _SAMPLE_ROWS = 60
 _MAX_ROW_LINES = 50  # a quote that stays open for longer is a stray one
 _MAX_TITLE_ROWS = 10
+_MAX_REMEMBERED_ROWS = 10_000  # each step of the judge asks for the cells of the changed rows
 _RULE = re.compile(r"[\s|:+-]*-{2}[\s|:+-]*")
 _PERIOD = re.compile(r"(?:\d\d?[./-]){0,2}(?:19|20)\d\d(?:[ ./-]?(?:Q\d|\d\d)){0,2}")
 _KEY_NAME = re.compile(r"(^|[_ ])(id|no|nr|number|key|code|sku|ref)$", re.IGNORECASE)
@@ -25,7 +27,9 @@ class Table:
 
     def __init__(self, source: Source, lines: range, delimiter: str) -> None:
         self.source, self.delimiter = source, delimiter
-        rows = [row for row in _rows(source, lines) if _is_filled(source[row])]
+        self._cells: dict[Range, list[Field]] = {}
+        content = source.content
+        rows = [row for row in _rows(source, lines) if _is_filled(content[row.start : row.end])]
         widths = [len(self._cut(row)) for row in rows[:_SAMPLE_ROWS]]
         self.width = Counter(widths).most_common(1)[0][0] if widths else 0
         first = next((n for n, row in enumerate(rows[:_MAX_TITLE_ROWS]) if self._fills(row)), 0)
@@ -51,12 +55,24 @@ class Table:
 
     def cells(self, row: Range) -> list[Field]:
         """Each cell as it is written, with its quotes."""
-        cells = self._cut(row)
-        names = (*self.names, *(f"column {n + 1}" for n in range(len(self.names), len(cells))))
-        return [Field(name, cell) for name, cell in zip(names, cells, strict=False)]
+        if row not in self._cells:
+            if len(self._cells) >= _MAX_REMEMBERED_ROWS:
+                self._cells.clear()
+            cells = self._cut(row)
+            names = (*self.names, *(f"column {n + 1}" for n in range(len(self.names), len(cells))))
+            self._cells[row] = list(map(Field, names, cells))
+        return self._cells[row]
 
     def fields(self, row: Range) -> list[Field]:
         return [Field(name, unquoted(self.source, cell)) for name, cell in self.cells(row)]
+
+    def values(self, row: Range) -> list[tuple[str, str]]:
+        text = self.source.content[row.start : row.end].rstrip("\r\n")
+        cells = text.split(self.delimiter)
+        if '"' in text or "'" in text or self.delimiter == "|" or len(cells) > len(self.names):
+            return [(name, self.source[where]) for name, where in self.fields(row)]
+        cells = [cell.strip(" ") for cell in cells] if " " in text else cells
+        return list(zip(self.names, cells, strict=False))
 
     def units_at(self, offset: int) -> tuple[Unit, ...]:
         row = self.row_at(offset)
@@ -90,7 +106,9 @@ class Table:
     def _count(self, row: Range) -> int:
         text = self.source[row]
         is_plain = '"' not in text and self.delimiter != "|"
-        return text.count(self.delimiter) + 1 if is_plain else len(self._cut(row))
+        if is_plain or (self.delimiter != "|" and _simple_row(self.delimiter).fullmatch(text)):
+            return text.count(self.delimiter) + 1
+        return len(self._cut(row))
 
     def _fills(self, row: Range) -> bool:
         """A title may be padded with delimiters, but it leaves most cells empty."""
@@ -103,9 +121,9 @@ class Table:
     def _cut(self, row: Range) -> list[Range]:
         content, (start, end) = self.source.content, row
         end = start + len(content[start:end].rstrip("\r\n"))
-        cells, position = [], start
+        cells, position, match = [], start, _cell_pattern(self.delimiter).match
         while position <= end:
-            found = _cell_pattern(self.delimiter).match(content, position, end)
+            found = match(content, position, end)
             assert found is not None
             cells.append(Range(*found.span("cell")))
             position = found.end() + 1
@@ -132,6 +150,10 @@ class TableStructure(Structure):
 
     def fields(self, where: Range) -> list[Field]:
         return [field for row in self.table.rows_in(where) for field in self.table.fields(row)]
+
+    def values(self, record: Range) -> list[tuple[str, str]]:
+        is_row = self.table.row_at(record.start) == record
+        return self.table.values(record) if is_row else super().values(record)
 
     def units_at(self, offset: int) -> tuple[Unit, ...]:
         return self.table.units_at(offset)
@@ -198,8 +220,18 @@ def _cell_pattern(delimiter: str) -> re.Pattern[str]:
     return re.compile(rf' *(?P<cell>"[^"]*(?:""[^"]*)*"(?= *(?:{stop}|$))|{bare}) *')
 
 
+@cache
+def _simple_row(delimiter: str) -> re.Pattern[str]:
+    """No quoted cell holds a delimiter."""
+    stop = re.escape(delimiter)
+    return re.compile(rf'[^"]*+(?:"[^"{stop}]*+"(?![^{stop}\r\n])[^"]*+)*+')
+
+
 def _rows(source: Source, lines: range) -> list[Range]:
     """Lines, joined while a quoted cell is open."""
+    if not any(text.count('"') % 2 for text in source.lines[lines.start : lines.stop]):
+        starts = source.starts[lines.start : lines.stop + 1]
+        return list(map(Range._make, pairwise(starts)))
     rows, line = [], lines.start
     while line < lines.stop:
         stop = line + 1

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import cached_property
 
 from undrift.engine.diff.model import Change, Op, Place
 from undrift.engine.judge.describe import qualified
-from undrift.engine.judge.documents.derived import Derived, Workings
+from undrift.engine.judge.documents.derived import MAX_CARRIED, Derived, Workings
 from undrift.engine.judge.documents.formulas import add_up
 from undrift.engine.judge.documents.sheets import Sheet
 from undrift.engine.judge.items import Case, Item, Verdict, grouped
@@ -37,11 +38,13 @@ class Audit:
         self._alarms = [
             i for i in case.items if i.is_alarm and any(e.path == self._file.path for e in i.edits)
         ]
+        self._marks = {(m.path, m.range) for item in self._alarms for m in item.new_marks}
         self._works = [i for i in dict.fromkeys(self._owners[c] for c in changes) if not i.is_alarm]
 
     def run(self) -> None:
         mended = self._mended()
         lines = self._workings.new.lines_in(mended)
+        checked = {derived.figure.line for derived in self._workings.derived}
         for derived in self._workings.derived:
             line, formula = lines.get(derived.figure.line, -1), derived.formula
             expected = formula.work_out(mended, line)
@@ -55,15 +58,33 @@ class Audit:
                 return
             mended.correct(line, formula.column, expected)
             self._correct(derived, expected)
+            is_last = derived.figure.line + 1 not in checked
+            if (
+                formula.is_running
+                and is_last
+                and len(checked) >= MAX_CARRIED // 2
+                and mended.row(line + 1)
+            ):
+                reason = f"its balance was worked out anew for only {MAX_CARRIED:,} rows"
+                self._case.cut_short(self._file.path, reason)
+
+    @cached_property
+    def _causes(self) -> list[Item]:
+        return [item for item in self._alarms if _has_figures(item)]
+
+    @cached_property
+    def _causes_by_line(self) -> dict[int, list[Item]]:
+        by_line: dict[int, list[Item]] = {}
+        for item in self._causes:
+            for line in {self._file.new.source.line_at(edit.start) for edit in item.edits}:
+                by_line.setdefault(line, []).append(item)
+        return by_line
 
     def _mended(self) -> Sheet:
         path, old = self._file.path, self._file.old.source
         if not self._alarms:
             return self._workings.new.copy()
-        patches = [
-            Patch(tuple(e for c in (*i.changes, *i.adopted) for e in c.edits), (), tuple(i.repairs))
-            for i in self._alarms
-        ]
+        patches = [Patch(i.reverts, (), tuple(i.repairs)) for i in self._alarms]
         before, after = (
             {
                 f.path: (f.new if is_new else f.old).source.content.encode("utf-8", "replace")
@@ -104,7 +125,7 @@ class Audit:
             return False
         for term in workings.old_terms(derived):
             line = workings.old_to_new.get(term.line)
-            now = workings.new.row(line).get(derived.formula.column) if line is not None else None
+            now = workings.new.figure(line, derived.formula.column) if line is not None else None
             if term.value - (now.value if now else 0) != excess:
                 continue
             culprits = [
@@ -147,10 +168,7 @@ class Audit:
             for c in self._by_line.get(figure.line, ())
             if c.new.range.start <= figure.range.end and figure.range.start <= c.new.range.end
         ]
-        marks = (mark for item in self._alarms for mark in item.new_marks)
-        if any(self._owners[change].is_alarm for change in own) or any(
-            mark.path == place.path and mark.range == place.range for mark in marks
-        ):
+        if any(self._owners[c].is_alarm for c in own) or (place.path, place.range) in self._marks:
             return
         blocks = enumerate(self._case.diff.blocks)
         inside = next(
@@ -163,10 +181,8 @@ class Audit:
         )
         edit = Edit(place.path, *_with_padding(place, text), 0, inside)
         works = [self._owners[change] for change in own]
-        causes = [item for item in self._alarms if _has_figures(item)]
-        on_line = [
-            i for i in causes if any(sheet.source.line_at(e.start) == figure.line for e in i.edits)
-        ]
+        causes = self._causes
+        on_line = self._causes_by_line.get(figure.line, [])
         if works and derived.formula.holds(sheet, figure.line) and len(on_line or causes) == 1:
             fit_to((on_line or causes)[0], edit, works[0])
         elif works or self._works:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
+from functools import cache, partial
+from heapq import nsmallest
 
-from undrift.engine.diff.model import Op, Place
+from undrift.engine.diff.model import FilePair, Op, Place
 from undrift.engine.judge.documents.rules import read_date
-from undrift.engine.judge.items import Case, Item, Verdict, explained, grouped
+from undrift.engine.judge.items import Case, Condition, Item, Verdict, explained, grouped
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.request import Phrase, Request
 from undrift.engine.judge.terms import fold, number_of, stems_of, words_of
@@ -23,6 +25,12 @@ _MAX_KEPT = 500
 _EXCEPTIONS = (
     r"\b(except|but|apart|not|n't|leave|keep|stay|only|sauf|ausser|excepto|menos|кроме)|除"
 )
+# So many kept records may lie past a bound because they were missed, and not move it.
+_MAX_MISSED = 10
+_MOST_RECORDS = 0.8  # work on a larger share has no condition
+# A mark in front, such as `[x]` or `#~`, is a field too.
+_MARK = re.compile(r"[^\w\n]*(?:\w[^\w\s])?")
+_PLAIN_NUMBER = re.compile(r"[0-9]{1,7}(?:\.[0-9]{1,9})?")
 _DUPLICATES = r"duplica|dedup|twice|doubl|repeat|dublet|doppel|дубл|重复|重複"
 
 
@@ -30,22 +38,18 @@ class Record:
     def __init__(self, structure: Structure, where: Range) -> None:
         self._structure, self.range = structure, where
         self.text = structure.source[where]
-        words = words_of(self.text[:5000])
-        self.terms = stems_of(words) | {
-            fold(word) for word in words if not word.isalpha() or len(word) < 3
-        }
+
+    @property
+    def words(self) -> list[str]:
+        return words_of(self.text[:5000])
 
     def fields(self) -> dict[tuple[str, int], str]:
-        seen: Counter[str] = Counter()
-        # A mark in front, such as `[x]` or `#~`, is a field too.
-        named = {
-            ("", 0): "".join(
-                re.findall(r"^[^\w\n]*(?:\w[^\w\s])?", self.text.strip().rpartition("\n")[2])[:1]
-            )
-        }
-        for name, where in self._structure.fields(self.range)[:60]:
-            seen[name] += 1
-            named[name, seen[name]] = self._structure.source[where]
+        seen: dict[str, int] = {}
+        mark = _MARK.match(self.text.strip().rpartition("\n")[2])
+        named = {("", 0): mark[0] if mark else ""}
+        for name, value in self._structure.values(self.range)[:60]:
+            seen[name] = times = seen.get(name, 0) + 1
+            named[name, times] = value
         return named
 
 
@@ -59,8 +63,8 @@ def claim_removals(case: Case) -> None:
         for c in case.open_changes
         if c.op is Op.DELETE and not c.site and c.old.file.family is not Family.CODE
     ]
-    is_all_the_work = 5 * sum(c.old.range.size for c in gone) >= 4 * sum(
-        c.main.range.size for c in case.diff.changes
+    is_all_the_work = 5 * sum(c.old.range.size * c.weight for c in gone) >= 4 * sum(
+        c.main.range.size * c.weight for c in case.diff.changes
     )
     if not request.wants(Intent.REMOVE) and (case.items or not is_all_the_work):
         return
@@ -71,10 +75,14 @@ def claim_removals(case: Case) -> None:
             for r, cs in by_record.items()
             if r and 1.25 * sum(c.old.range.size for c in cs) >= r.size
         }
-        odd = _odd_ones(request, file.old, list(whole)) if len(whole) > 1 else None
+        if known := next((c for c in case.conditions if c.file is file and c.are_gone), None):
+            odd = _among(known, list(whole))
+        else:
+            odd = _odd_ones(request, file.old, list(whole)) if len(whole) > 1 else None
         if odd is None or len(odd) == len(whole):
             continue
-        meeting = [change for record in whole if record not in odd for change in whole[record]]
+        others = set(whole).difference(odd)
+        meeting = [change for record in whole if record in others for change in whole[record]]
         case.add(Item(Kind.RECORD_LOST, meeting, explained("They meet the request's condition")))
         verdict = Verdict(
             Severity.WARNING, "It does not meet the condition that the other removed records meet"
@@ -83,36 +91,87 @@ def claim_removals(case: Case) -> None:
             case.add(Item(Kind.RECORD_LOST, whole[record], verdict))
 
 
-def strays(request: Request, touched: Sequence[Place]) -> set[Place]:
-    """Of places in several records, those whose record misses what the other records share."""
+def learn(
+    case: Case, request: Request, file: FilePair, chosen: Sequence[Range], *, are_gone: bool
+) -> frozenset[Range]:
+    """The odd ones among all records of a bulk. Later steps see few of those, and go by this."""
+    has_condition = are_gone or len(chosen) < _MOST_RECORDS * len(file.old.records)
+    odd = _odd_ones(request, file.old, chosen) if has_condition else None
+    found = frozenset(odd or ())
+    case.conditions.append(
+        Condition(file, are_gone, frozenset(chosen), None if odd is None else found)
+    )
+    return found
+
+
+def strays(case: Case, request: Request, touched: Mapping[Place, int]) -> set[Place]:
+    """Of weighted places in several records, those whose record misses what the others share."""
     found: set[Place] = set()
     for structure, places in grouped(touched, lambda place: place.structure).items():
+        if structure.family is not Family.DATA and not structure.cells(places[0].range):
+            continue
         by_record = grouped(places, record_at)
         records = [record for record in by_record if record]
-        if structure.family is Family.DATA or structure.cells(places[0].range):
-            odd = (
-                _odd_ones(request, structure, records)
-                if 2 < len(records) < 0.8 * len(structure.records)
-                else None
-            )
-            found.update(place for record in odd or () for place in by_record[record])
-    return found if 2 * len(found) < len(touched) else set()
+        weight = sum(touched[by_record[record][0]] for record in records)
+        learned = [
+            known
+            for known in case.conditions
+            if known.file.old is structure
+            and not known.are_gone
+            and 2 * len(known.chosen.intersection(records)) > len(records) < weight
+        ]
+        if learned:
+            odd = _among(min(learned, key=lambda known: abs(len(known.chosen) - weight)), records)
+        elif 2 < len(records) == weight < _MOST_RECORDS * len(structure.records):
+            odd = _odd_ones(request, structure, records)
+        else:
+            continue
+        found.update(place for record in odd or () for place in by_record[record])
+    return found if 2 * sum(touched[place] for place in found) < sum(touched.values()) else set()
 
 
-def is_exempt(request: Request, spared: Place, touched: Sequence[Place]) -> bool:
-    """Whether the request sets this record apart from the touched ones, by its words or theirs."""
-    mine = _terms_around(spared)
-    peers = (place for place in touched[:_MAX_KEPT] if record_at(place) != record_at(spared))
-    theirs = [_terms_around(place) for place in peers]
-    telling = set.intersection(*theirs) - mine if theirs else set()
-    if not request.wants(Intent.EVERYWHERE) or re.search(_EXCEPTIONS, request.whole.folded):
-        telling |= mine.difference(*theirs)
-    return any(len(term) > 2 for term in _terms(request.whole) & telling)
+def _among(known: Condition, records: Sequence[Range]) -> list[Range] | None:
+    return None if known.odd is None else [record for record in records if record in known.odd]
+
+
+def exemption(request: Request, touched: Sequence[Place]) -> Callable[[Place], bool]:
+    """Whether the request sets a record apart from the touched ones, by its words or theirs."""
+    asked = frozenset(term for term in _terms(request.whole) if len(term) > 2)
+    may_except = not request.wants(Intent.EVERYWHERE) or re.search(
+        _EXCEPTIONS, request.whole.folded
+    )
+
+    @cache
+    def peers() -> dict[frozenset[str], set[Range | None]]:
+        by_terms = grouped(touched[:_MAX_KEPT], lambda place: asked & _terms_around(place))
+        return {terms: set(map(record_at, places)) for terms, places in by_terms.items()}
+
+    def is_exempt(spared: Place) -> bool:
+        mine, own = asked & _terms_around(spared), {record_at(spared)}
+        theirs = [terms for terms, records in peers().items() if records != own]
+        lacks = theirs and frozenset.intersection(*theirs) - mine
+        return bool(lacks or (may_except and mine.difference(*theirs)))
+
+    return is_exempt
 
 
 def _terms_around(place: Place) -> set[str]:
     record = Record(place.structure, record_at(place) or place.source.whole_lines(place.range))
-    return record.terms | stems_of(word for unit in place.units for word in words_of(unit.name))
+    names = stems_of(word for unit in place.units for word in words_of(unit.name))
+    return _terms_in(record.words) | names
+
+
+def _terms_in(words: Sequence[str]) -> set[str]:
+    return stems_of(words) | {fold(word) for word in words if not word.isalpha() or len(word) < 3}
+
+
+def _asked_in(records: Sequence[Record], asked: set[str]) -> list[set[str]]:
+    """The terms of each record that the request has too. Each word is looked at once."""
+    words = [record.words for record in records]
+    distinct = {word for own in words for word in own if word in asked or not word[0].isdigit()}
+    distinct.update(word for own in words for word in own if not word.isascii())
+    terms = {word: found for word in distinct if (found := _terms_in([word]) & asked)}
+    return [{term for word in own if word in terms for term in terms[word]} for own in words]
 
 
 def record_at(place: Place) -> Range | None:
@@ -134,15 +193,14 @@ def _odd_ones(
     kept = [Record(structure, where) for where in rest[:: len(rest) // _MAX_KEPT + 1]]
     picked = [Record(structure, where) for where in chosen]
     if re.search(_DUPLICATES, request.asked.folded):
-        return [
-            record.range
-            for record in _without_twin(picked, [Record(structure, where) for where in rest])
-        ]
+        return [record.range for record in _without_twin(picked, structure, rest)]
+    all_kept = partial(_column, structure, rest) if len(kept) < len(rest) else None
     named = _by_words(request, picked, kept)
     doubtful = picked if named is None else named
     by_fields = (
         sorted(
-            _by_fields(request, doubtful, kept), key=lambda option: (not option[0], len(option[1]))
+            _by_fields(request, doubtful, kept, all_kept),
+            key=lambda option: (not option[0], len(option[1])),
         )
         if doubtful
         else []
@@ -173,26 +231,30 @@ def _by_words(
 ) -> list[Record] | None:
     """A word of the request that only the picked records have, or only the kept ones should."""
     asked = _terms(request.whole)
-    in_kept = Counter(term for record in kept for term in record.terms & asked)
-    in_picked = Counter(term for record in picked for term in record.terms & asked)
+    own = dict(zip(picked, _asked_in(picked, asked), strict=True))
+    in_kept = Counter(term for terms in _asked_in(kept, asked) for term in terms)
+    in_picked = Counter(term for terms in own.values() for term in terms)
     telling = {
         t
         for t in in_picked
         if in_kept[t] <= len(kept) // 10 and t in _terms(request.asked) and len(t) > 1
     }
-    covered = [record for record in picked if record.terms & telling]
+    covered = [record for record in picked if own[record] & telling]
     if 2 * len(covered) >= len(picked):
-        return [record for record in picked if not record.terms & telling]
+        return [record for record in picked if not own[record] & telling]
     keeping = {
         t
         for t, times in in_kept.items()
         if times >= 0.9 * len(kept) > 1 and 2 * in_picked[t] < len(picked)
     }
-    return [record for record in picked if record.terms & keeping] if keeping else None
+    return [record for record in picked if own[record] & keeping] if keeping else None
 
 
 def _by_fields(
-    request: Request, picked: Sequence[Record], kept: Sequence[Record]
+    request: Request,
+    picked: Sequence[Record],
+    kept: Sequence[Record],
+    all_kept: Callable[[tuple[str, int]], set[str]] | None,
 ) -> Iterator[tuple[bool, list[Record]]]:
     """For each field that could be it: whether the request hints at it, and the misfits."""
     mine, theirs = [record.fields() for record in picked], [record.fields() for record in kept]
@@ -202,43 +264,61 @@ def _by_fields(
         own = {value for value, times in Counter(values).items() if times > 1} - set(others)
         if own:
             yield is_named, [r for r, value in zip(picked, values, strict=True) if value not in own]
-        ranks, other_ranks = (
-            list(map(_rank, values)),
-            [r for r in map(_rank, others) if r is not None],
-        )
-        if None in ranks or len(other_ranks) < 0.8 * len(others):
+        other_ranks = _ranks(others)
+        distinct = list(set(values))
+        if len(other_ranks) < 0.8 * len(others) or len(ranked := _ranks(distinct)) < len(distinct):
             continue
+        rank_of = dict(zip(distinct, ranked, strict=True))
         for sign in (1, -1):
+            ranks = [sign * rank_of[value] for value in values]
             bound = min(sign * rank for rank in other_ranks)
-            beyond = [rank is not None and sign * rank < bound for rank in ranks]
-            edge = max(
-                (sign * r for r, ok in zip(ranks, beyond, strict=True) if ok and r is not None),
-                default=bound,
-            )
-            is_stated = any(edge <= sign * number <= bound for number in request.asked.numbers)
-            if any(beyond):
-                yield (
-                    is_named or is_stated,
-                    [r for r, ok in zip(picked, beyond, strict=True) if not ok],
-                )
+            if all_kept and 2 * sum(rank < bound for rank in ranks) > len(ranks):
+                bound = _exact_bound(ranks, [sign * rank for rank in _ranks(all_kept(key))], bound)
+            edge = max((rank for rank in ranks if rank < bound), default=None)
+            if edge is not None:
+                is_stated = any(edge <= sign * number <= bound for number in request.asked.numbers)
+                misfits = [r for r, rank in zip(picked, ranks, strict=True) if rank >= bound]
+                yield is_named or is_stated, misfits
+
+
+def _column(structure: Structure, records: Sequence[Range], key: tuple[str, int]) -> set[str]:
+    name, number = key
+    values = ([v for own, v in structure.values(record) if own == name] for record in records)
+    return {own[number - 1] for own in values if 0 < number <= len(own)}
+
+
+def _exact_bound(picked: Sequence[Decimal], kept: Sequence[Decimal], sampled: Decimal) -> Decimal:
+    """A sample of the kept records leaves room between them and the bound."""
+    ranks = sorted(picked)
+    lowest = [*(rank for rank in nsmallest(_MAX_MISSED, kept) if rank < sampled), sampled]
+    slips = [missed + len(ranks) - bisect_left(ranks, rank) for missed, rank in enumerate(lowest)]
+    return lowest[slips.index(min(slips))]
+
+
+def _ranks(values: Iterable[str]) -> list[Decimal]:
+    return [rank for rank in map(_rank, values) if rank is not None]
 
 
 def _rank(value: str) -> Decimal | None:
     """A date or a figure as something that can be compared."""
+    if _PLAIN_NUMBER.fullmatch(value):
+        return Decimal(value)
     if day := read_date(value[:10], "dmy") or read_date(value, "dmy"):
         return day.year + Decimal(day.timetuple().tm_yday - 1) / 366
     digits = re.fullmatch(r"\W{0,2}?(-?\d+(?:[.,]\d+)?)\D{0,4}", value)
     return number_of(digits[1].replace(",", ".")) if digits else None
 
 
-def _without_twin(picked: Sequence[Record], kept: Collection[Record]) -> Iterator[Record]:
+def _without_twin(
+    picked: Sequence[Record], structure: Structure, kept: Sequence[Range]
+) -> Iterator[Record]:
     """A duplicate shares with some kept record a value that no other kept record has."""
-    counts = Counter(
-        fold(value).strip() for record in kept for value in set(record.fields().values())
-    )
-    texts = {fold(record.text).strip() for record in kept}
-    for record in picked:
+    texts = {fold(structure.source[where]).strip() for where in kept}
+    inexact = [record for record in picked if fold(record.text).strip() not in texts]
+    rest = (Record(structure, where).fields().values() for where in kept if inexact)
+    counts = Counter(fold(value).strip() for values in rest for value in set(values))
+    for record in inexact:
         values = [fold(value).strip() for value in record.fields().values()]
         shared = sum(len(value) for value in values if counts[value] == 1 and len(value) > 4)
-        if fold(record.text).strip() not in texts and 3 * shared < sum(map(len, values)):
+        if 3 * shared < sum(map(len, values)):
             yield record

@@ -5,16 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from undrift.engine.diff.model import Change, FilePair, Op, Place
-from undrift.engine.judge.documents.formulas import Formula, row_formulas, total_formulas
-from undrift.engine.judge.documents.sheets import Figure, Sheet
+from undrift.engine.judge.documents.formulas import (
+    MAX_TOTALS,
+    Formula,
+    row_formulas,
+    total_formulas,
+)
+from undrift.engine.judge.documents.sheets import AMBIGUOUS, Figure, Sheet, likely_reading
 
-_AMBIGUOUS = re.compile(r"\d\.\d{3}\b")
-_DECIMAL_COMMA = re.compile(r"\d,\d\d(?![\d,.])")
 _MAX_TABLES = 20
 _MAX_BROKEN_ROWS = 3
+# A wrong balance makes all below it wrong. So many are worked out anew, and the rest only checked.
+MAX_CARRIED = 3000
 
 
 class Derived(NamedTuple):
@@ -27,8 +33,8 @@ class Workings:
     def __init__(self, file: FilePair, changes: Sequence[Change]) -> None:
         self.file, self._changes = file, changes
         sheets = [Sheet(file.old, 0)]
-        if _AMBIGUOUS.search(content := file.old.source.content):
-            sheets.insert(0 if _DECIMAL_COMMA.search(content) else 1, Sheet(file.old, -1))
+        if AMBIGUOUS.search(content := file.old.source.content):
+            sheets.insert(0 if likely_reading(content) else 1, Sheet(file.old, -1))
         has_figures = any(re.search(r"\d", c.old.text + c.new.text) for c in changes)
         found = [(list(total_formulas(sheet)) if has_figures else [], sheet) for sheet in sheets]
         self._totals, self.old = max(found, key=lambda pair: len(pair[0]))
@@ -45,6 +51,11 @@ class Workings:
         summed = {total.figure for total in totals}
         rows = (row for row in self._in_rows() if row.figure not in summed)
         return [*sorted(rows, key=lambda row: row.figure.range), *totals]
+
+    @property
+    def has_more_totals(self) -> bool:
+        """Whether the search for them ended at its limit."""
+        return len({line for line, _ in self._totals}) > MAX_TOTALS
 
     @cached_property
     def old_to_new(self) -> dict[int, int]:
@@ -86,8 +97,10 @@ class Workings:
         """Each formula of a table, with the new lines on which it has to be checked."""
         tables: dict[str, tuple[int, list[int]]] = {}
         for change in self._changes:
-            if change.op in (Op.MOVE, Op.LAYOUT) or not re.search(
-                r"\d", change.old.text + change.new.text
+            if (
+                change.op in (Op.MOVE, Op.LAYOUT)
+                or change.is_run
+                or not re.search(r"\d", change.old.text + change.new.text)
             ):
                 continue
             line = change.old.lines.start
@@ -104,4 +117,6 @@ class Workings:
                 if not formula.is_running:
                     yield formula, sorted(set(lines))
                 elif not is_reordered:
-                    yield formula, list(range(min(lines), len(self.new.source.lines)))
+                    below = range(min(lines), len(self.new.source.lines))
+                    far = (n for n in below[MAX_CARRIED:] if not formula.holds(self.new, n))
+                    yield formula, sorted({*below[:MAX_CARRIED], *islice(far, MAX_CARRIED), *lines})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 from undrift.engine.diff.model import Change, FilePair, Op, Place
 from undrift.engine.judge.describe import label_of
@@ -11,6 +11,10 @@ from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import brief
 from undrift.engine.report import Severity
 from undrift.engine.structure.base import Range
+
+# Reading the values of a line takes about 0.1 ms.
+_MAX_LINES = 6000
+_SHORT = 30  # lines between two changes, such as those of a record that was left behind
 
 
 def flag_deviation(
@@ -50,12 +54,53 @@ def unchanged_places(case: Case, file: FilePair) -> Iterator[tuple[Place, Change
     inside: dict[Change | None, list[Range]] = {None: [], **{move: [] for move in moves}}
     for change in changes:
         inside[change.move].append(_whole_words(change.new) if change.site else change.new.range)
+    for bulk in (fold.followers for fold in case.diff.folds):
+        inside[None] += (place.range for place in bulk.new_places if place.file is file)
     for move, taken in inside.items():
         start, end = (move.new if move else whole).range
         for where in (*sorted(taken), Range(end, end)):
             if where.start > start:
                 yield whole.at(Range(start, where.start)), move
             start = max(start, where.end)
+
+
+def sampled(
+    places: Sequence[tuple[Place, Change | None]], marks: Sequence[Hashable]
+) -> Iterator[tuple[Place, Change | None, int]]:
+    """Of very many lines, every so many with its weight, and each that has a rare mark.
+
+    A rule that spared more than these has left nothing behind. Parts of lines are all kept.
+    """
+    spans = [place.lines for place, _ in places]
+    step = sum(len(lines) for lines in spans if len(lines) > _SHORT) // _MAX_LINES + 1
+    if step == 1:
+        yield from ((place, move, 1) for place, move in places)
+        return
+    source = places[0][0].source
+    rare = [m for m in marks if m and isinstance(m, str) and source.content.count(m) < _MAX_LINES]
+    for (place, move), lines in zip(places, spans, strict=True):
+        if len(lines) <= _SHORT:
+            yield place, move, 1
+            continue
+        weights = dict.fromkeys(lines[-lines.start % step :: step], step)
+        weights |= {n: 1 for mark in rare for n in lines if mark in source.lines[n]}
+        for line, weight in sorted((weights | {lines[0]: 1, lines[-1]: 1}).items()):
+            start, end = source.of_lines(line, line + 1)
+            yield (
+                place.at(Range(max(start, place.range.start), min(end, place.range.end))),
+                move,
+                weight,
+            )
+
+
+def leading_lines(case: Case) -> dict[tuple[FilePair, int], int]:
+    """The new lines that stand for folded ones, and for how many."""
+    return {
+        (fold.leaders.new.homes[row], line): fold.weight(position)
+        for fold in case.diff.folds
+        for position, row in enumerate(fold.leaders.news)
+        for line in fold.leaders.new.lines(row, row)
+    }
 
 
 def _whole_words(place: Place) -> Range:

@@ -26,7 +26,11 @@ _DEDUCTION = any_of(
 _RESULT = re.compile(
     _TOTAL.pattern + r"|amount|betrag|montant|import[eo]|cost|value|tax|vat|金额|金額"
 )
-_MAX_TOTALS = 300
+# Lines that speak of a total are tried so many at a time, for as long as some turn out to be one.
+_BATCH = 300
+MAX_TOTALS = 6000
+# Amid so many more figures, a percentage is part of a name or a plain value.
+_LONG_LIST = 100
 # Sums over all that is above are tried for the last few totals only, to stay linear.
 _GRAND_TOTALS = 4
 _SAMPLE = 30
@@ -46,12 +50,12 @@ class Formula:
     is_running: bool = False  # it builds on the row above, as a balance does
 
     def work_out(self, sheet: Sheet, line: int) -> Decimal | None:
-        terms = self.terms(sheet, line) if self.column in sheet.row(line) else []
+        terms = self.terms(sheet, line) if sheet.figure(line, self.column) else []
         return self.combine([term.value for term in terms]) if terms else None
 
     def holds(self, sheet: Sheet, line: int) -> bool:
-        value = self.work_out(sheet, line)
-        return value is not None and sheet.row(line)[self.column].fits(value)
+        value, figure = self.work_out(sheet, line), sheet.figure(line, self.column)
+        return value is not None and figure is not None and figure.fits(value)
 
 
 def add_up(values: list[Decimal]) -> Decimal:
@@ -60,28 +64,38 @@ def add_up(values: list[Decimal]) -> Decimal:
 
 def total_formulas(sheet: Sheet) -> Iterator[tuple[int, Formula]]:
     """The lines that sum up others, or take a percentage of them."""
-    content = folded(sheet.source.content)
-    marks = (
-        m.start()
-        for pattern in (_TOTAL, _RATE)
-        for m in islice(pattern.finditer(content), _MAX_TOTALS)
-    )
-    lines = sorted({sheet.source.line_at(mark) for mark in marks})
-    totals = [line for line in lines if sheet.row(line) and _is_total(sheet, line)]
+    source = sheet.source
+    named = sheet.says(_TOTAL)
+    lines = [
+        line
+        for line, text in enumerate(source.lines)
+        if named[line] or ("%" in text and _RATE.search(text))
+    ]
+    last = (line for line in reversed(lines) if named[line] and sheet.row(line))
+    grand = list(islice(last, _GRAND_TOTALS))
+    ordinary = [line for line in lines if not grand or line < grand[-1]]
+    summing: set[int] = set()
+    for start in range(0, len(ordinary), _BATCH):
+        found = list(_totals_on(sheet, ordinary[start : start + _BATCH], ()))
+        summing.update(line for line, _ in found)
+        yield from found
+        if len(found) < _BATCH // 20 or len(summing) > MAX_TOTALS:
+            break
+    yield from _totals_on(sheet, [n for n in lines if grand and n >= grand[-1]][:_BATCH], grand)
+
+
+def _totals_on(
+    sheet: Sheet, lines: Sequence[int], grand: Sequence[int]
+) -> Iterator[tuple[int, Formula]]:
     for line in lines:
         for column in sheet.row(line):
             if isinstance(column, int) and column != LAST:
                 continue
-            ways = [
-                *(
-                    _sums(sheet, column, is_grand=line in totals[-_GRAND_TOTALS:])
-                    if line in totals
-                    else ()
-                )
-            ]
-            ways += [
-                Formula(column, partial(_rate_and_base, column, n), _percentage) for n in (0, 1, 2)
-            ]
+            ways = [*_sums(sheet, column, is_grand=line in grand)] if _is_total(sheet, line) else []
+            below = range(line + 1, line + _LONG_LIST)
+            if not all(sheet.figure(at, column) and not _is_total(sheet, at) for at in below):
+                rates = (partial(_rate_and_base, column, way) for way in (0, 1, 2))
+                ways += [Formula(column, terms, _percentage) for terms in rates]
             fitting = (f for f in ways if f.holds(sheet, line) and _is_telling(f, sheet, line))
             if formula := next(fitting, None):
                 yield line, formula
@@ -92,7 +106,7 @@ def row_formulas(sheet: Sheet, near: int) -> Iterator[Formula]:
     columns = list(sheet.row(near))
     if not 2 <= len(columns) <= _MAX_COLUMNS:
         return
-    lines = [line for line in _block(sheet, near) if not _is_total(sheet, line)]
+    lines = [line for line in _block(sheet, near) if not _TOTAL.search(folded(sheet.label(line)))]
     names = list(dict.fromkeys(name for line in lines for name in sheet.row(line)))[:_MAX_COLUMNS]
     used: set[frozenset[Hashable]] = set()
     # An equation can be solved for any column. The result is the one named so, or else the last.
@@ -129,7 +143,7 @@ def _is_telling(formula: Formula, sheet: Sheet, line: int) -> bool:
 
 
 def _is_total(sheet: Sheet, line: int) -> bool:
-    return _TOTAL.search(folded(sheet.labels[line])) is not None
+    return sheet.says(_TOTAL)[line]
 
 
 def _block(sheet: Sheet, line: int) -> list[int]:
@@ -158,10 +172,17 @@ def _sums(sheet: Sheet, column: Hashable, *, is_grand: bool) -> Iterator[Formula
 
 def _run(column: Hashable, step: int, carried: int, sheet: Sheet, line: int) -> list[Figure]:
     """The figures next to a line, up to a gap or another total. Some totals may count too."""
+    key = column, step, carried, line
+    if key not in sheet.runs:
+        sheet.runs[key] = _find_run(column, step, carried, sheet, line)
+    return sheet.runs[key]
+
+
+def _find_run(column: Hashable, step: int, carried: int, sheet: Sheet, line: int) -> list[Figure]:
     terms: list[Figure] = []
-    misses = 0
+    misses, is_total = 0, sheet.says(_TOTAL)
     for at in range(line + step, len(sheet.labels) if step > 0 else -1, step):
-        figure = sheet.row(at).get(column)
+        figure = sheet.figure(at, column)
         if figure is None:
             # A table's row may lack a figure, and rules and blank lines may set a total off.
             is_row = column != LAST and sheet.structure.cells(sheet.source.of_lines(at, at + 1))
@@ -169,7 +190,7 @@ def _run(column: Hashable, step: int, carried: int, sheet: Sheet, line: int) -> 
             is_rule = not sheet.labels[at] and sheet.source.lines[at].strip()
             if misses > _MAX_GAP or (terms and not (carried or is_row or is_rule)):
                 break
-        elif not _is_total(sheet, at):
+        elif not is_total[at]:
             terms.append(figure)
         elif carried:
             terms.append(figure)
@@ -181,7 +202,8 @@ def _run(column: Hashable, step: int, carried: int, sheet: Sheet, line: int) -> 
 
 
 def _all_above(column: Hashable, totals: bool, sheet: Sheet, line: int) -> list[Figure]:
-    figures = (sheet.row(at).get(column) for at in range(line) if _is_total(sheet, at) == totals)
+    is_total = sheet.says(_TOTAL)
+    figures = (sheet.figure(at, column) for at in range(line) if is_total[at] == totals)
     return list(filter(None, figures))
 
 
@@ -191,10 +213,9 @@ def _labelled(label: str, sheet: Sheet, line: int) -> list[Figure]:
 
 
 def _with_deductions(terms: Terms, sheet: Sheet, line: int) -> list[Figure]:
+    is_deduction = sheet.says(_DEDUCTION)
     return [
-        term._replace(value=-abs(term.value))
-        if _DEDUCTION.search(folded(sheet.labels[term.line]))
-        else term
+        term._replace(value=-abs(term.value)) if is_deduction[term.line] else term
         for term in terms(sheet, line)
     ]
 
@@ -238,8 +259,9 @@ def _cells(columns: Sequence[Hashable], sheet: Sheet, line: int) -> list[Figure]
 
 
 def _carried(column: Hashable, signs: dict[Hashable, int], sheet: Sheet, line: int) -> list[Figure]:
-    above, row = sheet.row(line - 1).get(column), sheet.row(line)
-    moves = [row[n]._replace(value=sign * row[n].value) for n, sign in signs.items() if n in row]
+    above = sheet.figure(line - 1, column)
+    figures = ((sheet.figure(line, name), sign) for name, sign in signs.items())
+    moves = [own if sign > 0 else own._replace(value=-own.value) for own, sign in figures if own]
     return [above, *moves] if above and moves else []
 
 

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from itertools import islice
 
-from undrift.engine.diff.model import Change, Op, Place
+from undrift.engine.diff.model import Change, FilePair, Op, Place
 from undrift.engine.judge import shapes
 from undrift.engine.judge.documents import conditions
 from undrift.engine.judge.documents.deviations import (
     flag_deviation,
     flag_left_behind,
+    leading_lines,
     unchanged_places,
 )
 from undrift.engine.judge.documents.values import column_of
-from undrift.engine.judge.items import Case, Item, Verdict, explained, grouped
+from undrift.engine.judge.items import Case, Item, Verdict, explained, grouped, weight_of
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code, count
 from undrift.engine.judge.renames import names, occurrences
@@ -39,16 +41,19 @@ def claim_mappings(case: Case) -> None:
         if c.op is Op.UPDATE and has_substance(c.old.text + c.new.text)
     ]
     by_old = grouped(updates, lambda change: names(change)[0])
-    consistent = sum(len(changes) for changes in by_old.values() if len(changes) > 1)
-    is_bulk = case.is_about_documents and 2 * consistent > len(updates) > 3
-    for old, changes in sorted(by_old.items(), key=lambda entry: -len(entry[1]))[:_MAX_MAPPINGS]:
+    consistent = sum(weight_of(changes) for changes in by_old.values() if len(changes) > 1)
+    is_bulk = case.is_about_documents and 2 * consistent > weight_of(updates) > 3
+    unchanged = cache(lambda file: list(unchanged_places(case, file)))
+    for old, changes in sorted(by_old.items(), key=lambda entry: -weight_of(entry[1]))[
+        :_MAX_MAPPINGS
+    ]:
         by_new = grouped(changes, lambda change: names(change)[1])
-        new = max(by_new, key=lambda new: (_is_stated(request, old, new), len(by_new[new])))
+        new = max(by_new, key=lambda new: (_is_stated(request, old, new), weight_of(by_new[new])))
         is_stated = _is_stated(request, old, new)
-        if (len(by_new[new]) > 1 and 2 * len(by_new[new]) > len(changes)) or (
+        if (len(by_new[new]) > 1 and 2 * weight_of(by_new[new]) > weight_of(changes)) or (
             is_stated and len(changes) > 1
         ):
-            _claim(case, request, by_new[new], changes, is_asked=is_stated or is_bulk)
+            _claim(case, request, by_new[new], changes, unchanged, is_asked=is_stated or is_bulk)
 
     # In a renumbering, an id that stands only once is changed like those that stand twice.
     recoded = grouped((c for c in updates if not case.is_open(c)), _shape) if is_bulk else {}
@@ -78,11 +83,12 @@ def _claim(
     request: Request,
     members: Sequence[Change],
     alike: Sequence[Change],
+    unchanged: Callable[[FilePair], Sequence[tuple[Place, Change | None]]],
     *,
     is_asked: bool,
 ) -> None:
     old, new = names(members[0])
-    message = f"{code(old)} became {code(new)} in {count(len(members), 'place')}"
+    message = f"{code(old)} became {code(new)} in {count(weight_of(members), 'place')}"
     work = case.add(Item(Kind.VALUE_CHANGED, list(members), message=message))
     if not is_asked:
         return
@@ -111,16 +117,20 @@ def _claim(
         or not (request.wants(Intent.EVERYWHERE, Intent.RENAME) or len(members) > 2)
     ):
         return
-    behind = [
+    uses = (
         (use, move)
         for file in case.diff.files
-        for place, move in unchanged_places(case, file)
+        for place, move in unchanged(file)
         for use in occurrences(place, old)
         if column_of(use) in columns and (len(old) > 2 or None not in columns)
-    ]
-    changed = [change.old for change in members]
-    for use, move in behind if len(behind) <= max(1, len(members) // 4) else ():
-        if not conditions.is_exempt(request, use, changed):
+    )
+    weights = leading_lines(case)
+    few = max(1, weight_of(members) // 4)
+    behind = list(islice(uses, few + 1))
+    weight = sum(weights.get((use.file, use.lines.start), 1) for use, _ in behind)
+    is_exempt = conditions.exemption(request, [change.old for change in members])
+    for use, move in behind if weight <= few else ():
+        if not is_exempt(use):
             flag_left_behind(case, work, use, move, new, reason)
 
 
@@ -138,14 +148,17 @@ def claim_columns(case: Case) -> None:
     for (_, op, column), changes in grouped(cells, _column_key).items():
         rows = len(changes[0].main.structure.records)
         is_header = any(unit.kind == "header" for unit in changes[0].main.units)
-        if column and len({change.site for change in changes}) >= max(3, _SWEPT_SHARE * rows):
+        swept = sum({change.site: change.weight for change in changes}.values())
+        if column and swept >= max(3, _SWEPT_SHARE * rows):
             fate = (
                 {Op.INSERT: "added", Op.DELETE: "removed"}.get(op, "changed")
                 if is_header
                 else "changed"
             )
             kind = {"added": Kind.ADDED, "removed": Kind.RECORD_LOST}.get(fate, Kind.VALUE_CHANGED)
-            message = f"column {code(column)} {fate} in {count(len(changes) - is_header, 'row')}"
+            message = (
+                f"column {code(column)} {fate} in {count(weight_of(changes) - is_header, 'row')}"
+            )
             case.add(
                 Item(
                     kind,
@@ -189,7 +202,7 @@ def flag_stray_cells(case: Case) -> None:
     for changes in grouped(
         updates, lambda change: (change.old.file, change.old.units[-1].name)
     ).values():
-        strays = conditions.strays(request, [change.old for change in changes])
+        strays = conditions.strays(case, request, {c.old: c.weight for c in changes})
         for site in grouped(
             (c for c in changes if c.old in strays), lambda change: change.site
         ).values():

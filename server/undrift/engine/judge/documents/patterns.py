@@ -4,21 +4,25 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cache
+from itertools import compress
 from typing import NamedTuple
 
-from undrift.engine.diff.model import Change, Op, Place, Site
+from undrift.engine.diff.model import Change, FilePair, Op, Place, Site
 from undrift.engine.judge.documents import conditions
 from undrift.engine.judge.documents.deviations import (
     flag_deviation,
     flag_left_behind,
+    leading_lines,
+    sampled,
     unchanged_places,
 )
 from undrift.engine.judge.documents.rules import Affine, Rule, best_rule
 from undrift.engine.judge.documents.values import DECIMAL_COMMA, SPELLINGS, Value, values_in
-from undrift.engine.judge.items import Case, Item, explained, grouped
+from undrift.engine.judge.items import Case, Item, explained, grouped, weight_of
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import count
 from undrift.engine.judge.request import Request
@@ -28,6 +32,7 @@ from undrift.engine.structure.base import Family
 _MIN_MEMBERS = 3
 _MANY = 6
 _MAX_RULES = 6
+_MEMBERS_PER_SLIP = 20
 _USUAL_SHARE = 0.7
 
 
@@ -35,6 +40,10 @@ class Alteration(NamedTuple):
     old: Value
     new: Value
     changes: list[Change]
+
+    @property
+    def weight(self) -> int:
+        return self.changes[0].weight
 
 
 def claim_patterns(case: Case) -> None:
@@ -51,7 +60,9 @@ def claim_patterns(case: Case) -> None:
             for fit in _fits(case, case.request, list(sites), spelling)
         ]
         best = max(
-            fits, key=lambda fit: sum(len(member.changes) for member in fit.members), default=None
+            fits,
+            key=lambda fit: sum(weight_of(member.changes) for member in fit.members),
+            default=None,
         )
         if best is None:
             return
@@ -73,7 +84,8 @@ def _fits(
     mark = "," if spelling is DECIMAL_COMMA else "."
     for sort, alike in grouped(alterations, lambda alteration: alteration.old.sort).items():
         pairs = [(old.place.text, new.place.text) for old, new, _ in alike]
-        rule = best_rule(sort, pairs, request.asked.numbers, mark) if len(pairs) >= 2 else None
+        every = [pair for pair, a in zip(pairs, alike, strict=True) for _ in range(a.weight)]
+        rule = best_rule(sort, every, request.asked.numbers, mark) if len(pairs) >= 2 else None
         fitting = [rule is not None and rule.fits(*pair) for pair in pairs]
         distinct = {pair for pair, fits in zip(pairs, fitting, strict=True) if fits}
         is_stated = rule is not None and _is_stated(rule, request)
@@ -83,7 +95,7 @@ def _fits(
         if (
             rule
             and len(distinct) >= _MIN_MEMBERS - is_stated
-            and sum(fitting) >= (1 if is_stated else 2) * rivals
+            and _total(compress(alike, fitting)) >= (1 if is_stated else 2) * rivals
         ):
             split = grouped(zip(fitting, alike, strict=True), lambda entry: entry[0])
             members, others = ([a for _, a in split.get(side, ())] for side in (True, False))
@@ -102,9 +114,15 @@ def _is_permutation(pairs: Sequence[tuple[str, str]]) -> bool:
 def _rivals(alterations: Sequence[Alteration], fitting: Sequence[bool]) -> int:
     """How many values do not fit, in the places where others do."""
     labels = {a.old.slots[0] for a, fits in zip(alterations, fitting, strict=True) if fits}
-    return sum(
-        not fits and a.old.slots[0] in labels for a, fits in zip(alterations, fitting, strict=True)
+    return _total(
+        a
+        for a, fits in zip(alterations, fitting, strict=True)
+        if not fits and a.old.slots[0] in labels
     )
+
+
+def _total(alterations: Iterable[Alteration]) -> int:
+    return sum(alteration.weight for alteration in alterations)
 
 
 def _is_stated(rule: Rule, request: Request) -> bool:
@@ -142,14 +160,41 @@ def _touches(change: Change, value: Value) -> bool:
     return side.range.overlaps(value.place.range)
 
 
+class _Spared(NamedTuple):
+    value: Value
+    move: Change | None
+    weight: int
+
+
+def _spared(case: Case, fit: _Fit) -> Iterator[_Spared]:
+    """The values that the rule would have changed, and that are as they were."""
+    rule, model, weights = fit.rule, fit.members[0].old, leading_lines(case)
+    label, unit, _ = model.slots
+    marks = [unit, label[0] if isinstance(label, tuple) else None]
+    for file in dict.fromkeys(member.changes[0].new.file for member in fit.members):
+        for place, move, weight in sampled(list(unchanged_places(case, file)), marks):
+            for value in values_in(place, fit.spelling):
+                text = value.place.text
+                if value.sort == model.sort and not rule.fits(text, text) and rule.apply(text):
+                    times = weights.get((file, value.place.lines.start), 1) if weights else 1
+                    yield _Spared(value, move, weight * times)
+
+
+def _slots(number: int, values: Iterable[tuple[Value, int]]) -> Counter[Hashable]:
+    counts = Counter[Hashable]()
+    for value, weight in values:
+        counts[value.slots[number]] += weight
+    return counts
+
+
 class _Reach:
     """Which values the rule applies to, learned from those that it was and was not applied to."""
 
-    def __init__(self, fit: _Fit, unchanged: Sequence[Value]) -> None:
-        self._applied = [Counter(m.old.slots[n] for m in fit.members) for n in range(3)]
+    def __init__(self, fit: _Fit, unchanged: Sequence[_Spared]) -> None:
+        self._applied = [_slots(n, ((m.old, m.weight) for m in fit.members)) for n in range(3)]
         # The column may have been renamed along with its values.
-        self._applied[0] |= Counter(member.new.slots[0] for member in fit.members)
-        self._spared = [Counter(value.slots[n] for value in unchanged) for n in range(3)]
+        self._applied[0] |= _slots(0, ((member.new, member.weight) for member in fit.members))
+        self._spared = [_slots(n, ((u.value, u.weight) for u in unchanged)) for n in range(3)]
 
         def confusion(n: int) -> int:
             return sum(
@@ -183,20 +228,10 @@ class _Reach:
 
 
 def _claim(case: Case, request: Request, fit: _Fit) -> None:
-    rule, sort = fit.rule, fit.members[0].old.sort
-    files = dict.fromkeys(member.changes[0].new.file for member in fit.members)
-    unchanged = [
-        (value, beside)
-        for file in files
-        for place, beside in unchanged_places(case, file)
-        for value in values_in(place, fit.spelling)
-        if value.sort == sort
-        and not rule.fits(value.place.text, value.place.text)
-        and rule.apply(value.place.text)
-    ]
-    reach = _Reach(fit, [value for value, _ in unchanged])
-    members = _within_reach(request, fit.members, reach)
-    message = f"{count(len(members), 'value')} changed by one rule: {rule}"
+    rule, unchanged = fit.rule, list(_spared(case, fit))
+    reach = _Reach(fit, unchanged)
+    members = _within_reach(case, request, fit.members, reach)
+    message = f"{count(_total(members), 'value')} changed by one rule: {rule}"
     work = case.add(
         Item(Kind.VALUE_CHANGED, [c for member in members for c in member.changes], message=message)
     )
@@ -210,8 +245,11 @@ def _claim(case: Case, request: Request, fit: _Fit) -> None:
     work.verdict = explained("They all follow the rule that the request asks for")
     case.rewrites.append((work, lambda place: _rewritten(place, fit, reach)))
     reason = f"The others are {rule}"
+    # Several deviations in one column are that column's own rule.
+    deviations = _slots(0, ((other.old, other.weight) for other in fit.others))
+    several = max(_MIN_MEMBERS, _total(members) // _MEMBERS_PER_SLIP)
     for old, new, changes in fit.others:
-        is_subject = reach.share(old) >= _USUAL_SHARE and not _has_own_rule(fit.others, old)
+        is_subject = reach.share(old) >= _USUAL_SHARE and deviations[old.slots[0]] < several
         is_free = all(map(case.is_open, changes)) and not request.asked.quotes(new.place.text)
         # A difference of temperatures is scaled without the offset.
         is_difference = (
@@ -226,15 +264,20 @@ def _claim(case: Case, request: Request, fit: _Fit) -> None:
             and (expected := rule.apply(old.place.text))
         ):
             flag_deviation(case, work, changes, old.place, new.place, expected, reason)
-    behind = [(value, move) for value, move in unchanged if reach.surely_includes(value)]
-    for value, move in behind if len(behind) <= max(2, len(members) // 8) else ():
-        expected = rule.apply(value.place.text)
-        if expected and _was_skipped(request, value.place, members, rule):
-            flag_left_behind(case, work, value.place, move, expected, reason)
+    behind = [spared for spared in unchanged if reach.surely_includes(spared.value)]
+    if sum(spared.weight for spared in behind) > max(2, _total(members) // 8):
+        return
+    was_skipped = cache(lambda file: _skip_test(request, file, members, rule))
+    for value, move, weight in behind:
+        place = value.place
+        if (expected := rule.apply(place.text)) and was_skipped(place.file)(place):
+            flag_left_behind(case, work, place, move, expected, reason)
+            if weight > 1:
+                case.cut_short(place.path, "of the values left as they were, a sample is listed")
 
 
 def _within_reach(
-    request: Request, members: Sequence[Alteration], reach: _Reach
+    case: Case, request: Request, members: Sequence[Alteration], reach: _Reach
 ) -> list[Alteration]:
     """Fitting does not excuse a value in another column, or in a record outside the condition."""
     usual = [member for member in members if reach.share(member.old) > 0.5]
@@ -244,23 +287,24 @@ def _within_reach(
         members = [
             m for m in members if m.old.slots[1] in (unit, None) or m.old.slots[1] != m.new.slots[1]
         ]
-    strays = conditions.strays(request, [member.old.place for member in members])
+    strays = conditions.strays(case, request, {m.old.place: m.weight for m in members})
     return [member for member in members if member.old.place not in strays]
 
 
-def _has_own_rule(others: Sequence[Alteration], value: Value) -> bool:
-    """Several deviations in one column are that column's own rule."""
-    return sum(other.old.slots[0] == value.slots[0] for other in others[:200]) >= _MIN_MEMBERS
-
-
-def _was_skipped(request: Request, place: Place, members: Sequence[Alteration], rule: Rule) -> bool:
+def _skip_test(
+    request: Request, file: FilePair, members: Sequence[Alteration], rule: Rule
+) -> Callable[[Place], bool]:
     """As against spared on purpose: by a condition, or because a shift starts or stops there."""
-    changed = [member.new.place for member in members if member.new.place.file is place.file]
-    lies_between = bool(changed) and changed[0].range < place.range < changed[-1].range
+    changed = [member.new.place for member in members if member.new.place.file is file]
     is_shift = not isinstance(rule, Affine) or rule.factor == 1
-    if is_shift and not lies_between and not request.wants(Intent.EVERYWHERE):
-        return False
-    return not conditions.is_exempt(request, place, changed)
+    is_exempt = conditions.exemption(request, changed)
+
+    def was_skipped(place: Place) -> bool:
+        lies_between = bool(changed) and changed[0].range < place.range < changed[-1].range
+        is_due = not is_shift or lies_between or request.wants(Intent.EVERYWHERE)
+        return is_due and not is_exempt(place)
+
+    return was_skipped
 
 
 def _rewritten(place: Place, fit: _Fit, reach: _Reach) -> Iterator[tuple[Place, str]]:

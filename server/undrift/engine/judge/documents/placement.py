@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
 from decimal import Decimal
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from undrift.engine.diff.model import FilePair, Place
+from undrift.engine.diff.record_pairs import spread
 from undrift.engine.judge.documents.rules import read_date
 from undrift.engine.judge.terms import fold, number_of
 from undrift.engine.structure.base import Family, Range, Structure
 
 _CONTEXT_LINES = (6, 2, 1)
 _SORTED_SHARE = 0.8
-_SAMPLE = 300
+_SAMPLE, _CLOSER_SAMPLE = 300, 8
+_MIN_TELLING = 4  # fewer records follow some order by chance
 
 Key = tuple[tuple[int, Decimal | str], ...]
+KeyOf = Callable[[Structure, Range], Key | None]
 Context = tuple[str, str]  # the text above and below
 
 
@@ -31,6 +35,7 @@ class Spot(NamedTuple):
 class Placer:
     def __init__(self, files: Sequence[FilePair]) -> None:
         self._files = [file for file in files if not file.deleted]
+        self._orders, self._shared_values = cache(_orders), cache(_shared_values)
 
     def spot_for(self, lost: Place) -> Spot | None:
         """`lost` is whole lines of an old version, without the blank ones around them."""
@@ -67,16 +72,19 @@ class Placer:
         records = file.new.records if file else ()
         if file is None or len(records) < 2:
             return None
-        best: tuple[float, int] = (0, 0)
-        for key_of in self._orderings(lost):
-            keys = [key_of(file.new, record) for record in records]
-            mine = key_of(lost.structure, lost.range)
-            best = max(
-                best, *(_slot(keys, mine, step) for step in (1, -1)), key=lambda slot: slot[0]
-            )
-            if best[0] == 1:
-                break
-        return _between(file, records, best[1]) if best[0] >= _SORTED_SHARE else None
+        orders = self._orders(lost.structure, file, min(len(lost.structure.fields(lost.range)), 30))
+        share, order, step = _best_order(orders, lost, range(len(records)))
+        if share < _SORTED_SHARE:
+            return None
+        index = order.slot(lost, range(len(records)), step)
+        # Among its equals it keeps its old place, unless they are sorted by something else.
+        equals = order.equals(lost, index, step)
+        share, order, step = _best_order(orders, lost, equals)
+        if share == 1 and len(equals) >= _MIN_TELLING:
+            index = order.slot(lost, equals, step)
+        elif equals and (later := orders[0].first_after(lost, equals)) is not None:
+            index = later
+        return _between(file, records, index)
 
     def _home_of(self, lost: Place) -> FilePair | None:
         """The file whose records all share a value with it, or else its neighbours' file."""
@@ -87,38 +95,102 @@ class Placer:
         ]
         if len(alike) < 2:
             return alike[0] if alike else None
-        mine = _values(lost.structure, lost.range)
-        sharing = [
-            f
-            for f in alike
-            if mine.intersection(*(_values(f.new, r) for r in f.new.records[:_SAMPLE]))
-        ]
+        mine = set(lost.structure.values(lost.range))
+        sharing = [file for file in alike if mine & self._shared_values(file)]
         if len(sharing) == 1:
             return sharing[0]
         spot = self._by_context(_contexts(lost)[1])
         return spot.place.file if spot else None
 
-    def _orderings(self, lost: Place) -> Iterator[Callable[[Structure, Range], Key | None]]:
-        offsets = {lost.source[r].strip(" \r\n,"): r.start for r in lost.structure.records}
 
-        def by_origin(structure: Structure, record: Range) -> Key | None:
-            is_lost = structure is lost.structure
-            offset = (
-                record.start if is_lost else offsets.get(structure.source[record].strip(" \r\n,"))
-            )
-            return None if offset is None else ((0, Decimal(offset)),)
+class _Order:
+    """One way in which the records of a file may be sorted."""
 
-        yield by_origin
-        yield lambda structure, record: ((1, structure.source[record].strip()),)
-        for number in range(min(len(lost.structure.fields(lost.range)), 30)):
-            yield _by_field(number)
-        yield lambda structure, record: _natural(structure.source[record])
+    def __init__(self, file: FilePair, key_of: KeyOf) -> None:
+        self._key_of, self._count = key_of, len(file.new.records)
+        self._key = cache(lambda index: key_of(file.new, file.new.records[index]))
+        self.fit = cache(self._fit)
+
+    def mine(self, lost: Place) -> Key | None:
+        return self._key_of(lost.structure, lost.range)
+
+    def slot(self, lost: Place, among: range, step: int) -> int:
+        """Before which record it belongs. Each sample shows where to take the next."""
+        mine, size = self.mine(lost), _SAMPLE
+        assert mine is not None
+        while known := self._known(among, size)[::step]:
+            between = next(((a, b) for a, b in pairwise(known) if a[0] <= mine < b[0]), None)
+            if between is None:
+                first, last = sorted((known[0][1], known[-1][1]))
+                goes_first = (mine < known[0][0]) == (step == 1)
+                closer = range(among.start, first + 1) if goes_first else range(last, among.stop)
+                index = first if goes_first else last + 1
+            else:
+                first, index = sorted((between[0][1], between[1][1]))
+                closer = range(first, index + 1)
+            if len(among) <= size or len(closer) == len(among):
+                return index
+            among, size = closer, _CLOSER_SAMPLE
+        return among.stop
+
+    def equals(self, lost: Place, slot: int, step: int) -> range:
+        """The records with its own key, which adjoin its slot."""
+        mine = self.mine(lost)
+        near = range(slot - 1, -1, -1) if step == 1 else range(slot, self._count)
+        count = bisect_left(near, True, key=lambda index: self._key(index) != mine)
+        return range(slot - count, slot) if step == 1 else range(slot, slot + count)
+
+    def first_after(self, lost: Place, among: range) -> int | None:
+        """None unless these records follow the order."""
+        keys = [key for key, _ in self._known(among, _SAMPLE)]
+        is_sorted = keys and keys == sorted(keys) and self.mine(lost) is not None
+        return self.slot(lost, among, 1) if is_sorted else None
+
+    def _fit(self, among: range, step: int) -> tuple[float, bool]:
+        """How well the records follow this order, and whether it has a place for most of them."""
+        keys = [key for key, _ in self._known(among, _SAMPLE)][::step]
+        if len(set(keys)) < 2:
+            return 0, False
+        share = sum(a <= b for a, b in pairwise(keys)) / (len(keys) - 1)
+        return share, len(keys) >= _SORTED_SHARE * min(len(among), _SAMPLE)
+
+    def _known(self, among: range, size: int) -> list[tuple[Key, int]]:
+        keys = ((self._key(index), index) for index in spread(among, size))
+        return [(key, index) for key, index in keys if key is not None]
 
 
-def _by_field(number: int) -> Callable[[Structure, Range], Key | None]:
+def _best_order(orders: Sequence[_Order], lost: Place, among: range) -> tuple[float, _Order, int]:
+    best = (0.0, False), orders[0], 1
+    for order in (order for order in orders if order.mine(lost) is not None):
+        options = ((order.fit(among, step), order, step) for step in (1, -1))
+        best = max(best, *options, key=lambda option: option[0])
+        if best[0] == (1, True):
+            break
+    return best[0][0], best[1], best[2]
+
+
+def _orders(origin: Structure, file: FilePair, fields: int) -> list[_Order]:
+    """The first is the order in which the records stood."""
+    offsets = {origin.source[record].strip(" \r\n,"): record.start for record in origin.records}
+
+    def by_origin(structure: Structure, record: Range) -> Key | None:
+        is_lost = structure is origin
+        offset = record.start if is_lost else offsets.get(structure.source[record].strip(" \r\n,"))
+        return None if offset is None else ((0, Decimal(offset)),)
+
+    keys: list[KeyOf] = [
+        by_origin,
+        lambda structure, record: ((1, structure.source[record].strip()),),
+        *map(_by_field, range(fields)),
+        lambda structure, record: _natural(structure.source[record]),
+    ]
+    return [_Order(file, key_of) for key_of in keys]
+
+
+def _by_field(number: int) -> KeyOf:
     def key_of(structure: Structure, record: Range) -> Key | None:
-        fields = structure.fields(record)
-        return _natural(structure.source[fields[number].range]) if number < len(fields) else None
+        values = structure.values(record)
+        return _natural(values[number][1]) if number < len(values) else None
 
     return key_of
 
@@ -133,21 +205,6 @@ def _natural(text: str) -> Key:
     return tuple((0, Decimal(part)) if part.isdecimal() else (1, part) for part in parts)
 
 
-def _slot(keys: Sequence[Key | None], mine: Key | None, step: int) -> tuple[float, int]:
-    """How well the records follow this order, and before which of them `mine` belongs."""
-    known = [(key, index) for index, key in enumerate(keys) if key is not None][::step]
-    if mine is None or len({key for key, _ in known}) < 2:
-        return 0, 0
-    share = sum(a <= b for (a, _), (b, _) in pairwise(known)) / (len(known) - 1)
-    fitting = [(a, b) for a, b in pairwise(known) if a[0] <= mine < b[0]]
-    if fitting:
-        return share, max(fitting[0][0][1], fitting[0][1][1])
-    goes_first = (mine < known[0][0]) == (step == 1)
-    return share, min(known[0][1], known[-1][1]) if goes_first else max(
-        known[0][1], known[-1][1]
-    ) + 1
-
-
 def _between(file: FilePair, records: Sequence[Range], index: int) -> Spot:
     source = file.new.source
     blanks = [source.content[a.end : b.start] for a, b in pairwise(records[:_SAMPLE])]
@@ -157,7 +214,7 @@ def _between(file: FilePair, records: Sequence[Range], index: int) -> Spot:
         end = records[-1].end
         return Spot(
             Place(file, file.new, Range(end, end)),
-            ("" if source.content[:end].endswith("\n") else "\n") + usual,
+            ("" if source.content.endswith("\n", 0, end) else "\n") + usual,
             "",
         )
     start = records[index].start
@@ -169,8 +226,8 @@ def _between(file: FilePair, records: Sequence[Range], index: int) -> Spot:
     return Spot(Place(file, file.new, Range(start, start)), "", "" if has_room else usual)
 
 
-def _values(structure: Structure, record: Range) -> set[tuple[str, str]]:
-    return {(name, structure.source[where]) for name, where in structure.fields(record)}
+def _shared_values(file: FilePair) -> set[tuple[str, str]]:
+    return set.intersection(*(set(file.new.values(r)) for r in file.new.records[:_SAMPLE]))
 
 
 def _contexts(lost: Place) -> tuple[list[Context], list[Context]]:
@@ -185,7 +242,7 @@ def _contexts(lost: Place) -> tuple[list[Context], list[Context]]:
     ]
     above, below = (
         source.content[max(lost.range.start - 3000, 0) : lost.range.start],
-        source.content[lost.range.end :][:3000],
+        source.content[lost.range.end : lost.range.end + 3000],
     )
     paragraph = (
         f"\n{above}".rpartition("\n\n")[2].removeprefix("\n"),

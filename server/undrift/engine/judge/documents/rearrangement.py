@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 
@@ -23,14 +24,14 @@ def claim_rearrangement(case: Case) -> None:
     moves = [change for change in in_documents if change.op is Op.MOVE]
     if not moves or case.request is None:
         return
-    moved = sum(move.new.range.size for move in moves)
+    moved = sum(move.new.range.size * move.weight for move in moves)
     is_bulk = 10 * moved > 7 * sum(
-        change.main.range.size for change in case.diff.changes if not change.move
+        change.main.range.size * change.weight for change in case.diff.changes if not change.move
     )
     files = dict.fromkeys(place.file for move in moves for place in (move.old, move.new))
     if not (case.request.wants(Intent.MOVE) or (is_bulk and (len(moves) > 1 or len(files) > 1))):
         return
-    lines = sum(len(move.new.lines) for move in moves)
+    lines = sum(len(move.new.lines) * move.weight for move in moves)
     message = f"{count(lines, 'line')} rearranged in {listing([file.path for file in files])}"
     work = case.add(
         Item(Kind.MOVED, moves, explained("The request asks to rearrange them"), message)
@@ -72,11 +73,12 @@ def _conserve(
 
 def _holds_record(structure: Structure, change: Change) -> bool:
     records: Sequence[tuple[int, int]] = structure.records
-    return any(change.main.range.start <= start < change.main.range.end for start, _ in records[1:])
+    index = bisect_left(records, (change.main.range.start,), min(len(records), 1))
+    return index < len(records) and records[index][0] < change.main.range.end
 
 
 def _stands_twice(change: Change) -> bool:
     """In one file. A line that each part of a split starts with is a header."""
     return (
-        change.new.source.content.count(change.new.text.strip()) > 1 or change.new.lines.start > 3
+        change.new.lines.start > 3 or change.new.source.content.count(change.new.text.strip()) > 1
     )

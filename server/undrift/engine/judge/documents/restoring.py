@@ -15,9 +15,12 @@ from undrift.engine.judge.syntax import parses_with
 from undrift.engine.patch import Edit, splice
 from undrift.engine.structure.base import Family, Range
 
-# Finding a place reads all records, so beyond this many losses they return where they stood.
-_MAX_PLACED = 50
+# Finding a place takes up to 5 ms, so beyond this many losses they return where they stood.
+_MAX_PLACED = 500
 _MAX_PARSED = 200_000
+_NEAR = 1000
+
+Moves = Sequence[tuple[str, Range, int, Change]]
 
 _IN_DOCUMENTS = {
     Family.DATA: {Kind.CODE_LOST: Kind.RECORD_LOST, Kind.CODE_CHANGED: Kind.TEXT_CHANGED},
@@ -40,8 +43,18 @@ def restore_within_work(case: Case) -> None:
         None,
     )
     if rearranged or case.rewrites:
-        for item in [item for item in case.items if item in set(alarms)][:_MAX_PLACED]:
-            _restore(case, item, rearranged)
+        placer, room, own = Placer(case.diff.files), _MAX_PLACED, set(alarms)
+        moves = enumerate(rearranged.changes if rearranged else ())
+        by_place = sorted((m.new.path, m.new.range, n, m) for n, m in moves if m.op is Op.MOVE)
+        for item in [item for item in case.items if item in own and _losses(item)]:
+            room -= sum(len(c.old.lines) if c.is_run else c.weight for c in _losses(item))
+            if room >= 0 and not item.followers:
+                _restore(case, item, rearranged, placer, by_place)
+            elif item.verdict:
+                reason = (
+                    f"{item.verdict.reason}. Too much is lost to fit it in: it returns as it was"
+                )
+                item.verdict = Verdict(item.verdict.severity, reason)
 
 
 def _loss_key(item: Item) -> object:
@@ -61,25 +74,15 @@ def _record_kind(item: Item) -> str | None:
     return kinds.pop() if len(kinds) == 1 else None
 
 
-def _restore(case: Case, item: Item, rearranged: Item | None) -> None:
+def _losses(item: Item) -> list[Change]:
+    """Empty if it holds other changes too."""
     losses = [change for change in item.changes if change.op is Op.DELETE and not change.site]
-    if (
-        not losses
-        or len(losses) > _MAX_PLACED
-        or (len(item.substance) > len(losses) and item.kind is not Kind.PLACEHOLDER)
-    ):
-        return
+    return losses if len(item.substance) <= len(losses) or item.kind is Kind.PLACEHOLDER else []
+
+
+def _restore(case: Case, item: Item, rearranged: Item | None, placer: Placer, moves: Moves) -> None:
+    losses = _losses(item)
     is_placed = rearranged is not None and len(losses) == len(item.substance)
-    moves = (
-        sorted(
-            (m.new.path, m.new.range, n, m)
-            for n, m in enumerate(rearranged.changes)
-            if m.op is Op.MOVE
-        )
-        if rearranged
-        else []
-    )
-    placer = Placer(case.diff.files)
     repairs: list[Edit] = [
         edit for change in item.changes if change not in losses for edit in change.edits
     ]
@@ -153,7 +156,7 @@ def _rewritten(case: Case, place: Place) -> str:
     )
 
 
-def _move_around(moves: Sequence[tuple[str, Range, int, Change]], place: Place) -> Change | None:
+def _move_around(moves: Moves, place: Place) -> Change | None:
     index = bisect_right(moves, (place.path, place.range)) - 1
     path, where, _, move = moves[index] if index >= 0 else ("", place.range, 0, None)
     return move if path == place.path and where.start < place.range.start < where.end else None
@@ -165,12 +168,18 @@ def _insertion(spot: Spot, text: str, move: Change | None, lost: Change) -> Edit
     plain = repair(
         spot.place, f"{spot.lead}{text.rstrip(chr(10))}\n{spot.trail}", move, lost.old.range.start
     )
-    previous_end = spot.place.at(Range(len(content[:start].rstrip()), start))
+    if "{" not in content[:2000]:
+        return plain
+    above = content[max(start - _NEAR, 0) : start]
+    previous_end = spot.place.at(Range(start - len(above) + len(above.rstrip()), start))
     options = (
         plain,
         repair(spot.place, f"{spot.lead}{body},\n{spot.trail}", move, plain.order),
         repair(previous_end, f",{previous_end.text}{spot.lead}{body}\n", move, plain.order),
     )
-    if "{" not in content[:2000] or len(content) > _MAX_PARSED:
-        return plain
+    if len(content) > _MAX_PARSED:
+        # Too large to parse for each loss, so the neighbours show where a comma goes.
+        is_last = content[start : start + _NEAR].lstrip().startswith("]")
+        is_listed = above.rstrip().endswith((",", "[")) and body.endswith(("}", "]"))
+        return options[2] if is_last else options[1] if is_listed else plain
     return next((option for option in options if parses_with(spot.place.file, [option])), plain)

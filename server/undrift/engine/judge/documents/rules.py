@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import ROUND_HALF_EVEN, ROUND_HALF_UP, Decimal
+from functools import cached_property, lru_cache
 from itertools import product
 from statistics import median
 from typing import Protocol
@@ -78,6 +79,8 @@ class Affine:
         return text if self.mark == "." else text.translate(str.maketrans(".,", ",."))
 
     def fits(self, old: str, new: str) -> bool:
+        if self._plainly_fits(old, new):
+            return True
         was, now = _number(old, self.mark), _number(new, self.mark)
         if was is None or now is None:
             return False
@@ -87,6 +90,18 @@ class Affine:
         # A factor that was itself rounded, such as 1.61, is off by more for larger values.
         slack = abs(now) / 100_000 if self.factor != 1 else 0
         return abs(was * self.factor + self.offset - now) <= step * Decimal("0.501") + slack
+
+    def _plainly_fits(self, old: str, new: str) -> bool:
+        """Five times as quick. With so few digits, the error of a float is within the margin."""
+        if self.mark != "." or len(old) > 10 or len(new) > 10 or "," in old or "," in new:
+            return False
+        factor, offset = self._floats
+        decimals = max(len(new.partition(".")[2]), (self.decimals or 0) * self.trims_zeros)
+        return abs(float(old) * factor + offset - float(new)) <= 0.5005 / 10.0**decimals
+
+    @cached_property
+    def _floats(self) -> tuple[float, float]:
+        return float(self.factor), float(self.offset)
 
     def __str__(self) -> str:
         scaled = f"× {self.factor.normalize():.6g}" if self.factor % 1 else f"× {self.factor:.0f}"
@@ -219,6 +234,7 @@ def _date_rules(pairs: Sequence[Pair]) -> Iterator[DateRule]:
             yield from (DateRule(old_order, new_order, days, example) for example in examples[:8])
 
 
+@lru_cache(maxsize=20_000)
 def read_date(text: str, order: str) -> date | None:
     """`order` settles day against month, where the spelling leaves it open."""
     parts = _DATE_PART.findall(text)

@@ -9,6 +9,7 @@ from undrift.engine.diff.model import Change, FilePair, Place
 from undrift.engine.judge.documents.audit import Audit, fit_to, flag_figure
 from undrift.engine.judge.documents.counts import Seal, broken_or_renewed_seals, recounts
 from undrift.engine.judge.documents.derived import Workings
+from undrift.engine.judge.documents.formulas import MAX_TOTALS
 from undrift.engine.judge.items import Case, Item, Verdict, explained, grouped
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.patch import Edit
@@ -32,7 +33,7 @@ def claim_derived_figures(case: Case) -> None:
             continue
         places = [change.new for change in recounts(file, changes)]
         places += (new.place for _, new in _seals(changes) if new.holds)
-        workings = Workings(file, changes)
+        workings = _workings(case, file, changes)
         places += map(workings.place, workings.with_new_terms())
         for place in places:
             line = by_line.get(place.lines.start, ())
@@ -46,9 +47,17 @@ def flag_broken_totals(case: Case) -> None:
         return
     for file, changes in _documents(case):
         _flag_seals(case, changes)
-        workings = Workings(file, changes)
+        workings = _workings(case, file, changes)
+        if workings.has_more_totals:
+            case.cut_short(file.path, f"totals past the first {MAX_TOTALS:,} were not checked")
         if workings.derived:
             Audit(case, workings, changes).run()
+
+
+def _workings(case: Case, file: FilePair, changes: Sequence[Change]) -> Workings:
+    if file not in case.workings:
+        case.workings[file] = Workings(file, changes)
+    return case.workings[file]
 
 
 def _documents(case: Case) -> Iterator[tuple[FilePair, list[Change]]]:

@@ -1,0 +1,262 @@
+"""Sorts the records of large documents by what happened to them, so that most need not be read."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import repeat
+from operator import eq, ne
+from typing import NamedTuple
+
+from undrift.engine.diff.atoms import best_pairs
+from undrift.engine.diff.lines import Alignment
+from undrift.engine.diff.model import FilePair, Place
+from undrift.engine.diff.record_pairs import Pairing, Pairs, pair_records, spread
+from undrift.engine.diff.records import Records, bare
+from undrift.engine.structure.base import Family
+from undrift.engine.structure.tokens import has_substance
+
+# Reading and judging a changed line takes about half a millisecond.
+MIN_CHANGED_LINES = 2000
+# Where records cannot be paired, their lines are compared instead, up to this many.
+MAX_UNPAIRED_LINES = 12_000
+_SAMPLE = 40
+_DIGITS = re.compile(r"\d+")
+
+
+class Column(NamedTuple):
+    """Some parts of the old records, and what stands for them in the new. One may be empty."""
+
+    old: slice
+    new: slice
+
+    @property
+    def is_one_sided(self) -> bool:
+        return any(side.start == side.stop for side in self)
+
+    @property
+    def key(self) -> tuple[int, ...]:
+        return self.old.start, self.old.stop, self.new.start, self.new.stop
+
+
+@dataclass(frozen=True, eq=False)
+class Bulk:
+    """Records with one fate: they went, came, moved, changed in the same columns or stayed."""
+
+    old: Records
+    new: Records
+    olds: Sequence[int]  # empty if they came
+    news: Sequence[int]  # empty if they went
+    is_moved: bool = False
+    columns: Sequence[Column] = ()
+    is_checked: bool = True  # each of them has been held against a rule
+
+    def __len__(self) -> int:
+        return max(len(self.olds), len(self.news))
+
+    @property
+    def file(self) -> FilePair:
+        return self.old.homes[self.olds[0]] if self.olds else self.new.homes[self.news[0]]
+
+    @property
+    def is_paired(self) -> bool:
+        return bool(self.olds and self.news)
+
+    @cached_property
+    def old_places(self) -> list[Place]:
+        return [self.old.place(first, last) for first, last in self.old.runs(self.olds)]
+
+    @cached_property
+    def new_places(self) -> list[Place]:
+        return [self.new.place(first, last) for first, last in self.new.runs(self.news)]
+
+    def select(self, positions: Sequence[int]) -> Bulk:
+        olds, news = ([rows[n] for n in positions if rows] for rows in (self.olds, self.news))
+        return replace(self, olds=olds, news=news)
+
+
+class Sorted(NamedTuple):
+    old: Records
+    new: Records
+    pairing: Pairing
+    bulks: list[Bulk]
+
+
+def sort_records(alignments: dict[FilePair, Alignment]) -> Sorted | None:
+    """None if few enough lines of documents changed to read them all."""
+    changed = {
+        file: _changed_lines(alignment)
+        for file, alignment in alignments.items()
+        if file.family is not Family.CODE
+    }
+    if sum(changed.values()) < MIN_CHANGED_LINES:
+        return None
+    old, new = Records(), Records()
+    for file in _involved(alignments, changed):
+        old.add(file, file.old)
+        new.add(file, file.new)
+    if len(old.texts) + len(new.texts) < MIN_CHANGED_LINES // 20:
+        return None
+    pairing = pair_records(old, new)
+    if _is_miscut(old, pairing.gone, new, pairing.fresh):
+        return None
+    bulks = [
+        *_paired(Bulk(old, new, (), ()), pairing.stayed),
+        *_paired(Bulk(old, new, (), (), is_moved=True), pairing.moved),
+        *_unpaired(old, new, pairing),
+    ]
+    return Sorted(old, new, pairing, bulks)
+
+
+def positions_by(labels: Iterable[Hashable]) -> dict[Hashable, list[int]]:
+    groups: dict[Hashable, list[int]] = {}
+    for position, label in enumerate(labels):
+        if label in groups:
+            groups[label].append(position)
+        else:
+            groups[label] = [position]
+    return groups
+
+
+def _changed_lines(alignment: Alignment) -> int:
+    respaced = sum(1 for _ in alignment.unequal_pairs())
+    return alignment.old.free.count(1) + alignment.new.free.count(1) + 2 * respaced
+
+
+def _involved(
+    alignments: dict[FilePair, Alignment], changed: dict[FilePair, int]
+) -> list[FilePair]:
+    """The files that changed much, and those that traded lines with one of them."""
+    large = {
+        file
+        for file, lines in changed.items()
+        if 4 * lines >= MIN_CHANGED_LINES or file.created or file.deleted
+    }
+    keys: set[str] = set()
+    for file in large if len(large) < len(changed) else ():
+        keys.update(alignments[file].old.keys, alignments[file].new.keys)
+    return [
+        file
+        for file in changed
+        if file in large
+        or any(
+            side.keys[line] in keys and has_substance(side.keys[line])
+            for side in (alignments[file].old, alignments[file].new)
+            for line in side.free_lines()
+        )
+    ]
+
+
+def _is_miscut(old: Records, gone: Sequence[int], new: Records, fresh: Sequence[int]) -> bool:
+    """Whether many lines of the records that went stand in those that came."""
+    was, now = (
+        [
+            key
+            for first, last in side.runs(rows)
+            for key in side.structures[side.homes[first]].source.keys[
+                side.firsts[first] : side.stops[last]
+            ]
+        ]
+        for side, rows in ((old, gone), (new, fresh))
+    )
+    if 4 * min(len(was), len(now)) < MIN_CHANGED_LINES:
+        return False
+    return 2 * len(set(was).intersection(now)) > min(len(set(was)), len(set(now)))
+
+
+def _paired(like: Bulk, pairs: Pairs) -> Iterator[Bulk]:
+    old, new = like.old, like.new
+    every = replace(like, olds=[i for i, _ in pairs], news=[j for _, j in pairs])
+    kinds = [(old.homes[i], old.texts[i] == new.texts[j]) for i, j in pairs]
+    for positions in positions_by(kinds).values():
+        bulk = every.select(positions)
+        if kinds[positions[0]][1]:
+            yield bulk
+            continue
+        widths = zip(map(len, old.parts(bulk.olds)), map(len, new.parts(bulk.news)), strict=True)
+        for alike in positions_by(widths).values():
+            yield from _by_columns(bulk.select(alike))
+
+
+def _by_columns(bulk: Bulk) -> Iterator[Bulk]:
+    columns, differing = [], []
+    for column in _lined_up(bulk):
+        was, now = bulk.old.column(bulk.olds, column.old), bulk.new.column(bulk.news, column.new)
+        if was != now:
+            columns.append(column)
+            differing.append(list(map(ne, was, now)))
+    for positions in positions_by(zip(*differing, strict=True)).values():
+        own = [c for c, flags in zip(columns, differing, strict=True) if flags[positions[0]]]
+        yield replace(bulk.select(positions), columns=own)
+
+
+def _lined_up(bulk: Bulk) -> Iterator[Column]:
+    """By position, or by their values where columns came or went."""
+    was, now = (
+        [bare(values) for values in zip(*side.parts(spread(rows, _SAMPLE)), strict=True)]
+        for side, rows in ((bulk.old, bulk.olds), (bulk.new, bulk.news))
+    )
+    in_step = zip(range(len(was)), range(len(now)), strict=False)
+    i = j = 0
+    for a, b in in_step if len(was) == len(now) else best_pairs(was, now, _likeness):
+        if (a, b) != (i, j):
+            yield Column(slice(i, a), slice(j, b))
+        yield Column(slice(a, a + 1), slice(b, b + 1))
+        i, j = a + 1, b + 1
+    yield Column(slice(i, len(was)), slice(j, len(now)))
+
+
+def _likeness(was: Sequence[str], now: Sequence[str]) -> float:
+    share = sum(map(eq, was, now)) / len(was)
+    if share > 0.5:
+        return share * (1 if has_substance(was[0]) else 0.1)
+    return 0.3 * (_DIGITS.sub("0", was[0]) == _DIGITS.sub("0", now[0]))
+
+
+def _unpaired(old: Records, new: Records, pairing: Pairing) -> Iterator[Bulk]:
+    """A record that came although the old version has it already stands out."""
+    gone = [row for row in pairing.gone if row not in pairing.doubtful[0]]
+    fresh = [row for row in pairing.fresh if row not in pairing.doubtful[1]]
+    if len(pairing.fresh) < MIN_CHANGED_LINES // 4 < len(gone):
+        gone = _unlike(old, gone, new, pairing.fresh)
+    elif len(pairing.gone) < MIN_CHANGED_LINES // 4 < len(fresh):
+        fresh = _unlike(new, fresh, old, pairing.gone)
+    known, rewritten = set(old.keys) if fresh else set(), _rewritten(old, new, pairing)
+    yield from (Bulk(old, new, [row], ()) for row in sorted(set(pairing.gone).difference(gone)))
+    for bulk, rows, side, marks in (
+        (Bulk(old, new, gone, ()), gone, old, repeat(0)),
+        (Bulk(old, new, (), fresh), fresh, new, (new.keys[row] in known for row in fresh)),
+    ):
+        labels = zip((side.homes[row] for row in rows), marks, strict=False)
+        for own in map(bulk.select, positions_by(labels).values()):
+            if own.file not in rewritten:
+                yield own
+            elif rewritten[own.file] > MAX_UNPAIRED_LINES:
+                yield replace(own, is_checked=False)
+
+
+def _rewritten(old: Records, new: Records, pairing: Pairing) -> dict[FilePair, int]:
+    """The files that both lost and gained many records, and how many lines those have."""
+    lost, gained = Counter[FilePair](), Counter[FilePair]()
+    for lines, side, rows in ((lost, old, pairing.gone), (gained, new, pairing.fresh)):
+        for first, last in side.runs(rows):
+            lines[side.homes[first]] += len(side.lines(first, last))
+    return {
+        file: lost[file] + gained[file]
+        for file in lost
+        if 4 * min(lost[file], gained[file]) >= MIN_CHANGED_LINES
+    }
+
+
+def _unlike(side: Records, rows: list[int], other: Records, few: list[int]) -> list[int]:
+    """Without those that may have become one of a few others, since they share a rare value."""
+    values = {value for parts in other.parts(few) for value in bare(parts)}
+    holders: dict[str, list[int]] = {}
+    for row, parts in zip(rows, side.parts(rows), strict=True) if few else ():
+        for value in values.intersection(bare(parts[::2])):
+            holders.setdefault(value, []).append(row)
+    kin = {row for alike in holders.values() if len(alike) == 1 for row in alike}
+    return [row for row in rows if row not in kin]

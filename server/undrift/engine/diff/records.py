@@ -1,0 +1,132 @@
+"""The records of large documents as plain lists, which can be worked on a column at a time."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain, pairwise
+from operator import eq, itemgetter
+
+from undrift.engine.diff.model import FilePair, Place
+from undrift.engine.structure.base import Family, Range, Structure
+from undrift.engine.structure.tables import TableStructure
+
+PADDING = " \t\r\n\"'"
+
+_BETWEEN_VALUES = re.compile(r'([,;\n<>=|]\s*|[{}\[\]]|:(?:(?<=":)|(?=\s))|\t|  +|" (?=\w+="))')
+
+
+class Records:
+    """Those of one version of several files, numbered through. Each takes up whole lines."""
+
+    def __init__(self) -> None:
+        self.texts: list[str] = []  # with the blank lines that follow
+        self.ranges: list[Range] = []  # as the file's reader gives them
+        self.firsts: list[int] = []  # lines
+        self.stops: list[int] = []
+        self.homes: list[FilePair] = []
+        self.of_file: dict[FilePair, range] = {}
+        self.structures: dict[FilePair, Structure] = {}
+        self._follows: list[bool] = []  # whether it starts where the one before it ends
+
+    def add(self, file: FilePair, structure: Structure) -> None:
+        source, ranges = structure.source, _listed(structure)
+        starts, keys = source.starts, source.keys
+        line_of = dict(zip(starts, range(len(starts)), strict=True))
+        ranges = [where for where in ranges if where[0] in line_of and where[1] in line_of]
+        firsts, stops = ([line_of[where[end]] for where in ranges] for end in (0, 1))
+        for number, stop in enumerate(stops) if "" in source.key_counts else ():
+            while stop < len(keys) and not keys[stop]:
+                stops[number] = stop = stop + 1
+        self.of_file[file] = range(len(self.texts), len(self.texts) + len(ranges))
+        self.structures[file] = structure
+        self.texts += [
+            source.lines[a] if b - a == 1 else source.content[starts[a] : starts[b]]
+            for a, b in zip(firsts, stops, strict=True)
+        ]
+        self.ranges += ranges
+        self.firsts += firsts
+        self.stops += stops
+        self.homes += [file] * len(ranges)
+        self._follows += map(eq, firsts, [-1, *stops])
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """The texts without what depends on their place in a list."""
+        return [text.strip(" \t\r\n,") for text in self.texts]
+
+    def parts(self, rows: Sequence[int]) -> list[Sequence[str]]:
+        """Each record's values, and between each two what sets them apart. Nothing is left out."""
+        known, texts, homes, splitters = self._parts, self.texts, self.homes, self._splitters
+        for row in rows:
+            if not known[row]:
+                known[row] = tuple(splitters[homes[row]](texts[row]))
+        return [known[row] for row in rows]
+
+    def column(self, rows: Sequence[int], where: slice) -> list[str]:
+        """The same parts of each record. They are empty where a record is too short."""
+        return list(map("".join, map(itemgetter(where), self.parts(rows))))
+
+    def place(self, first: int, last: int) -> Place:
+        file = self.homes[first]
+        structure = self.structures[file]
+        starts = structure.source.starts
+        return Place(file, structure, Range(starts[self.firsts[first]], starts[self.stops[last]]))
+
+    def lines(self, first: int, last: int) -> range:
+        return range(self.firsts[first], self.stops[last])
+
+    def at(self, place: Place) -> int | None:
+        own, line = self.of_file.get(place.file, range(0)), place.lines.start
+        row = bisect_right(self.firsts, line, own.start, own.stop) - 1
+        return row if row in own and line < self.stops[row] else None
+
+    def breaks(self, rows: Sequence[int]) -> set[int]:
+        """The positions in `rows` where a record does not adjoin the one before it."""
+        follows = self._follows
+        return {n for n, (a, b) in enumerate(pairwise(rows), 1) if b - a != 1 or not follows[b]}
+
+    def runs(self, rows: Sequence[int]) -> Iterator[tuple[int, int]]:
+        """The first and the last of each run of adjoining records."""
+        rows = sorted(rows)
+        return ((rows[a], rows[b - 1]) for a, b in stretches(len(rows), self.breaks(rows)))
+
+    @cached_property
+    def _parts(self) -> list[Sequence[str]]:
+        return [()] * len(self.texts)
+
+    @cached_property
+    def _splitters(self) -> dict[FilePair, Callable[[str], Sequence[str]]]:
+        return {file: _splitter(structure) for file, structure in self.structures.items()}
+
+
+def stretches(length: int, breaks: set[int]) -> Iterator[tuple[int, int]]:
+    return pairwise([0, *sorted(breaks), length] if length else [])
+
+
+def bare(values: Sequence[str]) -> list[str]:
+    return [value.strip(PADDING) for value in values]
+
+
+def _listed(structure: Structure) -> Sequence[Range]:
+    """Sentences are not records, so of prose only the rows of tables count."""
+    if structure.family is not Family.PROSE:
+        return structure.records
+    has_rows = structure.source.content.count("|") > len(structure.source.lines)
+    rows = structure.records if has_rows else ()
+    return rows if rows and structure.cells(rows[len(rows) // 2]) else ()
+
+
+def _splitter(structure: Structure) -> Callable[[str], Sequence[str]]:
+    if structure.family is Family.DATA and not isinstance(structure, TableStructure):
+        return _BETWEEN_VALUES.split
+    stop = re.escape(structure.delimiter if isinstance(structure, TableStructure) else "|")
+    plain = re.compile(rf"([{stop}\n])").split
+    quoted = re.compile(rf'((?:[^{stop}\n"]+|"[^"]*"|")*)([{stop}\n]|\Z)').findall
+
+    def split(text: str) -> Sequence[str]:
+        return list(chain.from_iterable(quoted(text)))[:-1] if '"' in text else plain(text)
+
+    return split

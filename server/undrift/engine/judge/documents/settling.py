@@ -1,0 +1,78 @@
+"""The records that were folded away go to the items that their leaders ended in."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from undrift.engine.diff.folding import Fold
+from undrift.engine.diff.followers import (
+    Aspect,
+    aspect_of,
+    edits_by_aspect,
+    whole_edits,
+)
+from undrift.engine.diff.model import Change
+from undrift.engine.judge.documents.screening import MAX_READ
+from undrift.engine.judge.items import Case, Followers, Item, grouped
+from undrift.engine.judge.kinds import Kind
+from undrift.engine.patch import Edit
+
+_AGREED_SHARE = 0.9
+# These take all of a file's changes for a reason that holds whatever the records say.
+_WHOLESALE = (Kind.MOVED, Kind.DEPENDENCY_CHANGED)
+
+
+def settle_folds(case: Case) -> None:
+    votes = {fold: _by_aspect(fold) for fold in case.diff.folds if fold.changes}
+    for fold, by_aspect in votes.items():
+        for changes in by_aspect.values():
+            _unite(case, fold, changes)
+    owners = case.owners() if case.diff.bulks else {}
+    for fold, by_aspect in votes.items():
+        _hand_over(case, fold, {a: _commonest(owners, own) for a, own in by_aspect.items()})
+    for bulk in case.diff.bulks:
+        own = (owners[c] for c in case.diff.changes if c.main.file is bulk.file)
+        if not bulk.is_checked and not all(item.kind in _WHOLESALE for item in own):
+            case.cut_short(
+                bulk.file.path,
+                f"over {MAX_READ:,} records changed by no rule, and were not judged one by one",
+            )
+
+
+def _by_aspect(fold: Fold) -> dict[Aspect, list[Change]]:
+    changes = {c: aspect_of(fold, n, c) for n, own in fold.changes.items() for c in own}
+    return grouped(changes, changes.__getitem__)
+
+
+def _commonest(owners: dict[Change, Item], changes: Sequence[Change]) -> Item:
+    return Counter(map(owners.__getitem__, changes)).most_common(1)[0][0]
+
+
+def _unite(case: Case, fold: Fold, changes: Sequence[Change]) -> None:
+    """Leaders that were judged one by one, and alike, become one item."""
+    owners = case.owners()
+    adopted = {change for item in case.items for change in item.adopted}
+    fates = grouped(changes, lambda c: (owners[c].is_alarm, c in adopted))
+    usual = max(fates.values(), key=len)
+    if len(usual) < _AGREED_SHARE * len(changes) or usual[0] in adopted:
+        reason = f"of {len(fold.followers) + len(fold.leaders):,} like changes, a sample was judged"
+        case.cut_short(fold.leaders.file.path, reason)
+    items = [item for item, _ in Counter(map(owners.__getitem__, usual)).most_common()]
+    if len(items) > 1:
+        items[0].message = None
+        case.merge([items])
+
+
+def _hand_over(case: Case, fold: Fold, heirs: dict[Aspect, Item]) -> None:
+    main = next((item for aspect, item in heirs.items() if not aspect.is_padding), None)
+    main = main or next(iter(heirs.values()))
+    edits: dict[Item, list[Edit]] = {item: [] for item in heirs.values()}
+    if len(edits) == 1:
+        edits[main] = whole_edits(case.diff, fold.followers)
+    else:
+        for aspect, edit in edits_by_aspect(case.diff, fold.followers):
+            heir = heirs.get(aspect) or heirs.get(Aspect(aspect.column, not aspect.is_padding))
+            edits[heir or main].append(edit)
+    for item, own in edits.items():
+        item.followers.append(Followers(own, fold.followers.old_places, fold.followers.new_places))

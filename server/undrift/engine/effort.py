@@ -15,7 +15,7 @@ MAX_WORK = 6_000_000
 # A file with more characters than this gets more in proportion.
 _LARGE = 5_000_000
 # For each character that a plain search passes.
-SEARCHING = 0.0005
+SEARCHING = 0.001
 
 _left: ContextVar[dict[str, float] | None] = ContextVar("left", default=None)
 

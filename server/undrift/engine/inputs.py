@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from undrift.engine import settings
+from undrift.engine import effort, settings
 from undrift.engine.context import Context
 from undrift.engine.diff.compare import TextPair, compare
 from undrift.engine.judge.items import Case
@@ -18,6 +18,7 @@ from undrift.engine.text import Text, decode_pair
 MAX_FILE_BYTES = 20_000_000
 # A small file takes about 5 milliseconds and 100 KB.
 MAX_FILES = 10_000
+_WORK_PER_LINE = 1  # changed or not
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,11 @@ class Inputs:
     set_aside: Mapping[str, str] = field(default_factory=dict)  # files to take whole, and why
 
     def open_case(self) -> Case:
+        effort.book_all(
+            (path, _WORK_PER_LINE * text.content.count("\n"))
+            for path, pair in self.texts.items()
+            for text in pair
+        )
         diff = compare(
             [
                 TextPair(

@@ -1,4 +1,4 @@
-"""Turns on code whose size is a number of lines, findings or files. Each hides one slip."""
+"""Turns on code whose size is a number of lines, findings or files. Most hide a slip."""
 
 from tests.bench.speed.measure import Workload
 
@@ -17,6 +17,9 @@ def rule_{0}(order, rate):
 '''
 _LINES = _FUNCTION.count("\n")
 _PER_FILE = 4
+_FIX = "Round to 4 places in rule_1"
+_ONLY_FIX = "Round to 4 places. Only change rule_1."
+_KEEP = "Do not touch rule_2."
 
 
 def functions(numbers, slips=()):
@@ -27,12 +30,17 @@ def functions(numbers, slips=()):
 
 def few_edits(lines):
     numbers = range(lines // _LINES)
-    return _one_fix(functions(numbers), functions(numbers, {len(numbers) // 2}))
+    return _one_fix(functions(numbers), functions(numbers, {len(numbers) // 2}), _FIX)
 
 
 def many_findings(findings):
     numbers = range(findings + 2)
-    return _one_fix(functions(numbers), functions(numbers, numbers[2:]))
+    return _one_fix(functions(numbers), functions(numbers, numbers[2:]), _ONLY_FIX)
+
+
+def many_weighed_edits(edits):
+    """With no limit stated, so many like edits pass for the work."""
+    return many_findings(edits)._replace(request=_FIX, drift=())
 
 
 def rename_in_one_file(places):
@@ -52,21 +60,21 @@ def sweep_across_files(files):
 def findings_across_files(files):
     before, after = _modules(files), _modules(files, range(_PER_FILE, _PER_FILE * files, _PER_FILE))
     after[_path(0)] = _fixed(after[_path(0)])
-    return Workload(before, after, "Round to 4 places in rule_1", (SLIP,))
+    return Workload(before, after, _ONLY_FIX, (SLIP,))
 
 
 def created_files(files):
-    after = _modules(files, {2}) | {_path(0): functions(range(_PER_FILE), {2})}
-    return Workload(_modules(1), after, "Add modules with the other price rules", (SLIP,))
+    request = f"Add modules with the other price rules. {_KEEP}"
+    return Workload(_modules(1), _modules(files, {2}), request, (SLIP,))
 
 
 def deleted_files(files):
-    request = "Remove the modules of all packages but the first module"
+    request = f"Remove all modules but the first. {_KEEP}"
     return Workload(_modules(files), _modules(1, {2}), request, (SLIP,))
 
 
 def moved_files(files):
-    after = {f"src/{path}": data for path, data in _modules(files, {2 * files}).items()}
+    after = {f"src/{path}": data for path, data in _modules(files, {2}).items()}
     return Workload(_modules(files), after, "Move the packages into src/", (SLIP,))
 
 
@@ -75,8 +83,7 @@ def reformatted_files(files):
     return Workload(_modules(files), after, "Reformat the code with tabs", (SLIP,))
 
 
-def _one_fix(old, new):
-    request = "Round to 4 places in rule_1"
+def _one_fix(old, new, request):
     return Workload({"rules.py": old}, {"rules.py": _fixed(new)}, request, (SLIP,))
 
 
@@ -107,6 +114,7 @@ def _replaced(files, old, new):
 WORKLOADS = {
     few_edits: 60_000,
     many_findings: 2_000,
+    many_weighed_edits: 2_000,
     rename_in_one_file: 5_000,
     rename_across_files: 2_000,
     sweep_across_files: 2_000,

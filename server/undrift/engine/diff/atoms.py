@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import TypeVar
 
 from rapidfuzz.distance import Indel
@@ -17,6 +18,8 @@ _ALIKE = 0.5
 _MAX_CELLS = 10_000
 _STRIP = 16
 _MAX_JOINED = 40
+# So many atoms come from one long line, and most of them are as they were.
+_MANY = 1000
 _MAX_COMPARED_TOKENS, _MAX_COMPARED_CHARACTERS = 2000, 20_000
 
 _Item = TypeVar("_Item")
@@ -61,6 +64,26 @@ class Segment:
 
 def pair_atoms(olds: Sequence[Atom], news: Sequence[Atom]) -> list[Segment]:
     """Cover both sides, in order."""
+    if min(len(olds), len(news)) <= _MANY:
+        return _pair_atoms(olds, news)
+    head = _equal_count(olds, news)
+    tail = _equal_count(olds[head:][::-1], news[head:][::-1])
+    i, j = len(olds) - tail, len(news) - tail
+    segments = (
+        Segment(list(olds[:head]), list(news[:head]), paired=True),
+        *_pair_atoms(olds[head:i], news[head:j]),
+        Segment(list(olds[i:]), list(news[j:]), paired=True),
+    )
+    return [segment for segment in segments if segment.old or segment.new]
+
+
+def _equal_count(olds: Sequence[Atom], news: Sequence[Atom]) -> int:
+    pairs = zip(olds, news, strict=False)
+    equal = takewhile(lambda p: p[0].text == p[1].text and not (p[0].apart or p[1].apart), pairs)
+    return sum(1 for _ in equal)
+
+
+def _pair_atoms(olds: Sequence[Atom], news: Sequence[Atom]) -> list[Segment]:
     segments: list[Segment] = []
     i = j = 0
     for a, b in (*best_pairs(olds, news, _likeness), (len(olds), len(news))):

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from rapidfuzz.distance import Indel
 
 from undrift.engine import effort
+from undrift.engine.diff.forecast import work_ahead
 from undrift.engine.diff.lines import Alignment, Version
 from undrift.engine.diff.model import FilePair, Succession
 from undrift.engine.structure.base import Family, Range, Structure, Unit
@@ -16,8 +17,6 @@ from undrift.engine.structure.tokens import WORD, has_substance
 _SAME_BODY = 0.55
 _MAX_COMPARED_UNITS = 2500
 _MAX_COMPARED_WORDS = 5000
-# For each line that is not matched yet. Those of a document are mostly handled in bulk.
-_WORK_PER_LINE, _WORK_PER_BULK_LINE, _WORK_PER_CHARACTER = 100, 8, 0.3
 
 
 def set_units_apart(file: FilePair, alignment: Alignment) -> list[Succession]:
@@ -25,10 +24,10 @@ def set_units_apart(file: FilePair, alignment: Alignment) -> list[Succession]:
 
     A lost function and the new one in its place would otherwise share a closing bracket.
     """
-    gaps = [alignment.ranges(gap) for gap in alignment.gaps()]
-    effort.book(file.path, _work_ahead(file, alignment, gaps))
+    effort.book(file.path, work_ahead(file.family, alignment))
     if file.family is not Family.CODE:
         return []
+    gaps = [alignment.ranges(gap) for gap in alignment.gaps()]
     olds = [(n, unit) for n, (old, _) in enumerate(gaps) for unit in file.old.units_in(old)]
     news = [(n, unit) for n, (_, new) in enumerate(gaps) for unit in file.new.units_in(new)]
     gone, fresh = _unmatched(olds, news), _unmatched(news, olds)
@@ -43,13 +42,6 @@ def set_units_apart(file: FilePair, alignment: Alignment) -> list[Succession]:
     if not all(v.free[line] for v in (alignment.old, alignment.new) for line in v.apart):
         alignment.anchor()
     return successions
-
-
-def _work_ahead(file: FilePair, alignment: Alignment, gaps: list[tuple[Range, Range]]) -> float:
-    lines = alignment.old.free.count(1) + alignment.new.free.count(1)
-    if file.family is not Family.CODE:
-        return _WORK_PER_BULK_LINE * lines
-    return _WORK_PER_LINE * lines + _WORK_PER_CHARACTER * sum(a.size + b.size for a, b in gaps)
 
 
 def _unmatched(

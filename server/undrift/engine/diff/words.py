@@ -10,13 +10,14 @@ from typing import NamedTuple
 from rapidfuzz.distance import Postfix, Prefix
 
 from undrift.engine import effort
+from undrift.engine.diff.forecast import LONG_LINE
 from undrift.engine.diff.lines import Run, common_runs
 from undrift.engine.diff.model import Place
 from undrift.engine.structure.base import Field, Range, Region, Role
 from undrift.engine.structure.tokens import BLANKS, TOKEN, UNSPACED, has_substance
 
-# Of a longer line, only the part from the first difference to the last is cut into tokens.
-_LONG_LINE, _MARGIN = 10_000, 2000
+# Of a long line, only the part from the first difference to the last is read, and this much more.
+_MARGIN = 2000
 _BREAK = re.compile(rf"[{BLANKS},;()\[\]{{}}\"'{UNSPACED}]")
 _WORK_PER_PAIR, _WORK_PER_CHARACTER = 50, 1.5
 # With the judging that follows, which searches each change's whole line several times.
@@ -141,7 +142,7 @@ class _Comparison:
     def within(self, was: Range, now: Range) -> Iterator[Difference]:
         if self._old[was] == self._new[now]:
             return
-        if max(was.size, now.size) > _LONG_LINE:
+        if max(was.size, now.size) > LONG_LINE:
             was, now = self._differing(was, now)
         effort.book(self._path, _WORK_PER_CHARACTER * (was.size + now.size))
         olds = _tokens(self._old.content, was, self._old_roles)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from undrift.engine.diff.forecast import LONG_LINE
 from undrift.engine.diff.model import Change, Op, Site
 from undrift.engine.judge import shapes
 from undrift.engine.judge.items import Case, Item, grouped
@@ -135,8 +136,10 @@ def _lost_kind(change: Change) -> Kind | None:
     if shapes.is_dependency(change):
         return Kind.DEPENDENCY_CHANGED
     unit = change.whole_unit
-    checks = shapes.ASSERTION.search(change.old.text) or (unit and "test" in unit.name.lower())
-    return Kind.TEST_WEAKENED if checks and shapes.in_test(change.old) else Kind.CODE_LOST
+    checks = shapes.in_test(change.old) and (
+        shapes.ASSERTION.search(change.old.text) or (unit and "test" in unit.name.lower())
+    )
+    return Kind.TEST_WEAKENED if checks else Kind.CODE_LOST
 
 
 def _added_kind(change: Change, pieces: Sequence[Change]) -> Kind | None:
@@ -171,7 +174,7 @@ def _carve_site(site: Site, changes: Sequence[Change]) -> Iterator[Item]:
         changes = [change for change in changes if change not in swap]
     slips = grouped(changes, _slip_key).values()
     is_rewritten = len(slips) > _MAX_OTHER_CHANGES + 1 and site.old.file.family is not Family.DATA
-    checks = shapes.ASSERTION.search(site.old.text) and shapes.in_test(site.old)
+    checks = shapes.in_test(site.old) and shapes.ASSERTION.search(site.old.text)
     for slip in slips:
         kind = shapes.token_kind(slip[0])
         if kind and (not is_rewritten or shapes.swaps_numbers(slip[0])):
@@ -227,12 +230,15 @@ def _whole_line_kind(site: Site, code: Sequence[Change]) -> Kind | None:
         return Kind.DEPENDENCY_CHANGED
     if shapes.imbalance(code):
         return None
+    if site.old.range.size > LONG_LINE:
+        return None
     if shapes.TEST_COMMAND.search(site.old.text) and site.old.file.family is not Family.PROSE:
         return Kind.TEST_WEAKENED if shapes.narrows_tests(site) else None
-    weakens = shapes.switches_off(code) or (
-        shapes.ASSERTION.search(site.old.text) and shapes.loosens(code)
+    weakens = shapes.in_test(site.old) and (
+        shapes.switches_off(code)
+        or (shapes.ASSERTION.search(site.old.text) and shapes.loosens(code))
     )
-    return Kind.TEST_WEAKENED if weakens and shapes.in_test(site.old) else None
+    return Kind.TEST_WEAKENED if weakens else None
 
 
 def _bound_by_brackets(items: Sequence[Item]) -> Iterator[list[Item]]:

@@ -16,7 +16,6 @@ from undrift.engine.structure.base import Family, Range, Role
 from undrift.engine.structure.tokens import is_name
 
 _MAX_CHECKED_PLACES, _MAX_CHECKED_USES = 20, 200
-_LETTER = re.compile(r"\w")
 
 
 def claim_renames(case: Case) -> None:
@@ -49,14 +48,11 @@ def extend_to_new_code(case: Case) -> None:
 
 
 def occurrences(place: Place, name: str) -> Iterator[Place]:
-    content, (start, end) = place.source.content, place.range
-    while name and (start := content.find(name, start, end)) >= 0:
-        stop = start + len(name)
-        if not _LETTER.search(
-            content[max(start - 1, 0) : start] + content[stop : min(stop + 1, end)]
-        ):
-            yield place.at(Range(start, stop))
-        start = stop
+    content = place.source.content
+    if content.find(name, *place.range) >= 0:
+        # With the name first, the search skips ahead to it.
+        word = re.compile(rf"{re.escape(name)}(?!\w)(?<!\w{re.escape(name)})")
+        yield from (place.at(Range(*use.span())) for use in word.finditer(content, *place.range))
 
 
 def _swaps_a_name(change: Change) -> bool:

@@ -30,6 +30,7 @@ _LOCATION = re.compile(
 _NAME_OR_PATH = re.compile(r"(?<![\w/.-])(?:[\w/-]+\.[a-z]{1,5}\b|[a-z]+(?:_\w+|[A-Z]\w*))")
 _GROUPED_DIGITS = re.compile(r"\b\d{1,3}(?:[, ]\d{3})+(?:\.\d+)?\b")
 _DECIMAL_COMMA = re.compile(r"\b\d+,\d+\b")
+_FORMATS = r"\b(format|indent) (it|this|the (file|code))|\b(reformat|reindent|run (black|prettier))"
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。？！])|\n+")
 
 
@@ -136,6 +137,10 @@ class Request:
         found = ((re.search(intent.pattern, self.asked.folded), intent) for intent in verbs)
         starts = {intent: match.start() for match, intent in found if match}
         return min(starts, key=starts.__getitem__, default=None)
+
+    @cached_property
+    def only_formats(self) -> bool:
+        return self.main_intent is None and search(_FORMATS, self.asked.folded)
 
     @property
     def firmness(self) -> float:

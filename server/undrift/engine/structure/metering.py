@@ -13,6 +13,8 @@ from undrift.engine.structure.stack import on_deep_stack
 # one for every 200 characters, minified code for every 40.
 MAX_STEPS = 15_000
 WORK_PER_STEP = 100
+# Freeing the parser takes a frame of 96 bytes for every two characters of `/*/*/*`.
+_STACK_PER_CHARACTER = 100
 # Scanners look ahead, some to the end of the file for every token. So reading is work too.
 _CHUNK = 1024
 _CHUNKS_PER_STEP = 5
@@ -46,7 +48,7 @@ def parse(
 ) -> Parse:
     """The tree of `text`, with the unchanged parts of `edited` reused."""
     meter = _Meter(text)
-    tree = on_deep_stack(partial(meter.parse, grammar, edited), len(text))
+    tree = on_deep_stack(partial(meter.parse, grammar, edited), _STACK_PER_CHARACTER * len(text))
     if tree is None:
         raise UnparsableError("parsing it takes too much work", meter.steps)
     return Parse(tree, meter.steps)

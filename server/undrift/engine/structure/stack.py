@@ -7,19 +7,19 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
-# Freeing tree-sitter's parse stack takes a frame of 96 bytes for every two characters of `/*/*/*`.
-# Python's own parser takes up to 2 MB before it gives up. Only the pages in use cost memory.
-_BYTES_PER_CHARACTER = 200
-_MIN_BYTES, _MAX_BYTES = 16 << 20, 240 << 20  # Windows allows less than 256 MB
-_SAFE_ANYWHERE = 100  # characters. Python takes 5 KB for each open bracket.
+# Only the pages in use cost memory.
+ANY_DEPTH = 16 << 20  # enough for Python's own parsers, which all stop at some depth
+_MAX_BYTES = 240 << 20  # Windows allows less than 256 MB
+# Starting a thread takes as long as parsing a few lines. Every thread has room for this much.
+_SAFE_ANYWHERE = 128 << 10
 
 _Result = TypeVar("_Result")
 _sizing = threading.Lock()
 
 
-def on_deep_stack(work: Callable[[], _Result], characters: int) -> _Result:
-    """The result of `work`, which reads a text of that length."""
-    if characters <= _SAFE_ANYWHERE:
+def on_deep_stack(work: Callable[[], _Result], need: int) -> _Result:
+    """The result of `work`, which takes up to `need` bytes of stack."""
+    if need <= _SAFE_ANYWHERE:
         return work()
     outcome: Future[_Result] = Future()
 
@@ -29,7 +29,7 @@ def on_deep_stack(work: Callable[[], _Result], characters: int) -> _Result:
         except BaseException as fault:
             outcome.set_exception(fault)
 
-    size = min(_MIN_BYTES + (_BYTES_PER_CHARACTER * characters >> 20 << 20), _MAX_BYTES)
+    size = min(ANY_DEPTH + (need >> 20 << 20), _MAX_BYTES)
     with _sizing:
         usual = threading.stack_size(size)
         try:

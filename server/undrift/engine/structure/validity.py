@@ -11,7 +11,7 @@ from xml.parsers import expat
 
 from undrift.engine.structure.base import Fault, Source
 from undrift.engine.structure.outline import OutlineStructure
-from undrift.engine.structure.stack import on_deep_stack
+from undrift.engine.structure.stack import ANY_DEPTH, on_deep_stack
 
 Check = Callable[[Source], Fault | None]
 
@@ -46,7 +46,7 @@ class ValidatedOutline(OutlineStructure):
         fault = None
         try:
             if self._check:
-                fault = on_deep_stack(partial(self._check, self.source), len(self.source.content))
+                fault = on_deep_stack(partial(self._check, self.source), ANY_DEPTH)
         except PastLimitError as cause:
             self.syntax_gap = str(cause)
         except RecursionError:

@@ -24,7 +24,6 @@ _LINKS = ("shares a new name", "uses or is used", "same edit elsewhere")
 _EXCUSES = ("has a replacement", "only change to the source", "an import", "its users went too")
 _NEEDS_A_REASON = (Kind.COMMENT_LOST, Kind.DEPENDENCY_CHANGED, Kind.TEST_WEAKENED)
 _COMMENTS = frozenset({"comments", "docstrings"})
-_FORMATS = r"\b(format|indent) (it|this|the (file|code))|\b(reformat|reindent|run (black|prettier))"
 
 
 class Principles:
@@ -35,7 +34,7 @@ class Principles:
         self._states_a_value = any(r.signals.get("new value asked", 0) > 0.8 for r in readings)
         self._names_a_key = any(r.signals.get("its key or column asked", 0) > 0.5 for r in readings)
         self._changes_a_list = any(not r.item.substance[0].site for r in readings)
-        self._only_formats = request.main_intent is None and search(_FORMATS, request.asked.folded)
+        self._only_formats = request.only_formats
 
     def explain(self, reading: Reading) -> Verdict | None:
         reason = (
@@ -174,7 +173,8 @@ class Principles:
         is_only_one = (
             not signals["others of its kind"] and signals["only answer to a word"] < _FAINT
         )
-        in_a_sweep = signals["sweep asked"] and signals["a number"] and is_only_one
+        is_carried = signals["in moved text"] and self._request.main_intent is Intent.MOVE
+        in_a_sweep = (signals["sweep asked"] or is_carried) and signals["a number"] and is_only_one
         is_answered = signals["request is answered"] > 0.8 or (
             is_only_one and signals["group's share"] < _FAINT
         )

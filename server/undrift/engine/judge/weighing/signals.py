@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from undrift.engine import effort
 from undrift.engine.judge.items import Case, Item
@@ -62,7 +62,14 @@ def read_items(case: Case, request: Request) -> list[Reading]:
         return []
     effort.book_all((item.file.path, _work_on(item)) for item in items)
     survey = Survey(case, request, items)
-    return [_reading(survey, number) for number in range(len(items))]
+    readings = [_reading(survey, number) for number in range(len(items))]
+    if request.only_formats and any(map(_is_requested_layout, case.items)):
+        return [replace(reading, may_be_work=False) for reading in readings]
+    return readings
+
+
+def _is_requested_layout(item: Item) -> bool:
+    return item.kind in _LAYOUT and item.verdict is not None and item.verdict.severity is None
 
 
 def _work_on(item: Item) -> int:

@@ -8,7 +8,7 @@ import pytest
 
 from tests.workspace.project import DRIFT, FIX, PRICING, Project
 from tests.workspace.turns import alarms, changed_paths, revert_everything, turn
-from undrift.workspace import snapshot
+from undrift.workspace import copying
 from undrift.workspace.terms import WorkspaceError
 from undrift.workspace.workspace import Workspace
 
@@ -177,7 +177,7 @@ def test_links_are_not_followed_and_pipes_are_not_read(project, workspace, tmp_p
 
 
 def test_a_file_too_large_to_copy_is_unchecked(project, workspace, monkeypatch):
-    monkeypatch.setattr(snapshot, "MAX_COPY_BYTES", 1000)
+    monkeypatch.setattr(copying, "MAX_COPY_BYTES", 1000)
     with turn(workspace):
         project.write("dump.sql", "x" * 1001)
     assert [file.path for file in workspace.view().unchecked] == ["dump.sql"]

@@ -44,6 +44,7 @@ def handle(call: Call) -> Reply | None:
         chat = workspace.conversation(adapter.name, payloads.session(payload))
         if is_tool:
             _tool(call, chat)
+            workspace.finish_snapshot_later()
             return None
         reply = None
         if call.event == Event.PROMPT:
@@ -52,6 +53,7 @@ def handle(call: Call) -> Reply | None:
             chat.stop(text(payload, *_ANSWER_FIELDS), pending=True)
         else:
             reply = _stop(call, chat, workspace)
+        workspace.finish_snapshot_later()
         workspace.start_checks()  # Last, since feedback opens the turn again.
     return reply
 

@@ -27,13 +27,19 @@ Piece = str | tuple[str, Style]
 
 class Terminal:
     def __init__(self, stream: TextIO) -> None:
-        self._stream = stream
-        is_screen = stream.isatty() and os.environ.get("TERM") != "dumb"
-        wants_colour = is_screen or os.environ.get("FORCE_COLOR", "") not in ("", "0")
+        self._stream, self._status = stream, ""
+        self._is_screen = stream.isatty() and os.environ.get("TERM") != "dumb"
+        wants_colour = self._is_screen or os.environ.get("FORCE_COLOR", "") not in ("", "0")
         self._has_colour = wants_colour and not os.environ.get("NO_COLOR")
 
     def line(self, *pieces: Piece) -> None:
         print("".join(map(self._painted, pieces)), file=self._stream)
+
+    def status(self, text: str) -> None:
+        """On a screen, a line that the next one replaces. Empty text clears it."""
+        if self._is_screen and (text or self._status):
+            print(f"\r{safe(text):{len(self._status)}}", end="\r", file=self._stream, flush=True)
+            self._status = safe(text)
 
     def _painted(self, piece: Piece) -> str:
         if isinstance(piece, str):

@@ -23,7 +23,7 @@ def start_arguments(parser: ArgumentParser) -> None:
 
 def start(options: Namespace) -> int:
     with Workspace(Path.cwd()) as workspace:
-        workspace.start_turn(options.request, Origin.CLI)
+        _start(workspace, options.request, Origin.CLI)
     Terminal(sys.stdout).line(f"Started a turn in {workspace.root}. `undrift stop` ends it.")
     return 0
 
@@ -49,7 +49,7 @@ def run(options: Namespace) -> int:
         options.usage_error("run needs a command: undrift run [REQUEST] -- COMMAND...")
     terminal = Terminal(sys.stderr)  # Stdout is the command's.
     with Workspace(Path.cwd(), find_request=find_request) as workspace:
-        turn = workspace.start_turn(options.request, Origin.RUN)
+        turn = _start(workspace, options.request, Origin.RUN)
         try:
             code = _run(options.command)
         except OSError as error:
@@ -60,6 +60,23 @@ def run(options: Namespace) -> int:
         workspace.refresh()  # The command's own hooks may have started another turn.
         _show(terminal, workspace)
     return code if code >= 0 else KILLED_BY_SIGNAL - code
+
+
+def _start(workspace: Workspace, request: str | None, origin: Origin) -> int:
+    terminal = Terminal(sys.stderr)
+
+    def progress(waiting: int) -> None:
+        terminal.status(f"Taking a snapshot: {waiting:,} files to copy")
+
+    try:
+        if not workspace.has_snapshot():
+            terminal.status("Taking a snapshot")
+        turn = workspace.start_turn(request, origin, progress=progress)
+    finally:
+        terminal.status("")
+    for note in workspace.left_out():
+        terminal.line(("undrift: ", Style.YELLOW), note)
+    return turn
 
 
 def _run(command: list[str]) -> int:

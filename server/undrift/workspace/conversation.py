@@ -60,7 +60,7 @@ class Conversation:
         if (named := self._named(paths)) is not None:
             with self._store.writing():
                 turn = self._turn()
-                self._journal.catch_up()
+                self._journal.catch_up(named)  # They may still be waiting to be copied.
                 self._claims.open(turn.id, named, in_buffer=in_buffer)
 
     def after_tool(self, paths: Iterable[Path], *, in_buffer: bool = False) -> None:

@@ -2,37 +2,56 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import stat
 from pathlib import Path
 
 _READ = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+_JUNCTION = 0xA0000003  # Windows' other kind of link to a folder
 
 
 class Disk:
     """One short look at the workspace: it remembers which folders are real."""
 
     def __init__(self, root: Path) -> None:
-        self._root = os.fspath(root)
+        self._root = os.path.join(root, "")
         self._real = {"": True}
 
     def stat(self, path: str) -> os.stat_result | None:
         """The facts of a file or link. None for anything else, and for what lies behind a link."""
-        if not self.is_real_folder(path.rpartition("/")[0]):
+        folder = path.rpartition("/")[0]
+        if not (self._real.get(folder) or self.is_real_folder(folder)):
             return None
         try:
-            facts = os.lstat(os.path.join(self._root, path))
+            facts = os.lstat(self._root + path)
         except (FileNotFoundError, NotADirectoryError):
             return None
         return facts if stat.S_ISREG(facts.st_mode) or stat.S_ISLNK(facts.st_mode) else None
 
     def read(self, path: str, facts: os.stat_result) -> bytes:
         """A file's bytes, or a link's target."""
-        location = os.path.join(self._root, path)
+        location = self._root + path
         if stat.S_ISLNK(facts.st_mode):
             return os.fsencode(os.readlink(location))
-        with open(os.open(location, _READ), "rb") as file:
-            return file.read()
+        descriptor = os.open(location, _READ)
+        try:
+            # Since `stat`, a device may have taken its place, or a link that of its folder.
+            opened = os.fstat(descriptor)
+            if (opened.st_ino, opened.st_dev) != (facts.st_ino, facts.st_dev):
+                self._real = {"": True}
+                now = self.stat(path)
+                if now is None or not os.path.samestat(now, opened):
+                    raise OSError(errno.EBUSY, "it was replaced while it was read", location)
+            elif not stat.S_ISREG(opened.st_mode):
+                raise OSError(errno.EBUSY, "it is no longer a regular file", location)
+            data = os.read(descriptor, opened.st_size + 1)
+            if len(data) == opened.st_size:
+                return data
+            with open(descriptor, "rb", closefd=False) as file:
+                return data + file.read()
+        finally:
+            os.close(descriptor)
 
     def content(self, path: str, limit: int) -> bytes | None:
         """The bytes of a readable, regular file of at most `limit` bytes."""
@@ -47,11 +66,15 @@ class Disk:
     def is_real_folder(self, folder: str) -> bool:
         if folder not in self._real:
             above, _, name = folder.rpartition("/")
-            location = os.path.join(self._root, folder)
             self._real[folder] = (
-                name != ".."
-                and self.is_real_folder(above)
-                and os.path.isdir(location)
-                and not os.path.islink(location)
+                name != ".." and self.is_real_folder(above) and _is_folder(self._root + folder)
             )
         return self._real[folder]
+
+
+def _is_folder(location: str) -> bool:
+    try:
+        facts = os.lstat(location)
+    except (OSError, ValueError):
+        return False
+    return stat.S_ISDIR(facts.st_mode) and getattr(facts, "st_reparse_tag", 0) != _JUNCTION

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import re
 import subprocess
-from collections.abc import Collection, Iterable
+import threading
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from undrift.workspace.terms import WorkspaceError
 
@@ -18,9 +19,16 @@ MAX_MOVES = 200
 
 # A git hook that runs undrift would otherwise point it at another index or repository.
 _REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+# Whatever the repository says: run no monitor, and trust no write time, which can be put back.
+_SETTINGS = ("core.fsmonitor=false", "core.trustctime=true", "core.checkStat=default")
+# To compare a file, Git LFS would copy it into the repository. This way it shows as changed.
+_NO_LFS = ("filter.lfs.process=", "filter.lfs.clean=", "filter.lfs.required=false")
+_REWRITING = {"filter", "ident", "working-tree-encoding"}
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1, "!": 1}
 _HUNK = re.compile(rb"^@@ \S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 _SCISSORS = re.compile(rb"^\S+ -{24} >8 -{24}\r?$", re.MULTILINE)
+
+_T = TypeVar("_T")
 
 
 class GitError(WorkspaceError):
@@ -40,6 +48,12 @@ class TreeEntry(NamedTuple):
     mode: int
     blob: str
     size: int
+
+
+class Index(NamedTuple):
+    written: list[str]  # the files that changed on disk since a given time, as git last saw them
+    unwatched: list[str]  # with assume-unchanged or skip-worktree
+    submodules: list[str]
 
 
 class Move(NamedTuple):
@@ -68,14 +82,21 @@ def own_environment() -> dict[str, str]:
 
 
 def run(
-    root: Path, *arguments: str, stdin: bytes = b"", allow: int = 0, index: str | None = None
+    root: Path,
+    *arguments: str,
+    stdin: bytes = b"",
+    allow: int = 0,
+    index: str | None = None,
+    settings: Iterable[str] = (),
 ) -> bytes:
     """Git's output. `allow` is an exit code that is no failure."""
     environment = own_environment()
     environment.update(GIT_OPTIONAL_LOCKS="0", GIT_LITERAL_PATHSPECS="1", GIT_NO_LAZY_FETCH="1")
+    environment["GIT_FLUSH"] = "0"  # or it writes each line by itself
     if index:
         environment["GIT_INDEX_FILE"] = os.path.abspath(index)
-    command = ["git", "-c", "core.fsmonitor=false", *arguments]
+    options = (part for setting in (*_SETTINGS, *settings) for part in ("-c", setting))
+    command = ["git", *options, *arguments]
     try:
         done = subprocess.run(command, cwd=root, env=environment, input=stdin, capture_output=True)
     except OSError as error:
@@ -85,11 +106,33 @@ def run(
     return done.stdout
 
 
+def meanwhile(query: Callable[..., _T], *arguments: object) -> Callable[[], _T]:
+    """Start one of the queries below. The result waits for its answer."""
+    answers, errors = list[_T](), list[BaseException]()
+
+    def ask() -> None:
+        try:
+            answers.append(query(*arguments))
+        except BaseException as error:
+            errors.append(error)
+
+    def answer() -> _T:
+        thread.join()
+        if errors:
+            raise errors[0]
+        return answers[0]
+
+    thread = threading.Thread(target=ask, daemon=True)
+    thread.start()
+    return answer
+
+
 def status(root: Path) -> Status:
     output = run(
         root,
         *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"),
         *("--untracked-files=all", "--ignored=matching", "--ignore-submodules=all"),
+        settings=_NO_LFS,
     )
     commit = None
     paths: dict[str, list[str]] = {kind: [] for kind in _FIELDS_BEFORE_PATH}
@@ -191,8 +234,25 @@ def moves(root: Path, since: str | None) -> list[Move]:
 def folders(root: Path) -> Folders:
     if (root / ".git").is_dir():
         return Folders(root / ".git", root / ".git")
-    lines = os.fsdecode(run(root, "rev-parse", "--git-dir", "--git-common-dir")).splitlines()
-    return Folders(*(root / line for line in lines))
+    # As gitrepository-layout(5) has it. Asking git would take another process in every hook.
+    try:
+        own = root / _line_in(root / ".git").removeprefix("gitdir: ")
+        is_linked = (own / "commondir").exists()
+        return Folders(own, own / _line_in(own / "commondir") if is_linked else own)
+    except OSError as error:
+        raise GitError(f"cannot read {error.filename}: {error.strerror}") from error
+
+
+def indexed_at(root: Path) -> int:
+    """When git last wrote its index, which it does after the files."""
+    return written_at(folders(root).own / "index")
+
+
+def written_at(file: Path) -> int:
+    try:
+        return os.stat(file).st_mtime_ns
+    except OSError:
+        return 0
 
 
 def entries(root: Path, tree: str, paths: Collection[str] | None = None) -> dict[str, TreeEntry]:
@@ -237,20 +297,38 @@ def tracked(root: Path) -> list[str]:
     return _names(run(root, "ls-files", "-z"))
 
 
-def unwatched(root: Path) -> list[str]:
-    """Files that git was told not to look at, with assume-unchanged or skip-worktree."""
-    lines = _names(run(root, "ls-files", "-v", "-z"))
-    return [line[2:] for line in lines if line[0] == "S" or line[0].islower()]
+def index(root: Path, since: int | None) -> Index:
+    """`since` is in seconds. Without it, every file counts as written."""
+    if since is None:
+        lines = written = _names(run(root, "ls-files", "-s", "-v", "-z"))
+    else:
+        # Five lines of what git knows about a file follow its name. The first has the change time.
+        first, *rest = os.fsdecode(run(root, "ls-files", "-s", "-v", "-z", "--debug")).split("\0")
+        if not all(part.startswith("  ctime: ") and part.count("\n") >= 5 for part in rest[-1:]):
+            return index(root, None)  # Git does not promise this form.
+        lines = [first, *(part.split("\n", 5)[5] for part in rest)][:-1]
+        pairs = zip(lines, rest, strict=True)
+        written = [line for line, facts in pairs if int(facts[9 : facts.index(":", 9)]) >= since]
+
+    def paths(chosen: Iterable[str]) -> list[str]:
+        return [line.partition("\t")[2] for line in chosen]
+
+    submodule = f"{SUBMODULE:o}"
+    return Index(
+        paths(written),
+        paths(line for line in lines if line[0] == "S" or line[0].islower()),
+        paths(line for line in lines if line.startswith(submodule, 2)),
+    )
 
 
 def filtered(root: Path, paths: Iterable[str]) -> set[str]:
     """Those of `paths` that a checkout may rewrite in other ways than their line ends."""
-    request = b"".join(os.fsencode(path) + b"\0" for path in paths)
-    attributes = ("filter", "ident", "working-tree-encoding")
-    output = run(root, "check-attr", "-z", "--stdin", *attributes, stdin=request)
-    fields = os.fsdecode(output).split("\0")
-    answers = zip(fields[0::3], fields[2::3], strict=False)
-    return {path for path, value in answers if value not in ("unspecified", "unset")}
+    request = os.fsencode("".join(f"{path}\0" for path in paths))
+    fields = _names(
+        run(root, "check-attr", "-z", "--stdin", "-a", stdin=request) if request else b""
+    )
+    answers = zip(fields[0::3], fields[1::3], fields[2::3], strict=True)
+    return {path for path, name, value in answers if name in _REWRITING and value != "unset"}
 
 
 def exclude_file(root: Path) -> Path:
@@ -261,6 +339,10 @@ def exclude_file(root: Path) -> Path:
 def search(root: Path, text: str) -> list[str]:
     """The text files, tracked or not, that contain `text`."""
     return _names(run(root, "grep", "-l", "-z", "-I", "-F", "--untracked", "-e", text, allow=1))
+
+
+def _line_in(file: Path) -> str:
+    return os.fsdecode(file.read_bytes()).rstrip("\r\n")
 
 
 def _commit_index() -> str | None:

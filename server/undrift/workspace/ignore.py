@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from undrift.workspace import git, location
 from undrift.workspace.disk import Disk
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
 
 MAX_CONFIG_BYTES = 64 * 1024
 MAX_RULES_BYTES = 1024 * 1024
@@ -28,6 +25,7 @@ _CONFIG_SUFFIXES = (
     *(".env", ".envrc", ".npmrc", ".toml", ".yaml", ".yml"),
     *(".ini", ".cfg", ".conf", ".properties", ".tfvars"),
 )
+_NOT_PLAIN = r"[\[\\].*|[*?!/\s]"
 
 
 class IgnoreRules:
@@ -36,7 +34,8 @@ class IgnoreRules:
     def __init__(self, root: Path) -> None:
         self._root = root
         self.left_out: set[str] = set()  # the files and folders that walks have passed over
-        self._specs: dict[str, GitIgnoreSpec | None] = {}
+        self._specs: dict[str, _Spec | None] = {}
+        self._chains: dict[str, list[tuple[str, _Spec]]] = {}
         state = location.state_folder() / "workspaces"
         self._state = f"{state.relative_to(root).as_posix()}/" if root in state.parents else None
 
@@ -60,25 +59,39 @@ class IgnoreRules:
             return True
         return False
 
-    def walk(self, start: str = "") -> Iterator[str]:
-        """The covered files under a folder, which is "" or ends in a slash."""
-        folders = [start]
+    def walk(self) -> Iterator[str]:
+        """The covered files."""
+        folders = [""]
         while folders:
-            folder = folders.pop()
-            try:
-                with os.scandir(self._root / folder) as listing:
-                    children = [(c.name, c.is_dir(follow_symlinks=False)) for c in listing]
-            except OSError:
-                self.left_out.add(folder)
-                continue  # Files seen here before are still looked for, one by one.
-            for name, is_folder in children:
-                path = f"{folder}{name}/" if is_folder else folder + name
-                if self._excludes(path):
-                    self.left_out.add(path)
-                elif is_folder:
-                    folders.append(path)
-                else:
-                    yield path
+            files, inner = self.children(folders.pop())
+            yield from files
+            folders += inner
+
+    def children(self, folder: str, known: Container[str] = ()) -> tuple[list[str], list[str]]:
+        """The covered files and folders in a folder, which is "" or ends in a slash.
+
+        `known` files stay covered whatever the rules say, which saves asking them.
+        """
+        try:
+            with os.scandir(f"{self._root}/{folder}") as listing:
+                paths = [
+                    f"{folder}{each.name}/"
+                    if each.is_dir(follow_symlinks=False)
+                    else folder + each.name
+                    for each in listing
+                ]
+        except OSError:
+            self.left_out.add(folder)
+            return [], []  # Files seen here before are still looked for, one by one.
+        if f"{folder}.gitignore" not in paths and f"{folder}.git/" not in paths:
+            self._specs[folder] = None
+        files, folders = list[str](), list[str]()
+        for path in paths:
+            if path not in known and self._excludes(path):
+                self.left_out.add(path)
+            else:
+                (folders if path[-1] == "/" else files).append(path)
+        return files, folders
 
     def hides_from_watcher(self, path: str, *, is_folder: bool) -> bool:
         steps = steps_to(f"{path}/" if is_folder else path)
@@ -99,20 +112,25 @@ class IgnoreRules:
     def _excludes(self, path: str) -> bool:
         if self.is_clutter(path):
             return True
-        folder = path
-        while folder:
-            folder = folder[: folder.rfind("/", 0, -1) + 1]
-            spec = self._spec(folder)
-            if spec and (ignored := spec.check_file(path[len(folder) :]).include) is not None:
+        for folder, spec in self._specs_over(path[: path.rfind("/", 0, -1) + 1]):
+            if (ignored := spec.ignores(path[len(folder) :])) is not None:
                 return ignored and not self.is_small_config(path)
         return False
 
-    def _spec(self, folder: str) -> GitIgnoreSpec | None:
+    def _specs_over(self, folder: str) -> list[tuple[str, _Spec]]:
+        """Those that apply in a folder, each with its own folder, innermost first."""
+        if folder not in self._chains:
+            above = self._specs_over(folder[: folder.rfind("/", 0, -1) + 1]) if folder else []
+            spec = self._spec(folder)
+            self._chains[folder] = [(folder, spec), *above] if spec else above
+        return self._chains[folder]
+
+    def _spec(self, folder: str) -> _Spec | None:
         if folder not in self._specs:
             disk = Disk(self._root)
             names = (f"{folder}.git/info/exclude", f"{folder}.gitignore")
             rules = b"\n".join(disk.content(name, MAX_RULES_BYTES) or b"" for name in names)
-            self._specs[folder] = _parse(os.fsdecode(rules)) if rules.strip() else None
+            self._specs[folder] = _Spec(os.fsdecode(rules)) if rules.strip() else None
         return self._specs[folder]
 
 
@@ -121,14 +139,27 @@ def steps_to(path: str) -> list[str]:
     return [*(path[: n + 1] for n, char in enumerate(path[:-1]) if char == "/"), path]
 
 
-def _parse(rules: str) -> GitIgnoreSpec:
-    from pathspec import GitIgnoreSpec
+class _Spec:
+    """One folder's rules."""
 
-    def is_valid(line: str) -> bool:
-        try:
-            GitIgnoreSpec.from_lines([line])
-        except ValueError:
-            return False  # git skips such a line too
-        return True
+    def __init__(self, rules: str) -> None:
+        from pathspec import GitIgnoreSpec
 
-    return GitIgnoreSpec.from_lines(filter(is_valid, rules.replace("\ufeff", "").splitlines()))
+        def is_valid(line: str) -> bool:
+            try:
+                GitIgnoreSpec.from_lines([line])
+            except ValueError:
+                return False  # git skips such a line too
+            return True
+
+        lines = list(filter(is_valid, rules.replace("\ufeff", "").splitlines()))
+        self._spec = GitIgnoreSpec.from_lines(lines)
+        # Trying the rules takes longer than reading a file, so most paths are ruled out sooner:
+        # a path that a rule matches has the rule's longest run of plain characters in it.
+        rules_only = (line for line in lines if line.strip() and not line.startswith("#"))
+        runs = (max(re.split(_NOT_PLAIN, line), key=len) for line in rules_only)
+        self._may_match = re.compile("|".join(map(re.escape, runs))).search
+
+    def ignores(self, path: str) -> bool | None:
+        """None if no rule speaks of it."""
+        return self._spec.check_file(path).include if self._may_match(path) else None

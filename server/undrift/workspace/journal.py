@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 import time
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
@@ -26,7 +25,7 @@ FORMATTER_SECONDS = 3
 # A request found in an assistant's history does not account for writes much later.
 OLDEST_REQUEST_SECONDS = 3600
 
-_LAYOUT = re.compile(rb"""[\s'",;()]+""")
+_LAYOUT = b""" \t\n\r\f\v'",;()"""
 
 
 class Journal:
@@ -49,18 +48,17 @@ class Journal:
         with self._store.writing():
             edit = self.edits.first_after(path, turn.since)
             version = edit.old if edit else self._snapshot.version(path)
-            if version.hash is None or version.obstacle:
-                return NoText.UNCOPIED if version.obstacle else NoText.ABSENT
-            data = self._store.load(version.hash)
+            if version.hash is None:
+                return NoText.ABSENT
+            data = self._snapshot.tree.content(version)
             self._store.release(version.hash)
-            return data
+            return NoText.UNCOPIED if data is None else data
 
-    def start(self, request: str | None, origin: Origin, selection: Selection | None) -> int:
+    def begin(self, request: str | None, origin: Origin, selection: Selection | None) -> int:
+        """Call this after `catch_up`, in the same transaction."""
         lines = selection and (selection.path, selection.first_line, selection.last_line)
         scope = json.dumps(lines) if lines else None
-        with self._store.writing():
-            self.catch_up()
-            return self.turns.begin(request, origin, selection=scope).id
+        return self.turns.begin(request, origin, selection=scope).id
 
     def stop(self, only: int | None) -> int | None:
         with self._store.writing():
@@ -89,9 +87,9 @@ class Journal:
             self.catch_up()
             self.turns.new_session()
 
-    def catch_up(self) -> None:
+    def catch_up(self, suspects: Iterable[str] = ()) -> None:
         with self._store.writing():
-            self._attribute(*self._look(()), self.turns.at_work())
+            self._attribute(*self._look(suspects), self.turns.at_work())
 
     def refresh(self) -> None:
         # With no turn open, a change is left for an editor's watcher, which can tell whose it is.
@@ -99,6 +97,8 @@ class Journal:
             if self.turns.at_work():
                 self.catch_up()
             elif self._snapshot.exists():
+                if self._repository.is_new_clone():
+                    self.catch_up()
                 self._notice_commits(self._repository.head())
 
     def witness(self, paths: Iterable[str]) -> None:
@@ -129,14 +129,32 @@ class Journal:
         """Whether two versions differ only in what a formatter changes."""
         if not old.hash or not new.hash or old.obstacle or new.obstacle or old.mode != new.mode:
             return False
-        one, other = (_LAYOUT.sub(b"", self._store.load(side)) for side in (old.hash, new.hash))
+        one, other = (self._store.load(s).translate(None, _LAYOUT) for s in (old.hash, new.hash))
         return one == other
 
     def _look(self, suspects: Iterable[str]) -> tuple[list[Change], Doings]:
-        old_head = self._store.get("commit")
+        old_head, at_work = self._store.get("commit"), self.turns.at_work()
+        is_new_clone = self._repository.is_new_clone() and self._snapshot.exists()
         changes = self._snapshot.update(suspects)
+        doings = self._repository.doings(changes, old_head, is_new_clone=is_new_clone)
+        # In a turn it may be the assistant's doing, and the lost work must stay in sight.
+        if is_new_clone and not _is_announced(at_work):
+            self.turns.new_session()
+        elif at_work:
+            self.turns.note_gaps(at_work.id)
         self._notice_commits(self._store.get("commit"))
-        return changes, self._repository.doings(changes, old_head)
+        # Nothing reverts what git wrote for the user, so those versions need no copy.
+        gits, others = list[Change](), list[Change]()
+        for change in changes:
+            is_gits = change.path in doings.written and _is_gits(
+                change, doings, self._answering(change, at_work)
+            )
+            (gits if is_gits else others).append(change)
+        return [*gits, *self._snapshot.secure(others)], doings
+
+    def _answering(self, change: Change, at_work: Turn | None) -> Turn | None:
+        claim = self.claims.on_disk(change.path)
+        return self.turns.get(claim.turn) if claim else at_work
 
     def _notice_commits(self, head: str | None) -> None:
         if head != self._store.get("noticed"):
@@ -157,8 +175,7 @@ class Journal:
 
     def _users_way(self, change: Change, doings: Doings, turn: Turn | None) -> Via | None:
         """How the user made this change, if there is a sign that they did."""
-        # Even an open turn may be a cancelled one, after which the user switched branches.
-        if change.path in (doings.brought_in if _is_announced(turn) else doings.written):
+        if _is_gits(change, doings, turn):
             return Via.GIT
         if self._is_save(change):
             return Via.SAVE
@@ -187,6 +204,11 @@ class Journal:
         claim = self.claims.on_disk(change.path)
         is_its_own = first and last and not first.old.hash and first.via == last.via == Via.CHECK
         return bool(is_its_own) and not (claim and claim.names_file)
+
+
+def _is_gits(change: Change, doings: Doings, turn: Turn | None) -> bool:
+    # Even an open turn may be a cancelled one, after which the user switched branches.
+    return change.path in (doings.brought_in if _is_announced(turn) else doings.written)
 
 
 def _is_announced(turn: Turn | None) -> bool:

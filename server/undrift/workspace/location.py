@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import sys
 from pathlib import Path
 
 from undrift.workspace.terms import WorkspaceError
@@ -36,16 +37,23 @@ def is_repository(folder: Path) -> bool:
 
 
 def state_folder() -> Path:
-    if moved := os.environ.get("UNDRIFT_STATE_DIR"):
-        return Path(os.path.realpath(moved))
-    import platformdirs
-
-    return Path(os.path.realpath(platformdirs.user_state_dir("undrift", appauthor=False)))
+    moved = os.environ.get("UNDRIFT_STATE_DIR")
+    return Path(os.path.realpath(moved or os.path.join(_systems_state_folder(), "undrift")))
 
 
 def store_folder(root: Path) -> Path:
     digest = hashlib.sha256(os.fsencode(os.path.normcase(root))).hexdigest()
     return state_folder() / "workspaces" / digest[:20]
+
+
+def _systems_state_folder() -> str:
+    # The library for this takes a hook half a Python start to import.
+    if sys.platform == "win32":
+        return os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/AppData/Local")
+    if os.path.isabs(chosen := os.environ.get("XDG_STATE_HOME", "")):
+        return chosen
+    is_mac = sys.platform == "darwin"
+    return os.path.expanduser("~/Library/Application Support" if is_mac else "~/.local/state")
 
 
 def _marker(root: Path) -> Path:

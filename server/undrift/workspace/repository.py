@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import json
-import os
-from functools import cached_property
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,13 +38,22 @@ class Repository:
     def __init__(self, root: Path, store: Store) -> None:
         self._root, self._store = root, store
 
-    def doings(self, changes: list[Change], old_head: str | None) -> Doings:
+    def is_new_clone(self) -> bool:
+        """Whether the repository was cloned since `doings` was last called."""
+        return self._birth() not in (None, self._store.get("cloned"))
+
+    def doings(self, changes: list[Change], old_head: str | None, *, is_new_clone: bool) -> Doings:
         """Call after each update of the snapshot, with the commit that it had before."""
+        if self.is_new_clone():
+            self._store.set("cloned", self._birth())
         if not self._store.get("commit"):
             return Doings()
         is_stirred = self._marks_have_changed() or (self._folders.own / "index.lock").exists()
         if not changes:
             return Doings()
+        if is_new_clone:
+            written = [c for c in changes if c.checked_out or self._precedes_index(c)]
+            return _doings(written, (change for change in written if not change.was_dirty))
         has_moved = old_head != self._store.get("commit")
         actions = {move.action for move in git.moves(self._root, old_head)} if has_moved else set()
         if actions == {"commit"}:
@@ -52,7 +61,7 @@ class Repository:
         written = [c for c in changes if c.checked_out or (is_stirred and self._precedes_index(c))]
         is_navigation = bool(actions) and actions <= {*_NAVIGATIONS}
         brought_in = (c for c in written if is_navigation and c.checked_out and not c.was_dirty)
-        return Doings(frozenset(c.path for c in written), frozenset(c.path for c in brought_in))
+        return _doings(written, brought_in)
 
     def notice_commits(self, head: str | None, last_ended_turn: int | None) -> None:
         """Queue new commits for archiving. With no turn given, they are an assistant's."""
@@ -70,13 +79,22 @@ class Repository:
     def head(self) -> str | None:
         return git.head(self._root) if location.is_repository(self._root) else None
 
-    @cached_property
+    def _birth(self) -> str | None:
+        """What tells one clone from the next. Inodes do not, since they are used again."""
+        with suppress(OSError, git.GitError), open(self._folders.own / "logs/HEAD", "rb") as log:
+            commits_and_time, _, action = log.readline().partition(b"\t")
+            if action.startswith(b"clone:"):
+                made_at = git.written_at(self._folders.shared / "description")
+                return f"{commits_and_time.split()[-2].decode()} {made_at}"
+        return None
+
+    @property
     def _folders(self) -> git.Folders:
         return git.folders(self._root)
 
     def _marks_have_changed(self) -> bool:
         files = [*(self._folders.own / name for name in _MARKS), self._folders.shared / _STASH]
-        marks, known = json.dumps(list(map(_written_at, files))), self._store.get("git_marks")
+        marks, known = json.dumps(list(map(git.written_at, files))), self._store.get("git_marks")
         if marks != known:
             self._store.set("git_marks", marks)
         return known not in (None, marks)
@@ -90,11 +108,8 @@ class Repository:
         except OSError:
             return False
         lag = UNTRACKED_LAG_NS if change.old.hash is None else 0
-        return facts is None or facts.st_mtime_ns <= _written_at(self._folders.own / "index") + lag
+        return facts is None or facts.st_mtime_ns <= git.indexed_at(self._root) + lag
 
 
-def _written_at(file: Path) -> int:
-    try:
-        return os.stat(file).st_mtime_ns
-    except OSError:
-        return 0
+def _doings(written: Iterable[Change], brought_in: Iterable[Change]) -> Doings:
+    return Doings(frozenset(c.path for c in written), frozenset(c.path for c in brought_in))

@@ -15,6 +15,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             path OSTEXT PRIMARY KEY, hash TEXT, mode INTEGER NOT NULL, signature TEXT NOT NULL)""",
         "CREATE INDEX overlay_hash ON overlay (hash)",
         # `edition` rises with whatever calls for a new review. `since` is the last edit before it.
+        # `gaps` has the folders that its snapshots did not have in full.
         """CREATE TABLE turns (
             id INTEGER PRIMARY KEY AUTOINCREMENT, session INTEGER NOT NULL, request OSTEXT,
             origin TEXT NOT NULL,
@@ -22,7 +23,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             since INTEGER NOT NULL, started_at REAL NOT NULL, ends_at REAL,
             is_stopped INTEGER NOT NULL DEFAULT 0, is_pending INTEGER NOT NULL DEFAULT 0,
             plan OSTEXT, approved_plan OSTEXT, reply OSTEXT,
-            has_had_feedback INTEGER NOT NULL DEFAULT 0, edition INTEGER NOT NULL DEFAULT 0)""",
+            has_had_feedback INTEGER NOT NULL DEFAULT 0, edition INTEGER NOT NULL DEFAULT 0,
+            gaps TEXT)""",
         "CREATE INDEX turns_end ON turns (ends_at)",
         # Turns that retention dropped. They still count in the numbers of the later ones.
         "CREATE TABLE dropped (turn INTEGER PRIMARY KEY, session INTEGER NOT NULL)",

@@ -2,136 +2,151 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
-import stat
 import time
-from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from undrift.workspace import git, listing, location
+from undrift.workspace.copying import SMALL_FILE_BYTES, Copier, Look
 from undrift.workspace.disk import Disk
 from undrift.workspace.ignore import steps_to
+from undrift.workspace.listing import Listing
 from undrift.workspace.store import Store
+from undrift.workspace.tree import Survey, Tree
+from undrift.workspace.unlisted import LATE, PRUNED
+from undrift.workspace.version import MAX_COPY_BYTES, NEW_FILE_MODE, Change, Version, signature_of
 
-# Above the engine's limit, so that a file too large to review can still be put back.
-MAX_COPY_BYTES = 32 * 1024 * 1024
-# The coarsest timestamps, on FAT. A file this fresh may change again with the same signature.
-TIMESTAMP_STEP_NS = 2 * 10**9
+__all__ = ["MAX_COPY_BYTES", "NEW_FILE_MODE", "Change", "Snapshot", "Version"]
+
+# An update holds the store's lock, for which a tool's hook waits 5 seconds. What takes longer than
+# these is left to the `Backlog`.
+FIRST_LISTING_SECONDS = 1.0
+COPYING_SECONDS = 1.5
 # File times come from a coarser clock than the system's.
 FILE_CLOCK_LAG_NS = 10**7
-NEW_FILE_MODE = 0o644
-
-_NO_COPY = {
-    "large": f"larger than the {MAX_COPY_BYTES >> 20} MB that undrift keeps a copy of",
-    "unreadable": "could not be read",
-    "pruned": "git no longer has the old version",
-    "ignored": "it may have been there as an ignored file, of which undrift keeps no copy",
-}
-
-
-class Version(NamedTuple):
-    """One state of a file. Where there is no copy, the hash is "!cause signature"."""
-
-    hash: str | None = None  # None if the file is absent
-    mode: int = 0  # permission bits, or S_IFLNK
-
-    @property
-    def obstacle(self) -> str | None:
-        """Why this version cannot be reviewed."""
-        if self.hash and self.hash.startswith("!"):
-            return _NO_COPY[self.hash[1:].split()[0]]
-        return "a symbolic link, which undrift never follows" if stat.S_ISLNK(self.mode) else None
-
-
-class Change(NamedTuple):
-    path: str
-    old: Version
-    new: Version
-    checked_out: bool = False  # HEAD moved, and the file is as HEAD has it
-    was_dirty: bool = False  # it had uncommitted changes
 
 
 class Snapshot:
     """Call everything within one of the store's transactions."""
 
     def __init__(self, root: Path, store: Store) -> None:
-        self._root, self._store = root, store
+        self._root, self._store, self.tree = root, store, Tree(root, store)
 
     def update(self, suspects: Iterable[str] = ()) -> list[Change]:
         """Catch up with the disk and say what changed. `suspects` are read whatever their time."""
         store, disk, now = self._store, Disk(self._root), time.time_ns()
-        last_seen = store.get("seen_at")
+        last_seen, old_tree = store.get("seen_at"), store.get("tree")
+        deadline = float("inf")
         if last_seen is None:
             location.remember(self._root)
-        status = self._status()
-        commit = status.commit if status else None
-        old_tree = new_tree = store.get("tree")
-        moved: set[str] = set()
-        if commit != store.get("commit"):
-            new_tree = commit and git.tree_of(self._root, commit)
-            moved = self._adopt(old_tree, new_tree, disk, last_seen)
-        submodules = json.loads(store.get("submodules") or "[]")
-        listed, left_out = listing.uncommitted(self._root, status, submodules)
-        overlay = {
-            path: (Version(digest, mode), signature)
-            for path, digest, mode, signature in store.rows("SELECT * FROM overlay")
-        }
-        suspects = set(suspects)
-        seen = {}
-        for path in sorted(listed | moved | overlay.keys()):
-            known = overlay[path][1] if path in overlay and path not in suspects else None
-            if look := self._look(disk, path, known, now):
-                seen[path] = look
-        old = {path: overlay[path][0] for path in seen.keys() & overlay.keys()}
+            store.set("first_seen_at", now)
+        index_mark, status = self.tree.index_mark(), self._status()
+        survey = self.tree.follow(status.commit if status else None, index_mark, disk, now)
+        if last_seen is None:
+            deadline = time.monotonic() + FIRST_LISTING_SECONDS
+        known = dict(store.rows("SELECT path, signature FROM overlay"))
+        late = {folder for folder, cause in self.gaps().items() if cause == LATE}
+        room = listing.MAX_FILES - len(known)
+        walk = Listing(self._root, known, room=room, deadline=deadline, late=late)
+        scan = _Scan(disk, known, set(suspects))
+        listed = scan.add(walk.files(status, self.tree.submodules()))
+        scan.add((known.keys() | survey.doubtful) - listed)
+        looks = scan.copy(Copier(disk, store, now))
+        changes = []
         if last_seen:
-            old |= self._from_tree(old_tree, seen.keys() - overlay.keys())
-        for path, look in seen.items():
-            if look != overlay.get(path):
-                self.note(path, *look)
-        dirty = set(json.loads(store.get("dirty") or "[]"))
-        if status and listed != dirty:
-            store.set("dirty", json.dumps(sorted(listed)))
-        changes = [
-            Change(path, old[path], version, path in moved and path not in listed, path in dirty)
-            for path, (version, _) in seen.items()
-            if last_seen and version != old[path]
-        ]
-        changes = self._uncover(changes, overlay.keys(), left_out, disk)
-        for key, value in (("commit", commit), ("tree", new_tree), ("seen_at", now)):
-            store.set(key, value)
-        if new_tree and new_tree != old_tree:
-            self._trim(new_tree, (moved | overlay.keys()) - listed)
+            changes = self._compare(looks, known.keys(), listed, old_tree, survey)
+            changes = self._uncover(changes, known.keys(), walk.left_out, disk)
+        self.note_all(looks)
+        self._trim(survey, looks, listed, has_moved=survey.tree != old_tree)
+        self.keep("left_out", sorted(walk.left_out))
+        self.keep("gaps", walk.gaps | ({"": PRUNED} if survey.has_lost_tree else {}))
+        self.keep("dirty", sorted(listed) if status else [])
+        store.set("seen_at", now)
         return changes
 
     def exists(self) -> bool:
         return self._store.get("seen_at") is not None
 
+    def gaps(self) -> dict[str, str]:
+        """The folders in which the last update may have missed something, with the cause."""
+        return dict(self.kept("gaps"))
+
     def note(self, path: str, version: Version, signature: str = "") -> None:
         """Record how a file is now."""
-        self._store.rows(
-            "INSERT OR REPLACE INTO overlay VALUES (?, ?, ?, ?)", path, *version, signature
-        )
+        self.note_all({path: (version, signature)})
+
+    def note_all(self, looks: Mapping[str, Look]) -> None:
+        rows = [(path, *version, signature) for path, (version, signature) in looks.items()]
+        self._store.each("INSERT OR REPLACE INTO overlay VALUES (?, ?, ?, ?)", rows)
 
     def version(self, path: str) -> Version:
         """A file as last seen."""
-        rows = self._store.rows("SELECT hash, mode FROM overlay WHERE path = ?", path)
-        return Version(*rows[0]) if rows else self._from_tree(self._store.get("tree"), [path])[path]
+        if look := self._last_look(path):
+            return look[0]
+        version = self.tree.versions(self._store.get("tree"), [path])[path]
+        return self.tree.copies([version])[version]
+
+    def secure(self, changes: list[Change]) -> list[Change]:
+        """The same changes, with copies of the versions that only git had."""
+        copies = self.tree.copies(side for change in changes for side in (change.old, change.new))
+        return [each._replace(old=copies[each.old], new=copies[each.new]) for each in changes]
+
+    def kept(self, key: str) -> Any:
+        return json.loads(self._store.get(key) or "[]")
+
+    def keep(self, key: str, value: object) -> None:
+        if (text := json.dumps(value)) != self._store.get(key):
+            self._store.set(key, text)
+
+    def _last_look(self, path: str) -> Look | None:
+        rows = self._store.rows("SELECT hash, mode, signature FROM overlay WHERE path = ?", path)
+        return (Version(*rows[0][:2]), rows[0][2]) if rows else None
+
+    def _compare(
+        self,
+        looks: Mapping[str, Look],
+        known: Collection[str],
+        listed: set[str],
+        old_tree: str | None,
+        survey: Survey,
+    ) -> list[Change]:
+        unread = (path for path in survey.moved if path not in known and path in survey.exact)
+        new = {path: survey.exact[path] for path in unread}
+        new |= {path: version for path, (version, _) in looks.items()}
+        old = self.tree.versions(old_tree, [path for path in new if path not in known])
+        # A version that git has and one that the store has can only be compared by their bytes.
+        copies = self.tree.copies(old[path] for path in old if path in looks and new[path].hash)
+        dirty = set(self.kept("dirty")) if new else set()
+        changes, completed = [], {}
+        for path in sorted(new):
+            was, last = old.get(path, Version()), None
+            if path in known and (last := self._last_look(path)):
+                was = last[0]
+            if last and was.cause in ("waiting", "full") and last[1] == looks[path][1]:
+                completed[path] = was, new[path]
+            elif (was := copies.get(was, was) if path in looks else was) != new[path]:
+                is_clean = path not in listed or path in survey.smudged
+                is_gits = is_clean and (path in survey.moved or path not in known)
+                changes.append(Change(path, was, new[path], is_gits, path in dirty))
+        complete(self._store, completed)
+        return changes
 
     def _uncover(
         self, changes: list[Change], known: Collection[str], left_out: set[str], disk: Disk
     ) -> list[Change]:
         """A file that only comes into view was not created, so no revert may delete it."""
-        were_left_out = set(json.loads(self._store.get("left_out") or "[]"))
-        if left_out != were_left_out:
-            self._store.set("left_out", json.dumps(sorted(left_out)))
+        if not changes:
+            return changes
+        were_left_out, gaps = set(self.kept("left_out")), self.gaps()
+        unlisted = {folder for folder, cause in gaps.items() if cause != PRUNED}
         has_vanished = any(not os.path.lexists(self._root / p) for p in were_left_out - left_out)
-        deleted = {change.old.hash for change in changes if change.new.hash is None}
-        last_seen = (self._store.get("seen_at") or 0) - FILE_CLOCK_LAG_NS
+        deleted = self.tree.copies(c.old for c in changes if has_vanished and not c.new.hash)
+        renamed = {version.hash for version in deleted.values()}
+        last_seen = self._store.get("seen_at") - FILE_CLOCK_LAG_NS
         result = []
         for change in changes:
             facts = None
@@ -139,12 +154,15 @@ class Snapshot:
                 with suppress(OSError):
                     facts = disk.stat(change.path)
             if facts:
-                was_hidden = not were_left_out.isdisjoint(steps_to(change.path))
+                steps = ["", *steps_to(change.path)]
+                was_hidden = not were_left_out.isdisjoint(steps)
                 if was_hidden and facts.st_ctime_ns < last_seen:
                     continue
                 # A file keeps its age when it is renamed, perhaps from an ignored name.
-                is_old = facts.st_mtime_ns < last_seen and change.new.hash not in deleted
-                if was_hidden or (has_vanished and is_old):
+                is_old = facts.st_mtime_ns < last_seen and change.new.hash not in renamed
+                if not unlisted.isdisjoint(steps):
+                    change = change._replace(old=Version("!unseen"))
+                elif was_hidden or (has_vanished and is_old):
                     change = change._replace(old=Version("!ignored"))
             result.append(change)
         return result
@@ -159,117 +177,62 @@ class Snapshot:
                 raise  # The snapshot leans on git, so going on without it would hide changes.
             return None
 
-    def _look(
-        self, disk: Disk, path: str, known: str | None, now: int
-    ) -> tuple[Version, str] | None:
-        """A file's version and signature, or None if the signature is still `known`."""
-        signature, mode = "", 0
-        try:
-            facts = disk.stat(path)
-            if facts is None:
-                return None if known == "absent" else (Version(), "absent")
-            signature = f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns} {facts.st_ino}"
-            if signature == known:
-                return None
-            mode = stat.S_IFLNK if stat.S_ISLNK(facts.st_mode) else stat.S_IMODE(facts.st_mode)
-            if facts.st_size > MAX_COPY_BYTES:
-                return Version(f"!large {facts.st_size} {facts.st_mtime_ns}", mode), signature
-            data = disk.read(path, facts)
-        except FileNotFoundError:
-            return Version(), "absent"
-        except OSError:
-            return Version(f"!unreadable {signature}", mode), ""
-        is_fresh = now - max(facts.st_mtime_ns, facts.st_ctime_ns) < TIMESTAMP_STEP_NS
-        return Version(self._store.save(data), mode), "" if is_fresh else signature
-
-    def _adopt(
-        self, old: str | None, new: str | None, disk: Disk, last_seen: int | None
-    ) -> set[str]:
-        """The paths to look at because the snapshot moves from one tree to another."""
-        if old == new:
-            return set()
-        entries = git.entries(self._root, new) if new else {}
-        submodules = [path for path, entry in entries.items() if entry.mode == git.SUBMODULE]
-        self._store.set("submodules", json.dumps(submodules))
-        if old and self._has(old):
-            if new:
-                return set(git.differences(self._root, old, new))
-            return set(git.entries(self._root, old))
-        if not old and last_seen:
-            return set(entries)
-        return self._survey(entries, disk, last_seen) if new else set()
-
-    def _survey(
-        self, entries: dict[str, git.TreeEntry], disk: Disk, last_seen: int | None
-    ) -> set[str]:
-        """The files of a new tree that may not be on disk exactly as git has them."""
-        doubtful = git.filtered(self._root, entries) | set(git.unwatched(self._root))
-        modes = {}
-        for path, entry in entries.items():
-            facts = None
-            with suppress(OSError):
-                facts = disk.stat(path)
-            # Converting line ends always changes the size.
-            if not facts or facts.st_size != entry.size or facts.st_ctime_ns > (last_seen or 2**63):
-                doubtful.add(path)
-            elif stat.S_ISREG(facts.st_mode):
-                modes[path] = stat.S_IMODE(facts.st_mode)
-        if modes and self._store.get("usual_mode") is None:
-            self._store.set("usual_mode", Counter(modes.values()).most_common(1)[0][0] & 0o666)
-        usual = self._usual_mode()
-        return doubtful | {p for p, mode in modes.items() if mode != _mode(entries[p], usual)}
-
-    def _has(self, tree: str) -> bool:
-        return location.is_repository(self._root) and git.tree_of(self._root, tree) is not None
-
-    def _usual_mode(self) -> int:
-        """Git keeps only the executable bit. The other bits are those of most files."""
-        return int(self._store.get("usual_mode") or NEW_FILE_MODE)
-
-    def _from_tree(self, tree: str | None, paths: Collection[str]) -> dict[str, Version]:
-        """Copy files out of git, which may prune them later."""
-        versions = dict.fromkeys(paths, Version())
-        if not tree or not paths:
-            return versions
-        try:
-            found = git.entries(self._root, tree, paths)
-        except git.GitError:
-            return dict.fromkeys(paths, Version("!pruned"))
-        files = {p: found[p] for p in paths if p in found and found[p].mode != git.SUBMODULE}
-        blobs = git.blobs(self._root, (e.blob for e in files.values() if e.size <= MAX_COPY_BYTES))
-        usual = self._usual_mode()
-        for path, entry in files.items():
-            if entry.blob in blobs:
-                digest = self._store.save(blobs[entry.blob])
-            else:
-                digest = "!large" if entry.size > MAX_COPY_BYTES else "!pruned"
-            versions[path] = Version(digest, _mode(entry, usual))
-        return versions
-
-    def _trim(self, tree: str, clean: Collection[str]) -> None:
+    def _trim(
+        self, survey: Survey, looks: Mapping[str, Look], listed: set[str], *, has_moved: bool
+    ) -> None:
         """Drop from the overlay what the tree now holds exactly."""
-        entries, usual = git.entries(self._root, tree, clean), self._usual_mode()
-        kept = git.filtered(self._root, clean) | set(git.unwatched(self._root))
-        for path in clean:
-            version, entry = self.version(path), entries.get(path)
-            if version.hash is None or entry is None:
-                is_same = version.hash is None and entry is None
-            else:
-                is_same = (
-                    not version.obstacle
-                    and version.mode == _mode(entry, usual)
-                    and _blob_id(self._store.load(version.hash), like=entry.blob) == entry.blob
-                )
-            if is_same and path not in kept:
-                self._store.rows("DELETE FROM overlay WHERE path = ?", path)
+        store, sql = self._store, "DELETE FROM overlay WHERE path = ?"
+        if not survey.tree:
+            store.each(sql, [(path,) for path, (version, _) in looks.items() if not version.hash])
+        elif has_moved or survey.exact:
+            rows = {
+                path: (Version(digest, mode), signature)
+                for path, digest, mode, signature in store.rows("SELECT * FROM overlay")
+                if (has_moved or path in survey.exact)
+                and (path not in listed and path not in survey.watched)
+            }
+            paths = self.tree.holding(survey.tree, rows)
+            store.each(sql, [(path,) for path in paths])
 
 
-def _mode(entry: git.TreeEntry, usual: int) -> int:
-    if stat.S_ISLNK(entry.mode):
-        return stat.S_IFLNK
-    return usual | (usual & 0o444) >> 2 if entry.mode & 0o100 and os.name != "nt" else usual
+def complete(store: Store, copied: Mapping[str, tuple[Version, Version]]) -> None:
+    """Files have been copied at last, so the edits that left them as they are can be judged."""
+    sql = "SELECT id, turn, path, new_hash FROM edits WHERE new_hash > '!' AND new_hash < '\"'"
+    for edit, turn, path, digest in store.rows(sql) if copied else ():
+        if path in copied and copied[path][0].hash == digest:
+            store.rows("UPDATE edits SET new_hash = ? WHERE id = ?", copied[path][1].hash, edit)
+            store.rows("UPDATE turns SET edition = edition + 1 WHERE id = ?", turn)
+            store.announce()
 
 
-def _blob_id(data: bytes, like: str) -> str:
-    algorithm = "sha1" if len(like) == 40 else "sha256"
-    return hashlib.new(algorithm, b"blob %d\0%s" % (len(data), data)).hexdigest()
+class _Scan:
+    """Gathers the files that are not as their `known` signatures say."""
+
+    def __init__(self, disk: Disk, known: Mapping[str, str], suspects: set[str]) -> None:
+        self._disk, self._known, self._suspects = disk, known, suspects
+        self._stale: dict[str, os.stat_result | None] = {}
+        self._unreadable: dict[str, Look] = {}
+
+    def add(self, paths: Iterable[str]) -> set[str]:
+        seen, known, stat = set(), self._known, self._disk.stat
+        for path in paths:
+            seen.add(path)
+            try:
+                facts = stat(path)
+            except OSError:
+                self._unreadable[path] = Version("!unreadable"), ""
+                continue
+            if path not in known or known[path] != signature_of(facts) or path in self._suspects:
+                self._stale[path] = facts
+        return seen
+
+    def copy(self, copier: Copier) -> dict[str, Look]:
+        """Time and room go first to what is being worked on, and last to large files."""
+
+        def urgency(item: tuple[str, os.stat_result | None]) -> tuple[bool, bool, int]:
+            path, facts = item
+            size = facts.st_size if facts and facts.st_size > SMALL_FILE_BYTES else 0
+            return path not in self._suspects, path not in self._known, size
+
+        files = dict(sorted(self._stale.items(), key=urgency))
+        return self._unreadable | copier.look_until(time.monotonic() + COPYING_SECONDS, files)

@@ -8,7 +8,7 @@ import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,7 @@ REVISION_LEAP = 1000
 INTENT_PREFIX = "intent-"
 
 _HEADER_BYTES = 100
+_PLAIN = b"\0"  # before content that is not compressed, since zlib never begins with it
 _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _DAMAGE_MESSAGES = ("unsupported file format", "Could not decode to UTF-8")
 
@@ -58,6 +59,17 @@ class Store:
             if self._is_damaged and not self._db.in_transaction:
                 self._follow()
             return self._execute(sql, *values)
+
+    def each(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
+        """In a transaction, run for each row a statement that can be repeated without harm."""
+        with self._lock:
+            try:
+                self._db.executemany(sql, rows)
+            except UnicodeEncodeError:
+                for row in rows:
+                    self._execute(sql, *row)
+            except sqlite3.Error as error:
+                raise self._failure(error) from error
 
     def value(self, sql: str, *values: object) -> Any:
         """The first column of the first row, or None."""
@@ -125,6 +137,14 @@ class Store:
             self.rows("INSERT INTO contents (hash, data) VALUES (?, ?)", digest, packed)
         return digest
 
+    def save_all(self, contents: Mapping[str, bytes], *, is_bulk: bool) -> None:
+        """Store contents by their hashes. There is no time to compress them in bulk."""
+        rows = [
+            (digest, _PLAIN + data if is_bulk else zlib.compress(data, 1))
+            for digest, data in contents.items()
+        ]
+        self.each("INSERT OR IGNORE INTO contents (hash, data) VALUES (?, ?)", rows)
+
     def hold(self, data: bytes) -> str:
         """Store content that `release` must leave alone."""
         digest = self.save(data)
@@ -136,7 +156,8 @@ class Store:
         with self._lock:
             packed = self.value("SELECT data FROM contents WHERE hash = ?", digest)
             with suppress(zlib.error, TypeError):
-                if hashlib.sha256(data := zlib.decompress(packed)).hexdigest() == digest:
+                data: bytes = packed[1:] if packed[:1] == _PLAIN else zlib.decompress(packed)
+                if hashlib.sha256(data).hexdigest() == digest:
                     return data
             if packed is not None or self.value("PRAGMA integrity_check(1)") != "ok":
                 raise self._damaged("a file's copy is not as it was saved")
@@ -177,10 +198,13 @@ class Store:
         except UnicodeDecodeError as error:
             raise self._damaged("it holds unreadable text") from error
         except sqlite3.Error as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code in _DAMAGE_CODES or str(error).startswith(_DAMAGE_MESSAGES):
-                raise self._damaged("SQLite cannot read it") from error
-            raise WorkspaceError(f"cannot use the store {self.path}: {error}") from error
+            raise self._failure(error) from error
+
+    def _failure(self, error: sqlite3.Error) -> WorkspaceError:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in _DAMAGE_CODES or str(error).startswith(_DAMAGE_MESSAGES):
+            return self._damaged("SQLite cannot read it")
+        return WorkspaceError(f"cannot use the store {self.path}: {error}")
 
     def _open(self) -> None:
         with self._explaining():

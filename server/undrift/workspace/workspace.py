@@ -9,10 +9,12 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from undrift.workspace import git, location, reminders
+from undrift.workspace import coverage, git, location, reminders
+from undrift.workspace.backlog import Backlog, Progress
 from undrift.workspace.buffers import Buffers
 from undrift.workspace.checks.schedule import Schedule
 from undrift.workspace.conversation import Conversation
@@ -55,6 +57,7 @@ class Workspace:
         self._store = Store(location.store_folder(self.root), self.root)
         self._rules = IgnoreRules(self.root)
         self._snapshot = Snapshot(self.root, self._store)
+        self._backlog = Backlog(self.root, self._store)
         self._buffers = Buffers(self.root, self._store)
         self._checks = Schedule(self.root, self._store)
         self._reverted_buffers: set[str] = set()
@@ -121,6 +124,15 @@ class Workspace:
         taken to be the user's.
         """
         _twice(self._journal.catch_up)
+        _twice(self._backlog.finish)
+
+    def left_out(self) -> list[str]:
+        """What the last snapshot lacks for its limits, in a line each."""
+        return coverage.notes(self._store, self._snapshot.gaps())
+
+    def finish_snapshot_later(self) -> None:
+        """A hook's snapshot stops in time. This has the rest done in the background."""
+        self._backlog.hand_over()
 
     def files_changed(self, paths: Iterable[str]) -> None:
         """A watcher saw these paths change. The whole workspace is checked, so batch the calls.
@@ -132,6 +144,7 @@ class Workspace:
         if any(path.rpartition("/")[2] == ".gitignore" for path in paths):
             self._rules = IgnoreRules(self.root)
         self._journal.witness(paths)
+        self.finish_snapshot_later()
         self.start_checks()
 
     # Unsaved buffers
@@ -180,16 +193,35 @@ class Workspace:
         return _Conversation(Chat(assistant, session), self._store, self._journal, self.relative)
 
     def start_turn(
-        self, request: str | None, origin: Origin, *, selection: Selection | None = None
+        self,
+        request: str | None,
+        origin: Origin,
+        *,
+        selection: Selection | None = None,
+        progress: Progress | None = None,
     ) -> int:
-        """Take a snapshot, end the open turns, start another and return its id."""
-        turn = _twice(lambda: self._journal.start(request, origin, selection))
+        """Take a whole snapshot, end the open turns, start another and return its id."""
+
+        def start() -> int:
+            finish = partial(self._backlog.finish, progress)
+            finish()
+            with self._store.writing():
+                is_first = not self.has_snapshot()
+                self._journal.catch_up()
+                turn = None if is_first and self._backlog.exists() else begin()
+            finish()
+            # A first snapshot is finished before the turn, or the turn would have its gaps.
+            return turn or start()
+
+        begin = partial(self._journal.begin, request, origin, selection)
+        turn = _twice(start)
         self.start_checks()
         return turn
 
     def stop_turn(self, turn: int | None = None) -> int | None:
         """End the open turns, or only `turn`. The last one's id, or None if none ended."""
         ended = self._journal.stop(turn)
+        self._backlog.finish()
         self.start_checks()
         return ended
 
@@ -216,7 +248,7 @@ class Workspace:
 
         Now and then it also applies the store's limits, which needs to know the open findings.
         """
-        return _twice(lambda: self.retention().view(buffers or {}))
+        return coverage.with_gaps(_twice(lambda: self.retention().view(buffers or {})), self._store)
 
     def text_before(self, turn: int, path: str) -> str | NoText:
         """A file's text at a turn's snapshot, plus any edits that the user made between the

@@ -11,6 +11,7 @@ from undrift.workspace.disk import Disk
 from undrift.workspace.edits import Edits
 from undrift.workspace.snapshot import MAX_COPY_BYTES
 from undrift.workspace.store import Store
+from undrift.workspace.tree import Tree
 from undrift.workspace.turns import Turn
 
 
@@ -24,7 +25,7 @@ def before(turn: Turn, root: Path, store: Store, edits: Edits) -> list[Check]:
 
     def read(path: str) -> bytes | None:
         if edit := edits.first_after(path, turn.since):
-            return store.load(edit.old.hash) if edit.old.hash and not edit.old.obstacle else None
+            return Tree(root, store).content(edit.old)
         return Disk(root).content(path, MAX_COPY_BYTES)
 
     # Most projects name no checks, and this is asked after every turn.

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import hashlib
 import json
-import stat
 from collections.abc import Mapping
 from pathlib import Path
 
 from undrift.workspace.disk import Disk
 from undrift.workspace.journal import Journal
-from undrift.workspace.snapshot import MAX_COPY_BYTES, Version
 from undrift.workspace.store import Store
 from undrift.workspace.terms import Origin
+from undrift.workspace.tree import Tree
 from undrift.workspace.turns import Turn
+from undrift.workspace.version import MAX_COPY_BYTES, Version, mode_of
 
 # The files that differ from how undrift first saw them. It means the same however the log grows.
 Moment = Mapping[str, Version]
@@ -61,7 +61,7 @@ class History:
         version = self.files(moment).get(path)
         if version is None or version == version_in(self._root, path):
             return Disk(self._root).content(path, MAX_COPY_BYTES)
-        return self._store.load(version.hash) if version.hash and not version.obstacle else None
+        return Tree(self._root, self._store).content(version)
 
     def _rolled_back(self, position: int) -> dict[str, Version]:
         return {edit.path: edit.old for edit in reversed(self.edits) if edit.id > position}
@@ -88,7 +88,6 @@ def version_in(folder: Path, path: str) -> Version | None:
             return Version()
         if facts.st_size > MAX_COPY_BYTES:
             return None
-        mode = stat.S_IFLNK if stat.S_ISLNK(facts.st_mode) else stat.S_IMODE(facts.st_mode)
-        return Version(hashlib.sha256(disk.read(path, facts)).hexdigest(), mode)
+        return Version(hashlib.sha256(disk.read(path, facts)).hexdigest(), mode_of(facts))
     except OSError:
         return None

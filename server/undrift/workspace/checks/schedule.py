@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import sqlite3
-import subprocess
-import sys
-import threading
 import time
 from contextlib import closing
 from pathlib import Path
 
+from undrift.workspace import background
 from undrift.workspace.store import Store
 from undrift.workspace.turns import Turn, Turns
 
@@ -90,16 +88,7 @@ class Schedule:
             # What a runner left when it died must not seem to be running again.
             self._store.rows("UPDATE check_results SET state = 'unknown' WHERE state = 'running'")
             self._store.announce()
-            runner = subprocess.Popen(
-                # Without -P, the workspace could supply a package of this name.
-                [sys.executable, "-P", "-m", __package__, self._root],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-            )
-        threading.Thread(target=runner.wait, daemon=True).start()  # or a server collects zombies
+            background.start("undrift.workspace.checks", self._root)
 
     def is_busy(self) -> bool:
         is_starting = 0 <= time.time() - (self._store.get(_LAUNCHED_AT) or 0) < START_SECONDS

@@ -17,6 +17,7 @@ from undrift.workspace.disk import Disk
 from undrift.workspace.ignore import MAX_CONFIG_BYTES, IgnoreRules, steps_to
 from undrift.workspace.snapshot import Version
 from undrift.workspace.store import Store
+from undrift.workspace.tree import Tree
 
 # Beyond this, a copy after a turn would cost more than its answer is worth.
 MAX_WORKSPACE_BYTES = 2 * 1024**3
@@ -57,9 +58,12 @@ class Scratch:
 
     def set_files(self, files: Mapping[str, Version]) -> None:
         wrong = {p: v for p, v in files.items() if v != version_in(self.folder, p)}
+        with self._store.writing():
+            copies = Tree(self._root, self._store).copies(wrong.values())
+        wrong = {path: copies[version] for path, version in wrong.items()}
         # Deletions go first, since a file may return where a folder was.
         for path, version in sorted(wrong.items(), key=lambda item: item[1].hash is not None):
-            if version.hash and version.hash.startswith("!"):
+            if version.cause:
                 if version != self._last_seen(path):
                     raise NoAnswer(f"undrift has no copy of {path} as it was")
             else:

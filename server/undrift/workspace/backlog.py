@@ -1,0 +1,117 @@
+"""The listing and copying that a snapshot had no time for. It goes on in short transactions."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+
+from undrift.workspace import background, listing, location
+from undrift.workspace.copying import Copier, Look
+from undrift.workspace.disk import Disk
+from undrift.workspace.listing import Listing
+from undrift.workspace.snapshot import Snapshot, complete
+from undrift.workspace.store import Store
+from undrift.workspace.unlisted import LATE
+from undrift.workspace.version import Version, changed_at, signature_of
+
+# A step reads for this long with no lock, and then writes what it has read.
+STEP_SECONDS = 0.5
+STEP_FILES = 20_000
+# Whoever has made no step for this long was killed.
+SILENCE_SECONDS = 20
+
+_WAITING = "FROM overlay WHERE hash > '!waiting' AND hash < '!waitinh'"
+_WORKED_AT = "backlog_worked_at"
+
+Progress = Callable[[int], None]  # given the number of files that are known to be waiting
+
+
+class Backlog:
+    def __init__(self, root: Path, store: Store) -> None:
+        self._root, self._store, self._snapshot = root, store, Snapshot(root, store)
+
+    def exists(self) -> bool:
+        return bool(self._late() or self._store.value(f"SELECT 1 {_WAITING} LIMIT 1"))
+
+    def finish(self, progress: Progress | None = None) -> None:
+        while self.exists():
+            if progress:
+                progress(self._store.value(f"SELECT count(*) {_WAITING}"))
+            if late := self._late():
+                self._list(late)
+            else:
+                self._copy()
+
+    def hand_over(self) -> None:
+        """Have another process finish it, unless one is at work."""
+        if self.exists():
+            with self._store.writing():
+                if not 0 <= time.time() - (self._store.get(_WORKED_AT) or 0) < SILENCE_SECONDS:
+                    self._store.set(_WORKED_AT, time.time())
+                    background.start("undrift.workspace.backlog", self._root)
+
+    def _late(self) -> list[str]:
+        return [folder for folder, cause in self._snapshot.gaps().items() if cause == LATE]
+
+    def _list(self, late: list[str]) -> None:
+        store, snapshot, disk = self._store, self._snapshot, Disk(self._root)
+        # Only what is older than the snapshot can be taken for a part of it.
+        begun = store.get("first_seen_at")
+        copier, looks = Copier(disk, store, begun), dict[str, Look]()
+        room = listing.MAX_FILES - store.value("SELECT count(*) FROM overlay")
+        walk = Listing(self._root, room=room, deadline=time.monotonic() + STEP_SECONDS)
+        for path in walk.under(late):
+            looks[path] = Version("!unseen"), ""
+            with suppress(OSError):
+                if (facts := disk.stat(path)) is None:
+                    del looks[path]
+                elif changed_at(facts) < begun:
+                    looks[path] = copier.put_off(path, facts)
+        with store.writing():
+            if set(late) != set(self._late()):
+                return  # Someone else was quicker.
+            rows = [(path, *version, signature) for path, (version, signature) in looks.items()]
+            store.each("INSERT OR IGNORE INTO overlay VALUES (?, ?, ?, ?)", rows)
+            gaps = {folder: cause for folder, cause in snapshot.gaps().items() if cause != LATE}
+            snapshot.keep("gaps", gaps | walk.gaps)
+            snapshot.keep("left_out", sorted({*snapshot.kept("left_out"), *walk.left_out}))
+            self._note_work()
+
+    def _copy(self) -> None:
+        store, disk = self._store, Disk(self._root)
+        copier, deadline = Copier(disk, store, time.time_ns()), time.monotonic() + STEP_SECONDS
+        sql = f"SELECT path, hash, mode, signature {_WAITING} LIMIT {STEP_FILES}"
+        rows, copied = [], {}
+        for path, digest, mode, signature in store.rows(sql):
+            look = Version(f"!overtaken {signature}", mode), ""
+            with suppress(OSError):
+                if signature_of(facts := disk.stat(path)) == signature:
+                    read = copier.look(path, facts)
+                    # It may have been written while it was read.
+                    look = read if signature_of(disk.stat(path)) == signature else look
+            copied[path] = Version(digest, mode), look[0]
+            rows.append((look[0].hash, look[1], path, digest))
+            if copier.is_batch_full or time.monotonic() > deadline:
+                break
+        with store.writing():
+            copier.flush()
+            store.each(
+                "UPDATE overlay SET hash = ?, signature = ? WHERE path = ? AND hash = ?", rows
+            )
+            complete(store, copied)
+            self._note_work()
+
+    def _note_work(self) -> None:
+        self._store.set(_WORKED_AT, time.time() if self.exists() else None)
+
+
+def _main(root: Path) -> None:
+    with closing(Store(location.store_folder(root), root)) as store:
+        Backlog(root, store).finish()
+
+
+if __name__ == "__main__":
+    _main(Path(sys.argv[1]))

@@ -58,6 +58,7 @@ class Orders:
     """The clauses of a request that may ask for something."""
 
     def __init__(self, text: str) -> None:
+        self.text = text
         request = read_request(text, Context(is_prompt=True))
         asked = request.asked.text if request and not request.is_question else ""
         self._clauses = [
@@ -65,8 +66,14 @@ class Orders:
             for clause in map(Phrase, _CLAUSE_END.split(asked))
             if not _UNDO.search(clause.folded) and not _OBJECTION.search(clause.folded)
         ]
+        # Whatever `_asks_for` accepts has one of these verbs. Without any, no file is loaded.
+        intents = (Intent.ADD, Intent.REMOVE, *_KIND_INTENTS.values())
+        verbs = _KEEP, _SET, *(intent.pattern for intent in intents)
+        self._clauses = [c for c in self._clauses if any(re.search(v, c.folded) for v in verbs)]
 
     def ask_for(self, entry: Entry, excerpts: Excerpts) -> bool:
+        if not self._clauses:
+            return False
         old, new = (Phrase(excerpts.text(entry, side)) for side in (Side.BEFORE, Side.AFTER))
         return any(_asks_for(clause, entry, old, new) for clause in self._clauses)
 

@@ -52,13 +52,18 @@ def earlier_prompts(turn: Turn, earlier: Sequence[tuple[Turn, bool]]) -> list[st
         for other, has_edits in earlier
         if turn.assistant is None or (other.assistant, other.chat) == (turn.assistant, turn.chat)
     ]
-    prompts = []
-    for (other, has_edits), answer in zip(own, [*(t for t, _ in own[1:]), turn], strict=False):
+    prompts: list[str] = []
+    answer = turn
+    for other, has_edits in reversed(own):
         parts = [other.request, other.approved_plan]
         if answer.request and not _REFUSAL.match(answer.request):
             parts += [other.plan, *_proposals(other.reply or "", has_edits=has_edits)]
-        prompts.append("\n".join(filter(None, parts)))
-    return [prompt for prompt in prompts if prompt][-EARLIER_PROMPTS:]
+        if prompt := "\n".join(filter(None, parts)):
+            prompts.append(prompt)
+        if len(prompts) == EARLIER_PROMPTS:
+            break
+        answer = other
+    return prompts[::-1]
 
 
 def in_full(request: str, earlier: Sequence[str]) -> str:

@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
+from itertools import pairwise
 from pathlib import Path
 
 from undrift.engine.judge.request import Phrase
@@ -15,15 +16,19 @@ from undrift.engine.judge.vocabulary import Intent, search
 from undrift.engine.report import Entry, Report, Side
 from undrift.workspace import asking, git
 from undrift.workspace.amending import as_alarm, with_entries
+from undrift.workspace.contents import Contents, digest_of
 from undrift.workspace.edits import Edit, Edits, Via
 from undrift.workspace.excerpts import Excerpts, lines_of
+from undrift.workspace.passages import shared_ends
 from undrift.workspace.snapshot import MAX_COPY_BYTES
-from undrift.workspace.store import Store
 from undrift.workspace.terms import Author, WorkspaceError
 from undrift.workspace.turns import Turn
 
 RECENT_SECONDS = 24 * 3600
 MAX_EDITS = 50  # of one file's history
+
+# The lines that an edit added and removed, without their indentation.
+_Delta = tuple[Counter[str], Counter[str]]
 
 _TOKEN = re.compile(r"\w+(?:\.\d+)?|\S")
 
@@ -35,12 +40,11 @@ class Handiwork:
         self._written: dict[str, tuple[str, set[str]] | None] = {}
         self._removed: dict[str, str | None] = {}
 
-    def add(self, old: bytes | None, new: bytes | None, label: str | None) -> None:
-        before, after = (Counter(map(str.strip, lines_of(data))) for data in (old, new))
-        added, removed = after - before, before - after
-        typed = _tokens(added.elements()) - _tokens(removed.elements())
+    def add(self, delta: _Delta, label: str | None) -> None:
+        added, removed = delta
+        typed = _tokens(added.elements()) - _tokens(removed.elements()) if label else Counter()
         for line in added:
-            own = typed.keys() & _TOKEN.findall(line)
+            own = typed.keys() & _TOKEN.findall(line) if label else set()
             self._written.setdefault(line, (label, own) if label else None)
         for line in removed:
             self._removed.setdefault(line, label)
@@ -56,39 +60,68 @@ class Handiwork:
         return next((mark[0] for mark in marks if mark and not mark[1].isdisjoint(lost)), None)
 
 
-def trace(
-    root: Path, store: Store, edits: Edits, turn: Turn, report: Report
-) -> dict[str, Handiwork]:
-    """The user's recent or uncommitted work in the files that a turn changed."""
-    until = max((edit.id for edit in edits.of_turn(turn.id)), default=0)
-    committed, found = _committed(root, turn.tree, report.before.keys()), {}
+class Tracer:
+    """An open turn is judged after each write, so what was read for it is kept for the next."""
 
-    def is_users(edit: Edit) -> bool:
-        return edit.author == Author.USER and edit.made_at > turn.started_at - RECENT_SECONDS
+    def __init__(self, root: Path, contents: Contents, edits: Edits) -> None:
+        self._root, self._contents, self._edits = root, contents, edits
+        self._delta = lru_cache(2 * MAX_EDITS)(self._read_delta)
+        self._tree: str | None = None
+        self._committed: dict[str, str | None] = {}  # the hashes of that tree's files
 
-    for path, before in report.before.items():
-        history = [
+    def trace(self, turn: Turn, report: Report) -> dict[str, Handiwork]:
+        """The user's recent or uncommitted work in the files that a turn changed."""
+        until = max((edit.id for edit in self._edits.of_turn(turn.id)), default=0)
+
+        def is_users(edit: Edit) -> bool:
+            return edit.author == Author.USER and edit.made_at > turn.started_at - RECENT_SECONDS
+
+        histories = {path: self._history(path, until) for path in report.before}
+        # Beyond the history that was read, an uncommitted line may be an assistant's.
+        whole = [path for path, history in histories.items() if len(history) < MAX_EDITS]
+        committed, found = self._uncommitted(turn.tree, whole, histories, report), {}
+        for path, history in histories.items():
+            if path not in committed and not any(map(is_users, history)):
+                continue
+            found[path] = work = Handiwork()
+            for edit in history:
+                if is_users(edit) or edit.author != Author.USER:
+                    # A save of the user's may have just replaced the content.
+                    with suppress(WorkspaceError):
+                        delta = self._delta(edit.old.hash, edit.new.hash)
+                        work.add(delta, "recent" if is_users(edit) else None)
+            if path in committed:
+                work.add(_delta(committed[path], report.before[path]), "uncommitted")
+        return found
+
+    def _history(self, path: str, until: int) -> list[Edit]:
+        return [
             edit
-            for edit in edits.of_path(path, until=until, limit=MAX_EDITS)
+            for edit in self._edits.of_path(path, until=until, limit=MAX_EDITS)
             if edit.via not in (Via.GIT, Via.REVERT, Via.CHECK)
             and not (edit.old.obstacle or edit.new.obstacle)
         ]
-        if committed.get(path, before) == before and not any(map(is_users, history)):
-            continue
-        found[path] = work = Handiwork()
-        for edit in history:
-            if is_users(edit) or edit.author != Author.USER:
-                try:
-                    old, new = (
-                        store.load(v.hash) if v.hash else None for v in (edit.old, edit.new)
-                    )
-                except WorkspaceError:
-                    continue  # A save of the user's has just replaced the content.
-                work.add(old, new, "recent" if is_users(edit) else None)
-        # Beyond the history that was read, an uncommitted line may be an assistant's.
-        if path in committed and len(history) < MAX_EDITS:
-            work.add(committed[path], before, "uncommitted")
-    return found
+
+    def _uncommitted(
+        self, tree: str | None, paths: list[str], histories: dict[str, list[Edit]], report: Report
+    ) -> dict[str, bytes]:
+        """The committed text of those files that assistants alone have not led away from it."""
+        known = self._committed if tree == self._tree else {}
+        unknown = [path for path in paths if path not in known]
+        texts = _committed(self._root, tree, unknown)
+        digests = {path: known[path] for path in paths if path in known}
+        digests |= {path: digest_of(texts[path]) if path in texts else None for path in unknown}
+        self._tree, self._committed = tree, digests
+        differing = [
+            path
+            for path, digest in digests.items()
+            if digest and not _leads(histories[path], digest, digest_of(report.before[path]))
+        ]
+        texts |= _committed(self._root, tree, [path for path in differing if path not in texts])
+        return {path: texts[path] for path in differing if path in texts}
+
+    def _read_delta(self, old: str | None, new: str | None) -> _Delta:
+        return _delta(*(self._contents.load(digest) if digest else None for digest in (old, new)))
 
 
 def name_overwrites(report: Report, work: dict[str, Handiwork], request: str | None) -> Report:
@@ -114,6 +147,23 @@ def name_overwrites(report: Report, work: dict[str, Handiwork], request: str | N
     return with_entries(report, (amended for entry in entries for amended in named(entry)))
 
 
+def _leads(history: list[Edit], start: str, end: str) -> bool:
+    """Whether assistants' edits lead from one content to another without a break."""
+    if start == end:
+        return True
+    is_unbroken = all(one.new.hash == other.old.hash for one, other in pairwise(history))
+    olds = [edit.old.hash for edit in history]
+    is_between = start in olds and end in olds[olds.index(start) :]
+    return is_unbroken and is_between and all(edit.author != Author.USER for edit in history)
+
+
+def _delta(old: bytes | None, new: bytes | None) -> _Delta:
+    sides = lines_of(old), lines_of(new)
+    head, tail = shared_ends(*sides)
+    before, after = (Counter(map(str.strip, lines[head : len(lines) - tail])) for lines in sides)
+    return after - before, before - after
+
+
 def _may_mean(request: str, entry: Entry) -> bool:
     """The user's edit may be the very fault that the assistant was asked to mend."""
     is_about_tests = search(Intent.PASS_TESTS.pattern, Phrase(request).folded)
@@ -121,7 +171,7 @@ def _may_mean(request: str, entry: Entry) -> bool:
 
 
 def _committed(root: Path, tree: str | None, paths: Collection[str]) -> dict[str, bytes]:
-    if tree:
+    if tree and paths:
         with suppress(git.GitError):
             entries = git.entries(root, tree, paths)
             files = {

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
@@ -11,34 +12,25 @@ from undrift.engine.context import Context
 from undrift.engine.report import Entry, Report, Side
 from undrift.engine.review import review
 from undrift.workspace import dialogue, git
-from undrift.workspace.amending import overlap, paths_of
+from undrift.workspace.amending import apart_from, paths_of
 from undrift.workspace.asking import Orders
 from undrift.workspace.comparing import checked_out
 from undrift.workspace.edits import Edits
 from undrift.workspace.excerpts import Excerpts
-from undrift.workspace.standing import Files, Standing
-from undrift.workspace.states import side_of
+from undrift.workspace.memo import Memo
+from undrift.workspace.standing import Files, Known, Reviewed
 from undrift.workspace.store import Store
 from undrift.workspace.terms import Author
 from undrift.workspace.verdicts import Verdict, prompts_before
 
-_Pair = tuple[int, int, int, int]  # two turns, each with its edition
-
 
 class Hindsight:
-    def __init__(self, root: Path, store: Store, edits: Edits) -> None:
-        self._root, self._store, self._edits = root, store, edits
-        self._weighed: set[_Pair] = set()
-        self._returns: dict[tuple[_Pair, str], bool] = {}
+    def __init__(self, root: Path, store: Store, edits: Edits, memo: Memo) -> None:
+        self._root, self._store, self._edits, self._memo = root, store, edits, memo
 
     def settle(self, verdicts: Sequence[Verdict]) -> bool:
         """Store what later requests and commits decide. Whether there was anything."""
-        asked = [
-            (later.turn.id, verdict.names[entry.id])
-            for index, later in enumerate(verdicts)
-            for verdict in verdicts[:index]
-            for entry in self._asked_for(verdict, later, verdicts[:index])
-        ]
+        asked = sorted(self._asked(verdicts))
         commits = self._store.rows("SELECT rowid, old, new, last_turn FROM commits")
         committed = [name for _, *commit in commits for name in self._committed(verdicts, *commit)]
         if asked or commits:
@@ -53,57 +45,91 @@ class Hindsight:
                     )
         return bool(asked or commits)
 
-    def returned_in(self, verdict: Verdict, entry: Entry, later: Sequence[Verdict]) -> int | None:
-        """The last turn in which an assistant made a change again that had been taken back."""
-        reverted_at = verdict.reverted.get(entry.id)
-        if not entry.is_alarm and not reverted_at:
-            return None
-        for other in reversed(later):
-            if self._brings_back(verdict, entry, other):
-                return other.turn.id
-        is_back = reverted_at and any(
-            edit.author != Author.USER and edit.path in paths_of(entry)
-            for edit in self._edits.of_turn(verdict.turn.id)
-            if edit.made_at > reverted_at
-        )
-        return verdict.turn.id if is_back else None
+    def returns(
+        self, verdict: Verdict, entries: Sequence[Entry], later: Sequence[Verdict]
+    ) -> dict[str, int]:
+        """For changes that were taken back, the last turn in which an assistant made them again."""
+        entries = [entry for entry in entries if entry.is_alarm or entry.id in verdict.reverted]
+        if not entries:
+            return {}
+        own, last_writes = verdict.turn.id, dict[str, float]()
+        for edit in self._edits.of_turn(own) if verdict.reverted else ():
+            if edit.author != Author.USER:
+                last_writes[edit.path] = max(edit.made_at, last_writes.get(edit.path, 0))
+        found = {
+            entry.id: own
+            for entry in entries
+            if (at := verdict.reverted.get(entry.id))
+            and any(last_writes.get(path, 0) > at for path in paths_of(entry))
+        }
+        wanted = {entry.id for entry in entries}
+        again = self._made_again(verdict, later)
+        return found | {name: turn for turn, name in again if name in wanted}
 
-    def _brings_back(self, verdict: Verdict, entry: Entry, later: Verdict) -> bool:
-        report, touched = later.report, {*later.report.before, *later.report.after}
-        if not entry.revertible or touched.isdisjoint(entry.patch.paths):
-            return False
-        key = _pair(verdict, later), entry.id
-        if key not in self._returns:
-            before, after = (
-                Standing(verdict.report, (), partial(side_of, files, modes)).is_in(
-                    entry, touched & entry.patch.paths
-                )
-                for files, modes in (
-                    (report.before, report.modes_before),
-                    (report.after, report.modes_after),
-                )
-            )
-            self._returns[key] = after and not before
-        return self._returns[key]
+    def _made_again(self, verdict: Verdict, later: Sequence[Verdict]) -> list[tuple[int, str]]:
+        """Each later turn that brought back a contested entry, with that entry. Oldest first."""
+        entries = [entry for entry in verdict.contested if entry.revertible]
 
-    def _asked_for(
-        self, verdict: Verdict, later: Verdict, earlier: Sequence[Verdict]
-    ) -> list[Entry]:
-        report, request = verdict.report, later.turn.request
-        if not request or _pair(verdict, later) in self._weighed:
-            return []
-        if verdict.turn.ends_at is None or verdict.turn.ends_at > later.turn.started_at:
-            return []  # They ran side by side, so each answers to its own request.
+        def in_turn(index: int) -> list[tuple[int, str]]:
+            other, report = later[index], later[index].report
+            if other.paths.isdisjoint(verdict.paths):
+                return []
+            before = verdict.standing(Reviewed(report.before, report.modes_before), self._memo)
+            after = verdict.standing(Reviewed(report.after, report.modes_after), self._memo)
+            return [
+                (other.turn.id, entry.id)
+                for entry in entries
+                if (paths := other.paths & entry.patch.paths)
+                and not before.is_in(entry, paths)
+                and after.is_in(entry, paths)
+            ]
+
+        question = "again", verdict.mark, [entry.id for entry in entries]
+        return self._memo.gather(question, [other.mark for other in later], in_turn)
+
+    def _asked(self, verdicts: Sequence[Verdict]) -> Iterator[tuple[int, str]]:
+        """Each turn that asks for a change of an earlier one, with the change's name."""
+        orders = cache(Orders)
+        for index, verdict in enumerate(verdicts):
+            if verdict.contested and verdict.turn.ends_at is not None:
+                for turn, name in self._asked_of(verdicts, index, orders):
+                    yield turn, verdict.names[name]
+
+    def _asked_of(
+        self, verdicts: Sequence[Verdict], index: int, orders: Callable[[str], Orders]
+    ) -> list[tuple[int, str]]:
+        verdict, later = verdicts[index], verdicts[index + 1 :]
+        report, ended_at = verdict.report, verdict.turn.ends_at or 0
         entries = [entry for entry in verdict.contested if entry.id not in verdict.asked]
-        found = _explained_by(request, report, entries)
+        if not entries:
+            return []
+
+        def request_of(other: Verdict) -> str | None:
+            # Turns that ran side by side each answer to their own request.
+            return other.turn.request if ended_at <= other.turn.started_at else None
+
+        def by_request(place: int) -> list[tuple[int, str]]:
+            request = request_of(later[place])
+            found = _explained_by(orders(request), report, entries) if request else []
+            return [(later[place].turn.id, name) for name in found]
+
+        question = "asked", verdict.mark, ended_at, [entry.id for entry in entries]
+        found = self._memo.gather(question, [other.request_mark for other in later], by_request)
         # An approved proposal can ask for a change to be made again, but clears none that stayed.
-        if again := [entry for entry in entries if self._brings_back(verdict, entry, later)]:
-            meant = dialogue.request_of(later.turn) or request
-            meant = dialogue.in_full(meant, prompts_before(later.turn, earlier))
-            found += _explained_by(meant, report, again)
-        if not found:
-            self._weighed.add(_pair(verdict, later))
-        return found
+        again = defaultdict(set)
+        for turn, name in self._made_again(verdict, later):
+            again[turn].add(name)
+        for place, other in enumerate(later if again else (), index + 1):
+            if other.turn.id in again and (request := request_of(other)):
+                meant = dialogue.request_of(other.turn) or request
+                meant = dialogue.in_full(meant, prompts_before(other.turn, verdicts[:place]))
+                chosen = [entry for entry in entries if entry.id in again[other.turn.id]]
+                names = self._memo.answer(
+                    ("meant", verdict.mark, meant, [entry.id for entry in chosen]),
+                    partial(_explained_by, orders(meant), report, chosen),
+                )
+                found += [(other.turn.id, name) for name in names]
+        return [(turn, name) for turn, name in found]
 
     def _committed(
         self, verdicts: Sequence[Verdict], old: str | None, new: str, last_turn: int
@@ -113,28 +139,26 @@ class Hindsight:
         paths = {path for v in concerned for entry in v.report.findings for path in paths_of(entry)}
         with suppress(git.GitError):  # A commit that is gone archives nothing.
             before, after = (self._files_of(commit, paths) for commit in (old, new))
-            return [
-                verdict.names[entry.id]
-                for verdict in concerned
-                for entry in verdict.report.findings
-                if Standing(verdict.report, (), after).is_in(entry, paths_of(entry))
-                and not (
-                    entry.revertible
-                    and Standing(verdict.report, (), before).is_in(entry, paths_of(entry))
-                )
-            ]
+            found = []
+            for verdict in concerned:
+                was, now = (verdict.standing(files, self._memo) for files in (before, after))
+                found += [
+                    verdict.names[entry.id]
+                    for entry in verdict.report.findings
+                    if now.is_in(entry, paths_of(entry))
+                    and not (entry.revertible and was.is_in(entry, paths_of(entry)))
+                ]
+            return found
         return []
 
     def _files_of(self, commit: str | None, paths: set[str]) -> Files:
         entries = git.entries(self._root, commit, paths) if commit else {}
-        return cache(partial(checked_out, self._root, entries))
+        return Known(cache(partial(checked_out, self._root, entries)))
 
 
-def _explained_by(request: str, report: Report, entries: Sequence[Entry]) -> list[Entry]:
-    """Those entries that the request's words ask for, unless the engine still raises an alarm."""
-    if not entries:
-        return []
-    orders, excerpts = Orders(request), Excerpts(report)
+def _explained_by(orders: Orders, report: Report, entries: Sequence[Entry]) -> list[str]:
+    """The ids of the entries that the words ask for, unless the engine still raises an alarm."""
+    excerpts = Excerpts(report)
     named = [entry for entry in entries if orders.ask_for(entry, excerpts)]
     if not named:
         return []
@@ -142,10 +166,6 @@ def _explained_by(request: str, report: Report, entries: Sequence[Entry]) -> lis
     ids = [entry.id for entry in named if entry.revertible]
     modes = report.revert_modes(ids)
     context = Context(is_prompt=True, modes_before=modes, modes_after=report.modes_after)
-    findings = review(report.revert(ids), report.after, request, context=context).findings
-    flagged = [entry for entry in findings if entry.is_alarm]
-    return [e for e in named if not any(overlap(e, other, [Side.AFTER]) for other in flagged)]
-
-
-def _pair(one: Verdict, other: Verdict) -> _Pair:
-    return one.turn.id, one.turn.edition, other.turn.id, other.turn.edition
+    findings = review(report.revert(ids), dict(report.after), orders.text, context=context).findings
+    flagged = (entry for entry in findings if entry.is_alarm)
+    return [entry.id for entry in apart_from(flagged, named, [Side.AFTER])]

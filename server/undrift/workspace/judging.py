@@ -3,17 +3,30 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from undrift.engine.context import Context
 from undrift.engine.report import Entry, Report, Unchecked
 from undrift.engine.review import review
-from undrift.workspace.amending import as_explained, as_info, overlap, paths_of, with_entries
+from undrift.workspace.amending import apart_from, as_explained, as_info, paths_of, with_entries
+from undrift.workspace.contents import Contents
 from undrift.workspace.edits import Edit
-from undrift.workspace.states import State, States, carry, load, reverted
-from undrift.workspace.store import Store
+from undrift.workspace.snapshot import Version
+from undrift.workspace.standing import Files, Known, Standing
+from undrift.workspace.states import State, States, carry
 from undrift.workspace.terms import Author
+from undrift.workspace.undoing import Undoing
+from undrift.workspace.views import FileState
+
+
+class Unwanted(NamedTuple):
+    """Entries of an earlier report, which a turn may take back."""
+
+    report: Report
+    entries: list[Entry]
+    standing: Callable[[Files], Standing]
 
 
 @dataclass
@@ -37,14 +50,14 @@ class Comparison:
 class Work:
     """What the user did not do in one turn."""
 
-    def __init__(self, store: Store, edits: Iterable[Edit]) -> None:
+    def __init__(self, contents: Contents, edits: Iterable[Edit]) -> None:
         self._comparison, self._claimed = Comparison(), dict[str, State]()
         for path, runs in _runs(edits).items():
             obstacles = (version.obstacle for edit in runs for version in (edit.old, edit.new))
             if obstacle := next(filter(None, obstacles), None):
                 self._comparison.unchecked.append(Unchecked(path, obstacle))
                 continue
-            before, self._claimed[path], after = _fold(store, runs)
+            before, self._claimed[path], after = _fold(contents, runs)
             self._comparison.add(path, before, after)
 
     def review(self, request: str | None, context: Context) -> Report:
@@ -54,12 +67,13 @@ class Work:
         """What nobody claimed is info, unless suspect in itself."""
         after = self._comparison.after
         alarms = (entry for entry in report.findings if entry.is_alarm)
-        doubted = [entry for entry in alarms if _is_unclaimed(entry, report, after, self._claimed)]
+        undoing = Undoing(report)
+        doubted = [entry for entry in alarms if _is_unclaimed(entry, undoing, after, self._claimed)]
         if not doubted:
             return report
         blind = self.review(None, replace(context, selection=None, earlier_prompts=()))
-        suspect = [entry for entry in blind.findings if entry.is_alarm]
-        harmless = {entry.id for entry in doubted if not any(overlap(entry, s) for s in suspect)}
+        suspect = (entry for entry in blind.findings if entry.is_alarm)
+        harmless = {entry.id for entry in apart_from(suspect, doubted)}
         return as_info(report, harmless, "it is not known who made this edit")
 
     def excuse_by(self, report: Report, request: str, context: Context, paths: set[str]) -> Report:
@@ -69,29 +83,28 @@ class Work:
             return report
         flagged = self.review(request, context).findings
         reason = "The request to another assistant, at work at the same time, accounts for it"
-        excused = (entry for entry in shared if not any(overlap(entry, f) for f in flagged))
+        excused = apart_from(flagged, shared)
         return with_entries(report, (as_explained(entry, reason) for entry in excused))
 
-    def excuse_putting_back(
-        self, report: Report, earlier: Sequence[tuple[Report, list[Entry]]]
-    ) -> Report:
+    def excuse_putting_back(self, report: Report, earlier: Sequence[Unwanted]) -> Report:
         """Explain the findings that do nothing but take back these entries of earlier reports."""
         before, after = self._comparison.before, self._comparison.after
         mended = dict(before)
-        for old, entries in reversed(earlier if report.findings else ()):
-            paths = {path for entry in entries for path in entry.patch.paths} & before.keys()
-            if paths:
-                ids = [entry.id for entry in entries]
-                base, target = reverted(old, [], paths), reverted(old, ids, paths)
+        concerned = self._reworked(report, earlier)
+        for old, entries, _ in reversed(earlier if concerned else ()):
+            if paths := {path for entry in entries for path in entry.patch.paths} & concerned:
+                undoing, ids = Undoing(old), [entry.id for entry in entries]
+                base, target = undoing.files(paths, []), undoing.files(paths, ids)
                 mended |= {p: carry(base[p], target[p], mended[p]).state for p in paths}
         if mended == before:
             return report
+        undoing = Undoing(report)
 
         def is_put_back(entry: Entry) -> bool:
             paths = entry.patch.paths
             if not paths or not paths <= before.keys():
                 return False
-            without = reverted(report, [entry.id], paths)
+            without = undoing.files(paths, [entry.id])
 
             def is_made_in(files: States) -> bool:
                 steps = (carry(without[path], after[path], files[path]) for path in paths)
@@ -102,6 +115,23 @@ class Work:
         reason = "It puts back what an earlier turn changed"
         put_back = filter(is_put_back, report.findings)
         return with_entries(report, (as_explained(entry, reason) for entry in put_back))
+
+    def _reworked(self, report: Report, earlier: Sequence[Unwanted]) -> set[str]:
+        """The files with findings in which the turn may have touched one of these entries."""
+        flagged = {path for entry in report.findings for path in entry.patch.paths}
+        flagged &= self._comparison.before.keys()
+        sides = Known(self._comparison.before.get), Known(self._comparison.after.get)
+        found: set[str] = set()
+        for _, entries, standing in earlier if flagged else ():
+            before, after = map(standing, sides)
+            for entry in entries:
+                for path in (entry.patch.paths & flagged) - found:
+                    was = before.step(entry, path)
+                    if was.pending and (
+                        was.passage is None or was.passage != after.step(entry, path).passage
+                    ):
+                        found.add(path)
+        return found
 
 
 def _runs(edits: Iterable[Edit]) -> dict[str, list[Edit]]:
@@ -118,15 +148,21 @@ def _runs(edits: Iterable[Edit]) -> dict[str, list[Edit]]:
     return {path: found for path, found in runs.items() if found}
 
 
-def _fold(store: Store, edits: list[Edit]) -> tuple[State, State, State]:
+def _fold(contents: Contents, edits: list[Edit]) -> tuple[State, State, State]:
     """A file without these edits, with only the assistant's, and with all of them.
 
     Where one edit does not begin as the one before ended, the user changed the file in between.
     That change goes into all three, so it is no part of any difference between them.
     """
-    before = claimed = after = load(store, edits[0].old)
+
+    def load(version: Version) -> State:
+        return (
+            None if version.hash is None else FileState(contents.load(version.hash), version.mode)
+        )
+
+    before = claimed = after = load(edits[0].old)
     for edit in edits:
-        old, new = load(store, edit.old), load(store, edit.new)
+        old, new = load(edit.old), load(edit.new)
         before, claimed = (carry(after, state, old).state for state in (before, claimed))
         if edit.author == Author.ASSISTANT:
             claimed = carry(old, claimed, new).state
@@ -134,12 +170,12 @@ def _fold(store: Store, edits: list[Edit]) -> tuple[State, State, State]:
     return before, claimed, after
 
 
-def _is_unclaimed(entry: Entry, report: Report, after: States, claimed: States) -> bool:
+def _is_unclaimed(entry: Entry, undoing: Undoing, after: States, claimed: States) -> bool:
     """Whether a finding would be gone without the edits of unknown authors."""
     paths = paths_of(entry) & after.keys()
     if all(claimed[path] == after[path] for path in paths):
         return False
-    undone = reverted(report, [entry.id], paths)
+    undone = undoing.files(paths, [entry.id])
     return not any(carry(after[path], undone[path], claimed[path]).pending for path in paths)
 
 

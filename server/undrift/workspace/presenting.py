@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 import time
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, cast
 
-from undrift.engine.integrity import Loss, by_file, total
-from undrift.engine.report import Entry, Side
-from undrift.workspace.amending import as_alarm, as_explained, overlap, with_entries
+from undrift.engine.integrity import Tally, by_file
+from undrift.engine.report import Entry, Severity, Side, Span
+from undrift.workspace.amending import as_alarm, as_explained, overlap
 from undrift.workspace.hindsight import Hindsight
-from undrift.workspace.standing import Files, Standing
+from undrift.workspace.memo import Memo
+from undrift.workspace.standing import Files, Known, Standing
+from undrift.workspace.store import Outdated
 from undrift.workspace.terms import Origin
 from undrift.workspace.turns import Turn
 from undrift.workspace.verdicts import IDLE_SECONDS, Verdict, selection_of
 from undrift.workspace.views import TurnView
 
 RETURNING = "It is returning: this change was taken back, and the assistant made it again"
+
+_RANKS: dict[Severity | None, int] = {severity: rank for rank, severity in enumerate(Severity)}
 
 
 @dataclass
@@ -28,45 +34,154 @@ class _Shown:
     explained: dict[str, Entry] = field(default_factory=dict)
     kept: set[str] = field(default_factory=set)
     committed: set[str] = field(default_factory=set)
+    _by_path: dict[str, list[str]] = field(default_factory=dict)
+
+    def add(self, finding: Entry) -> None:
+        self.findings[finding.id] = finding
+        for path in {span.path for span in finding.spans}:
+            self._by_path.setdefault(path, []).append(finding.id)
+
+    def findings_beside(self, entry: Entry) -> list[Entry]:
+        """Those in the same files."""
+        paths = {span.path for span in entry.spans}
+        return [self.findings[name] for path in paths for name in self._by_path.get(path, ())]
+
+    @cached_property
+    def explained_by_text(self) -> dict[tuple[str, str, str], list[str]]:
+        names = defaultdict(list)
+        for entry in self.explained.values():
+            names[entry.old, entry.new, entry.kind].append(entry.id)
+        return names
 
 
-def turn_views(verdicts: Sequence[Verdict], hindsight: Hindsight, files: Files) -> list[TurnView]:
-    shown: dict[int, _Shown] = defaultdict(_Shown)
-    seen: set[object] = set()
-    for index, verdict in reversed(list(enumerate(verdicts))):
-        standing = Standing(verdict.report, verdict.reverted, files)
-        own, identities = shown[verdict.turn.id], set()
-        for entry in (*verdict.report.findings, *verdict.report.explained):
-            is_contested = bool(entry.severity) or entry.id in verdict.reverted
-            if verdict.is_withdrawn(entry) or (is_contested and not standing.is_there(entry)):
-                continue
-            now = replace(standing.locate(entry), id=verdict.names[entry.id])
-            back_in = None
+class Presenter:
+    """`files` is read now, for findings. `later_files` is read only if asked where the rest is."""
+
+    def __init__(self, hindsight: Hindsight, memo: Memo, files: Files, later_files: Files) -> None:
+        self._hindsight, self._memo, self._files = hindsight, memo, Known(files)
+        self._locator = _Locator(later_files)
+        self._shown: dict[int, _Shown] = defaultdict(_Shown)
+        self._seen: set[object] = set()
+
+    def turn_views(self, verdicts: Sequence[Verdict], sizes: Mapping[str, int]) -> list[TurnView]:
+        for index in reversed(range(len(verdicts))):
+            self._show(verdicts, index)
+        running, views = _Running(sizes), list[TurnView]()
+        for verdict in verdicts:
+            view = _turn_view(verdict, self._shown[verdict.turn.id], len(views) + 1, running)
+            # A write that turned out to be the user's, or changed nothing in the end, is no turn.
+            if view.paths or view.origin != Origin.WRITE:
+                views.append(view)
+        return views
+
+    def _show(self, verdicts: Sequence[Verdict], index: int) -> None:
+        verdict = verdicts[index]
+        own, identities = self._shown[verdict.turn.id], set()
+        present = self._present(verdict)
+        undecided = [
+            entry
+            for entry, _ in present
+            if _is_contested(verdict, entry)
+            and entry.id not in verdict.asked
+            and entry.id not in verdict.kept
+        ]
+        returns = {}
+        if undecided:
+            returns = self._hindsight.returns(verdict, undecided, verdicts[index + 1 :])
+        for entry, spans in present:
+            now = replace(entry, id=verdict.names[entry.id], spans=spans)
+            back_in = returns.get(entry.id)
             if entry.id in verdict.asked:
                 now = as_explained(now, "A later request asks for it")
-            elif is_contested and entry.id not in verdict.kept:
-                back_in = hindsight.returned_in(verdict, entry, verdicts[index + 1 :])
             if back_in not in (None, verdict.turn.id):
-                _hand_over(now, shown[back_in])
+                _hand_over(now, self._shown[back_in])
             elif not now.severity and not back_in:
                 own.explained[now.id] = now
             # A change that was undone and then made again belongs to the later turn alone.
-            elif _identity(now) not in seen:
-                own.findings[now.id] = as_alarm(now, RETURNING) if back_in else now
+            elif _identity(now) not in self._seen:
+                own.add(as_alarm(now, RETURNING) if back_in else now)
                 own.kept.update([now.id] * (entry.id in verdict.kept))
                 own.committed.update([now.id] * (entry.id in verdict.committed))
             if now.severity:
                 identities.add(_identity(now))
-        seen |= identities
-    sizes, losses, views = session_sizes(verdicts), list[Loss](), list[TurnView]()
-    for verdict in verdicts:
-        view = _turn_view(verdict, shown[verdict.turn.id], len(views) + 1)
-        losses += (loss for entry in view.findings if entry.is_alarm for loss in entry.losses)
-        # A write that turned out to be the user's, or that changed nothing in the end, is no turn.
-        if view.paths or view.origin != Origin.WRITE:
-            running = total(by_file(sizes, losses).values())
-            views.append(replace(view, running_integrity=running.integrity))
-    return views
+        self._seen |= identities
+
+    def _present(self, verdict: Verdict) -> list[tuple[Entry, tuple[Span, ...]]]:
+        """A turn's entries that are in the current text, each with its spans there."""
+        standing, present = None, []
+        for entry in (*verdict.report.findings, *verdict.report.explained):
+            if verdict.is_withdrawn(entry):
+                continue
+            if not _is_contested(verdict, entry):
+                spans = _LaterSpans(self._locator, verdict, entry)
+                present.append((entry, cast(tuple[Span, ...], spans)))
+                continue
+            standing = standing or verdict.standing(self._files, self._memo)
+            if standing.is_there(entry):
+                present.append((entry, standing.spans(entry)))
+        return present
+
+
+class _Locator:
+    """Entries are asked for turn by turn, so it keeps only the last turn's texts."""
+
+    def __init__(self, files: Files) -> None:
+        self._files = Known(files)
+        self._last: tuple[Verdict, Standing] | None = None
+
+    def spans(self, verdict: Verdict, entry: Entry) -> tuple[Span, ...]:
+        last = self._last
+        if last is None or last[0] is not verdict:
+            last = self._last = verdict, Standing(verdict.report, (), self._files)
+        try:
+            return last[1].spans(entry)
+        except Outdated:  # The turn has been dropped since.
+            return entry.spans
+
+
+class _LaterSpans(Sequence[Span]):
+    """Stands in for a tuple. A session has many requested changes, and few ask where they are."""
+
+    def __init__(self, locator: _Locator, verdict: Verdict, entry: Entry) -> None:
+        self._locator, self._verdict, self._entry = locator, verdict, entry
+
+    @cached_property
+    def _spans(self) -> tuple[Span, ...]:
+        return self._locator.spans(self._verdict, self._entry)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._spans[index]
+
+    def __iter__(self) -> Iterator[Span]:
+        return iter(self._spans)
+
+    def __len__(self) -> int:
+        return len(self._spans)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and self._spans == tuple(other)
+
+    def __hash__(self) -> int:
+        return hash(self._spans)
+
+    def __repr__(self) -> str:
+        return repr(self._spans)
+
+
+class _Running:
+    """The session's integrity, as the turns' open findings are added to it."""
+
+    def __init__(self, sizes: Mapping[str, int]) -> None:
+        self._sizes, self._size = sizes, sum(sizes.values())
+        self._lost, self._total = Counter[str](), 0
+
+    def after(self, findings: Sequence[Entry]) -> float:
+        for loss in (loss for entry in findings if entry.is_alarm for loss in entry.losses):
+            room = self._sizes.get(loss.path, 0) - self._lost[loss.path]
+            lost = min(loss.deleted + loss.corrupted, room)
+            self._lost[loss.path] += lost
+            self._total += lost
+        return Tally(self._size, self._total).integrity
 
 
 def session_sizes(verdicts: Sequence[Verdict]) -> Mapping[str, int]:
@@ -82,28 +197,32 @@ def is_idle(turn: Turn) -> bool:
     return time.time() > (turn.ends_at or turn.started_at) + IDLE_SECONDS
 
 
+def _is_contested(verdict: Verdict, entry: Entry) -> bool:
+    return bool(entry.severity) or entry.id in verdict.reverted
+
+
 def _hand_over(entry: Entry, later: _Shown) -> None:
     """Show a returning change in the turn that brought it back, however that turn was judged."""
-    twins = [other for other in later.findings.values() if overlap(entry, other, [Side.AFTER])]
+    twins = [other for other in later.findings_beside(entry) if overlap(entry, other, [Side.AFTER])]
     for twin in twins:
         later.findings[twin.id] = as_alarm(twin, RETURNING)
     if twins:
         return
-    for twin in [
-        other for other in later.explained.values() if _identity(other) == _identity(entry)
-    ]:
-        del later.explained[twin.id]
+    for name in later.explained_by_text.get((entry.old, entry.new, entry.kind), ()):
+        if name in later.explained and _identity(later.explained[name]) == _identity(entry):
+            del later.explained[name]
     # The first turn's entry reverts just this change, even from inside requested work.
     spans = tuple(span for span in entry.spans if span.side == Side.AFTER)
-    later.findings[entry.id] = as_alarm(replace(entry, spans=spans), RETURNING)
+    later.add(as_alarm(replace(entry, spans=spans), RETURNING))
 
 
-def _turn_view(verdict: Verdict, shown: _Shown, number: int) -> TurnView:
+def _turn_view(verdict: Verdict, shown: _Shown, number: int, running: _Running) -> TurnView:
     turn, report = verdict.turn, verdict.report
-    standing = tuple(entry for entry in shown.findings.values() if entry.id not in shown.kept)
-    ranked = with_entries(replace(report, findings=standing, explained=()), ())
-    archived = shown.findings.keys() if is_idle(turn) else shown.committed
-    paths = {*report.before, *report.after, *(file.path for file in report.unchecked)}
+    standing = [entry for entry in shown.findings.values() if entry.id not in shown.kept]
+    standing.sort(key=lambda entry: _RANKS[entry.severity])
+    archived = shown.findings.keys() if standing and is_idle(turn) else shown.committed
+    findings = tuple(entry for entry in standing if entry.id not in archived)
+    losses = [loss for entry in standing if entry.is_alarm for loss in entry.losses]
     return TurnView(
         id=turn.id,
         number=number,
@@ -114,13 +233,13 @@ def _turn_view(verdict: Verdict, shown: _Shown, number: int) -> TurnView:
         started_at=turn.started_at,
         is_open=turn.is_open,
         ends_at=turn.ends_at if turn.is_open else None,
-        paths=tuple(sorted(paths)),
-        findings=tuple(entry for entry in ranked.findings if entry.id not in archived),
-        archived=tuple(entry for entry in ranked.findings if entry.id in archived),
+        paths=tuple(sorted(verdict.paths.union(file.path for file in report.unchecked))),
+        findings=findings,
+        archived=tuple(entry for entry in standing if entry.id in archived),
         explained=tuple(shown.explained.values()),
         unchecked=report.unchecked,
-        files=ranked.files,
-        running_integrity=1.0,
+        files=by_file(report.sizes, losses) if losses else verdict.intact,
+        running_integrity=running.after(findings),
         is_rewound=bool(verdict.rewound),
     )
 

@@ -12,7 +12,8 @@ from undrift.workspace.buffers import Buffers
 from undrift.workspace.checks.showing import with_checks
 from undrift.workspace.hindsight import Hindsight
 from undrift.workspace.journal import Journal
-from undrift.workspace.presenting import is_idle, session_sizes, turn_views
+from undrift.workspace.memo import Memo
+from undrift.workspace.presenting import Presenter, is_idle, session_sizes
 from undrift.workspace.states import Current
 from undrift.workspace.store import Store
 from undrift.workspace.terms import NoText, Refused
@@ -23,19 +24,26 @@ from undrift.workspace.views import SessionView
 class Session:
     def __init__(self, root: Path, store: Store, journal: Journal, buffers: Buffers) -> None:
         self.store, self.buffers = store, buffers
-        self.verdicts = Verdicts(root, store, journal)
+        self._memo = Memo(store)
+        self.verdicts = Verdicts(root, store, journal, self._memo)
         self._root, self._journal = root, journal
-        self._hindsight = Hindsight(root, store, journal.edits)
+        self._hindsight = Hindsight(root, store, journal.edits, self._memo)
 
     def current(self, buffers: Mapping[str, str]) -> Current:
         return Current(self._root, self.buffers, buffers)
 
     def view(self, buffers: Mapping[str, str]) -> SessionView:
         revision, current = self.store.revision(), self.current(buffers)
+        self._memo.load()
         verdicts = self.verdicts.all()
         if self._hindsight.settle(verdicts):
             verdicts = self.verdicts.all()
-        turns = turn_views(verdicts, self._hindsight, current)
+        sizes = session_sizes(verdicts)
+        presenter = Presenter(self._hindsight, self._memo, current, self.current(buffers))
+        turns = presenter.turn_views(verdicts, sizes)
+        self._memo.trim()
+        if not buffers:  # No other process can ask about an unsaved text.
+            self._memo.save()
         turns = with_checks(turns, self._root, self.store, self._journal, current)
         idle = {verdict.turn.id for verdict in verdicts if is_idle(verdict.turn)}
         summary = Report(
@@ -46,7 +54,7 @@ class Session:
                     file for turn in turns if turn.id not in idle for file in turn.unchecked
                 )
             ),
-            sizes=session_sizes(verdicts),
+            sizes=sizes,
             blocks=(),
             before={},
             after={},

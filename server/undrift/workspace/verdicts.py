@@ -4,19 +4,26 @@ from __future__ import annotations
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 from undrift.engine.context import Context, Selection
+from undrift.engine.integrity import Tally
 from undrift.engine.record import from_record, to_record
 from undrift.engine.report import Entry, Report
 from undrift.workspace import asking, dialogue, handiwork
 from undrift.workspace.amending import as_info
+from undrift.workspace.contents import Contents, StoredFiles
 from undrift.workspace.edits import Edit, Via
 from undrift.workspace.journal import Journal
-from undrift.workspace.judging import Work
+from undrift.workspace.judging import Unwanted, Work
+from undrift.workspace.memo import Memo, mark_of
 from undrift.workspace.others import OtherWorkspaceFiles
+from undrift.workspace.standing import Files, Standing
 from undrift.workspace.store import Store
 from undrift.workspace.terms import Author, Origin, WorkspaceError
 from undrift.workspace.turns import Turn
@@ -31,6 +38,7 @@ class Verdict:
 
     turn: Turn
     report: Report
+    mark: int  # stands for the report
     names: Mapping[str, str]  # the ids that users see
     kept: frozenset[str]
     reverted: Mapping[str, float]  # when
@@ -42,7 +50,29 @@ class Verdict:
         """Going back is no objection to the work itself, which may well be asked for again."""
         return entry.id in self.rewound and not entry.is_alarm
 
-    @property
+    def standing(self, files: Files, memo: Memo) -> Standing:
+        return Standing(
+            self.report,
+            self.reverted,
+            files,
+            lambda question, work: memo.answer((self.mark, question), work),
+        )
+
+    @cached_property
+    def paths(self) -> frozenset[str]:
+        """The files that were compared."""
+        return frozenset((*self.report.before, *self.report.after))
+
+    @cached_property
+    def intact(self) -> Mapping[str, Tally]:
+        """Those files, with nothing lost."""
+        return {path: Tally(size) for path, size in sorted(self.report.sizes.items())}
+
+    @cached_property
+    def request_mark(self) -> int:
+        return mark_of(self.turn.id, self.turn.started_at, self.turn.request)
+
+    @cached_property
     def contested(self) -> list[Entry]:
         """The changes that were flagged or reverted, and that the user has not kept."""
         rejected = (entry for entry in self.report.explained if entry.id in self.reverted)
@@ -53,48 +83,69 @@ class Verdict:
 class Verdicts:
     """A turn is judged again only when it gains an edit or a request, so verdicts hold still."""
 
-    def __init__(self, root: Path, store: Store, journal: Journal) -> None:
-        self._root, self._store, self._journal = root, store, journal
-        self._reports: dict[tuple[int, int], Report] = {}
+    def __init__(self, root: Path, store: Store, journal: Journal, memo: Memo) -> None:
+        self._root, self._store, self._journal, self._memo = root, store, journal, memo
+        self._contents = Contents(root, store)
+        self._tracer = handiwork.Tracer(root, self._contents, journal.edits)
+        self._known: dict[int, tuple[Verdict, list[Any]]] = {}  # each with its rows of `entries`
 
     def all(self) -> list[Verdict]:
         """The session's verdicts, oldest first."""
-        cached, reports, verdicts = self._reports, {}, list[Verdict]()
-        for turn in self._journal.turns.of_session():
-            key = turn.id, turn.edition
-            reports[key] = cached.get(key) or self._stored(turn) or self._judged(turn, verdicts)
-            verdicts.append(self._verdict(turn, reports[key]))
-        self._reports = reports
+        turns = self._journal.turns.of_session()
+        rows = self._entries(turns[0].id if turns else 0)
+        cached, known, verdicts = self._known, {}, list[Verdict]()
+        for turn in turns:
+            verdict, old_rows = cached.get(turn.id, (None, None))
+            # After a store was replaced, an id can be another turn's.
+            if verdict is None or _version(verdict.turn) != _version(turn):
+                stored = self._stored(turn) or self._judged(turn, verdicts)
+                named, report = {row[0] for row in rows[turn.id]}, stored[0]
+                if any(entry.id not in named for entry in (*report.findings, *report.explained)):
+                    rows[turn.id] = self._entries(turn.id, turn.id)[turn.id]
+                verdict = _verdict(turn, *stored, rows[turn.id])
+            elif (verdict.turn, old_rows) != (turn, rows[turn.id]):
+                verdict = _verdict(turn, verdict.report, verdict.mark, rows[turn.id])
+            known[turn.id] = verdict, rows[turn.id]
+            verdicts.append(verdict)
+        self._known = known
         return verdicts
 
-    def _verdict(self, turn: Turn, report: Report) -> Verdict:
-        flags = "kept", "asked_in", "committed", "rewound"
-        sql = f"SELECT entry, id, reverted_at, {', '.join(flags)} FROM entries WHERE turn = ?"
-        rows = self._store.rows(sql, turn.id)
-        names, reverted = {r[0]: r[1] for r in rows}, {r[0]: r[2] for r in rows if r[2]}
-        kept, *others = (frozenset(r[0] for r in rows if r[3 + n]) for n in range(len(flags)))
-        return Verdict(turn, report, names, kept, reverted, *others)
+    def _entries(self, first: int, last: int | None = None) -> dict[int, list[Any]]:
+        sql = """SELECT entry, id, reverted_at, kept, asked_in, committed, rewound, turn
+            FROM entries WHERE turn BETWEEN ? AND coalesce(?, turn)"""
+        by_turn = defaultdict(list)
+        for row in self._store.rows(sql, first, last):
+            by_turn[row[-1]].append(row)
+        return by_turn
 
-    def _stored(self, turn: Turn) -> Report | None:
-        sql = "SELECT record FROM reports WHERE turn = ? AND edition >= ?"
-        record = self._store.value(sql, turn.id, turn.edition)
-        try:
-            return from_record(json.loads(record), self._store.load) if record else None
-        except ValueError as error:
-            raise WorkspaceError(f"turn {turn.id}: {error}") from error
+    def _stored(self, turn: Turn) -> tuple[Report, int] | None:
+        sql = "SELECT record, edition FROM reports WHERE turn = ? AND edition >= ?"
+        for text, edition in self._store.rows(sql, turn.id, turn.edition):
+            try:
+                record = json.loads(text)
+                report = self._leaning(from_record(record, lambda _: b""), record)
+            except ValueError as error:
+                raise WorkspaceError(f"turn {turn.id}: {error}") from error
+            return report, mark_of(turn.id, turn.started_at, edition)
+        return None
 
-    def _judged(self, turn: Turn, earlier: Sequence[Verdict]) -> Report:
+    def _leaning(self, report: Report, record: Mapping[str, Any]) -> Report:
+        """The report with its files left in the store."""
+        before, after = (StoredFiles(record[s], self._contents.load) for s in ("before", "after"))
+        return replace(report, before=before, after=after)
+
+    def _judged(self, turn: Turn, earlier: Sequence[Verdict]) -> tuple[Report, int]:
         # No lock is held here: a review must never keep a prompt hook waiting.
         report = self._review(turn, earlier)
         with self._store.writing():
             if first := self._stored(turn):
                 return first
-            record = json.dumps(to_record(report, self._store.hold))
+            record = to_record(report, self._contents.hold)
             sql = "INSERT OR REPLACE INTO reports VALUES (?, ?, ?)"
-            self._store.rows(sql, turn.id, turn.edition, record)
+            self._store.rows(sql, turn.id, turn.edition, json.dumps(record))
             for entry in (*report.findings, *report.explained):
                 self._name(turn.id, entry.id)
-        return report
+        return self._leaning(report, record), mark_of(*_version(turn))
 
     def _review(self, turn: Turn, earlier: Sequence[Verdict]) -> Report:
         journal, request = self._journal, dialogue.request_of(turn)
@@ -110,14 +161,14 @@ class Verdicts:
             files=OtherWorkspaceFiles(self._root, read_old),
         )
         edits = journal.edits.of_turn(turn.id)
-        work = Work(self._store, edits)
+        work = Work(self._contents, edits)
         report = work.review(request, context)
-        users = handiwork.trace(self._root, self._store, journal.edits, turn, report)
+        users = self._tracer.trace(turn, report)
         said = request and dialogue.in_full(request, context.earlier_prompts)
         report = handiwork.name_overwrites(report, users, said)
-        report = work.excuse_putting_back(report, _unwanted(turn, earlier))
-        for other in journal.turns.of_session():
-            if (theirs := dialogue.request_of(other)) and (paths := _shared(edits, turn, other)):
+        report = work.excuse_putting_back(report, _unwanted(turn, earlier, self._memo))
+        for other in journal.turns.of_session() if report.findings else ():
+            if (paths := _shared(edits, turn, other)) and (theirs := dialogue.request_of(other)):
                 before = [verdict for verdict in earlier if verdict.turn.id < other.id]
                 both = f"{said or ''}\n{dialogue.in_full(theirs, prompts_before(other, before))}"
                 report = work.excuse_by(report, both, context, paths)
@@ -144,18 +195,31 @@ def selection_of(turn: Turn) -> Selection | None:
 
 
 def prompts_before(turn: Turn, earlier: Sequence[Verdict]) -> list[str]:
-    with_edits = [(v.turn, bool(v.report.before or v.report.after)) for v in earlier]
-    return dialogue.earlier_prompts(turn, with_edits)
+    return dialogue.earlier_prompts(turn, [(v.turn, bool(v.paths)) for v in earlier])
 
 
-def _unwanted(turn: Turn, earlier: Sequence[Verdict]) -> list[tuple[Report, list[Entry]]]:
+def _version(turn: Turn) -> tuple[int, float, int]:
+    return turn.id, turn.started_at, turn.edition
+
+
+def _verdict(turn: Turn, report: Report, mark: int, rows: Sequence[Any]) -> Verdict:
+    names, reverted = {r[0]: r[1] for r in rows}, {r[0]: r[2] for r in rows if r[2]}
+    kept, *others = (frozenset(r[0] for r in rows if r[flag]) for flag in range(3, 7))
+    return Verdict(turn, report, mark, names, kept, reverted, *others)
+
+
+def _unwanted(turn: Turn, earlier: Sequence[Verdict], memo: Memo) -> list[Unwanted]:
     """The earlier changes that a turn may take back: findings, and on request the last work."""
-    worked = [verdict for verdict in earlier if verdict.report.before or verdict.report.after]
-    unwanted = [(v.report, [e for e in v.contested if e.id not in v.asked]) for v in worked]
+    worked = [verdict for verdict in earlier if verdict.paths]
+    unwanted = [[e for e in v.contested if e.id not in v.asked] for v in worked]
     if worked and asking.wants_undo(turn.request):
         last = worked[-1].report
-        unwanted[-1] = last, [*last.findings, *last.explained]
-    return unwanted
+        unwanted[-1] = [*last.findings, *last.explained]
+    return [
+        Unwanted(verdict.report, entries, partial(verdict.standing, memo=memo))
+        for verdict, entries in zip(worked, unwanted, strict=True)
+        if entries
+    ]
 
 
 def _shared(edits: Sequence[Edit], turn: Turn, other: Turn) -> set[str]:

@@ -40,7 +40,9 @@ _SENTENCE_END = re.compile(
 
 class ProseStructure(Structure):
     family = Family.PROSE
-    comment_pattern = re.compile(r"(?P<comment><!--[^\r\n]*?-->|^%+ [^\r\n]*)", re.MULTILINE)
+    comment_pattern = re.compile(
+        r"(?P<comment><!--(?:(?!<!--)[^\r\n])*?-->|^%+ [^\r\n]*)", re.MULTILINE
+    )
 
     def atoms(self, where: Range) -> list[Range]:
         """Sentences, each with the space after it. Headings, list items and rows stand alone."""

@@ -60,7 +60,7 @@ def lost(pair: Pair, fact: Fact) -> Slip:
     assert old and new
     place = old.part(fact.whole)
     mend: Mend | None = None
-    if link := re.search(r"\[([^\]]+)\]\($", old.text[: fact.range.start]):
+    if link := re.search(r"\[([^\[\]]+)\]\($", old.text[: fact.range.start]):
         if new.text.count(link[1]) == 1:
             start = new.text.index(link[1])
             mend = new.part(Range(start, start + len(link[1]))), f"{link[0]}{place.text})"

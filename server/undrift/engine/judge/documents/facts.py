@@ -69,14 +69,14 @@ _LITERALS = {
     Sort.LINK: r"(?:https?://|www\.)[^\s<>\"`)\]}]*[\w/]|(?<![\w.+-])[\w.+-]+@\w[\w.-]*\w"
     r"|(?<=\]\()[^)\s]+|(?<=href=\")[^\"]+",
     Sort.REFERENCE: r"~?\\(?:\w*cite\w*|\w*ref|label)\*?(?:\[[^\]]*\])*\{[^}]*\}|:\w+:`[^`]+`"
-    r"|\[(?:\^\w+|@[^\]]+|\d+(?:[,–-] ?\d+)*)\](?!\()_?"
+    r"|\[(?:\^\w+|@[^\[\]]+|\d+(?:[,–-] ?\d+)*)\](?!\()_?"
     r"|\([A-Z][^()\d]{1,60},?\s(?:1[89]|20)\d\d[a-z]?(?:[,;:][^()]{1,80})?\)",
     Sort.CODE: r"``[^`]+``|`[^`<]+`(?!_)|\$(?![\d\s{])[^$]{1,200}(?<!\s)\$|(?<![\w-])--[a-z][\w-]+",
     Sort.PLACEHOLDER: r"%(?:\(\w+\)|\d\$)[-.\d]*[a-z@]|(?<!\d)%[.\d]*[sdif@](?!\w)|\{\{[^{}]+\}\}"
     r"|(?<![\w}\]*])[$%]?\{\w*(?:[:!][^{}\s]*)?\}",
 }
 _LITERAL = re.compile("|".join(f"(?P<{sort.name}>{text})" for sort, text in _LITERALS.items()))
-_MARKUP = re.compile(r"^[\s#>*]*\d+[.)]\s|</?\w[^<>]*>|\\[A-Za-z]+|&#?\w+;", re.MULTILINE)
+_MARKUP = re.compile(r"^[\s#>*]{0,80}\d+[.)]\s|</?\w[^<>]*>|\\[A-Za-z]+|&#?\w+;", re.MULTILINE)
 _LETTER = rf"[^\W\d_{UNSPACED}]"
 _CLOCK = re.compile(
     r"(?<![\d.:])(?P<hour>[012]?\d)(?:(?:[:.](?P<late>[0-5]\d))?\s?(?P<half>[ap])\.?m\b"

@@ -43,7 +43,7 @@ MAX_SENTENCE_CHARACTERS = 5_000
 _KEEP_FACTS = "A rewording must keep the facts"
 _DISPLAY = re.compile(
     r"^```.*?^```|^\$\$.*?\$\$|\\begin\{(equation|align|gather|verbatim"
-    r"|lstlisting)\*?\}.*?\\end\{\1",
+    r"|lstlisting)\*?\}(?:(?!\\begin\{\1).)*?\\end\{\1",
     re.MULTILINE | re.DOTALL,
 )
 

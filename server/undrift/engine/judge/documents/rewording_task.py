@@ -64,7 +64,9 @@ _SAME_WORDS = re.compile(
     r"|\b(?:same|keep the|keep my) word(?:s|ing)|\b(?:markup|formatting) only|word for word"
 )
 _MARKUP = any_of("format* reformat* markup markdown heading* bold italic* bullet* list* indent*")
-_ADDITION = re.compile(r"\b(?:add|insert|append)\b(?![^.;]*\btranslations?\b).*?(?=[.;]|\band\b|$)")
+_ADDITION = re.compile(
+    r"\b(?:add|insert|append)\b(?![^.;]{0,300}\btranslations?\b).{0,300}?(?=[.;]|\band\b|$)"
+)
 REMOVAL = any_of("remov* delet* drop* cut take_out get_rid lose strip* entfern* elimin* supprim*")
 _PART = any_of(
     "section* chapter* part paragraph* para bit slide clause heading only just abschnitt* absatz*"
@@ -130,7 +132,7 @@ def _names(asked: Phrase, title: str) -> bool:
         or ("intro" in asked.words and fold(title).startswith("intro"))
         or any(
             not stems.isdisjoint(stems_of([word]))
-            for word in re.findall(r"(\w+)\W+(?:section|chapter|part|clause)\b", asked.folded)
+            for word in re.findall(r"\b(\w++)\W++(?:section|chapter|part|clause)\b", asked.folded)
         )
     )
 

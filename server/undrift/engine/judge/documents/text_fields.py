@@ -11,7 +11,7 @@ from undrift.engine.judge.items import grouped
 from undrift.engine.structure.base import Range
 from undrift.engine.structure.tables import unquoted
 
-_QUOTED = re.compile(r'"((?:\\.|[^"\\\n])*)"(\s*[:=])?')
+_QUOTED = re.compile(r'(?<!\\)"((?:\\.|[^"\\\n])*)"(\s*[:=])?')
 _KEYED = re.compile(r"\s*(?:- )?[\w.-]+\s*[:=]\s*(?=\S)|\s*- |\s*")
 _OUTSIDE_TAGS = re.compile(
     r"<(?!/?(?:a|b|i|em|strong|code)\b)[^<>]*>|((?:[^<>]|</?(?:a|b|i|em|strong|code)\b[^<>]*>)+)"
@@ -63,7 +63,7 @@ def _rewrite(changes: list[Change]) -> Rewrite | None:
 
 
 def _is_wording(value: Place) -> bool:
-    return _WORDS.search(re.sub(r"\{[{%].*?[%}]\}", "", value.text)) is not None
+    return _WORDS.search(re.sub(r"\{[{%].{0,200}?[%}]\}", "", value.text)) is not None
 
 
 def _lines(places: Sequence[Place]) -> Place:

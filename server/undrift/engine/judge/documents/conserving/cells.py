@@ -16,7 +16,7 @@ OWN_KEY = "#key"  # the name of a value that stands where a key would: `alice` i
 _QUOTED = r""""(?:\\.|[^"\\\n])*"|'(?:''|\\.|[^'\\\n])*'"""
 _MARKUP = re.compile(
     rf"<(?P<tag>[^\W\d][\w.-]*(?::[^\W\d][\w.-]*)?)|(?P<name>[\w:.-]{{1,80}})=(?P<value>{_QUOTED})"
-    r"|(?<=>)\s*(?:<!\[CDATA\[(?P<data>.*?)\]\]|(?P<text>[^<>]*[^<>\s]))"
+    r"|(?<=>)\s*(?:<!\[CDATA\[(?P<data>(?:(?!<!\[).)*?)\]\]|(?P<text>[^<>]*[^<>\s]))"
 )
 _FLOW = re.compile(
     rf"(?P<name>{_QUOTED}|[^\W\d][\w.-]{{0,80}})\s*(?::(?!//)|=>?)\s*"
@@ -32,7 +32,7 @@ _KEY = re.compile(
     r"\**[ \t]*(?::(?!//)(?:\*\*)?|=)[ \t]*"
     r"|(?:\d )?(?P<tag>(?<=\d )[A-Z_]{3,5}|[A-Z][A-Z\d](?=  -)|msg[a-z_]+)(?:  -| |$) ?"
 )
-_SECTION = re.compile(r'\s*\[+(?:[\w-]+\.)*"?([^\]\n,"]+)"?\]+$|#+ +(.+)')
+_SECTION = re.compile(r'\s*\[++(?:[\w-]++\.(?!\]))*+"?([^\]\n,"]++)"?\]+$|#+ +(.+)')
 _WHOLE_VALUE = re.compile(rf"({_QUOTED}|\{{(?!\s*\"?[\w-]+\"?\s*[:=]).*\}})(?=[,;]?\s*(?:#.*)?$)")
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d+[.)]) +|\s*")
 _GAP = re.compile(
@@ -112,7 +112,7 @@ def _flow(
             continue
         if is_first and found.start() == where.start and content.startswith("{", found.end()):
             yield OWN_KEY, Range(*found.span("name"))
-        name = found["name"].strip("\"'")
+        name = found["name"].strip("\"'") or "#"
         yield name, None
 
 

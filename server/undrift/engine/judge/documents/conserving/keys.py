@@ -116,7 +116,7 @@ def _settings(home: Place, lines: dict[int, list[Cell]]) -> list[Setting]:
         units = outline.units_at(lines[first][0].range.start)
         above = tuple(u.name for u in units if u.kind == "key" and u.range.start < first)
         for cell in (cell for start in (first, *others) for cell in lines[start]):
-            path = (*above, cell.name) if cell.name[:1] != "#" else above
+            path = (*above, cell.name) if cell.name[0] != "#" else above
             if path and cell.name != "#key":
                 found.setdefault(path, []).append(cell)
     return [Setting(home, path, cells) for path, cells in found.items()]

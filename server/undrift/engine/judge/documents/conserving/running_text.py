@@ -25,11 +25,12 @@ _MIN_ARRIVED = 0.6  # of the old words
 _MAX_CHANGED_WORDS = 6
 
 _MARKUP = re.compile(
-    r"(?s:<(?:head|style|script)\b.*?</(?:head|style|script)>|<!--.*?-->|\A---\n.*?\n---\n"
-    r"|\\documentclass.*?\\begin\{document\})"
+    # None runs over another of its kind, so that many that stay open cost no more than one.
+    r"(?s:<(head|style|script)\b(?:(?!<\1\b).)*?</(?:head|style|script)>|<!--(?:(?!<!--).)*?-->"
+    r"|\A---\n.*?\n---\n|\\documentclass(?:(?!\\documentclass).)*?\\begin\{document\})"
     r"|</?[a-zA-Z!][\w:-]*(?:\s[^<>]*)?/?>"
     r"|\\(?:begin|end|label|ref|usepackage)(?:\[[^\]\n]*\])?(?:\{[^}\n]*\})+|\\[a-zA-Z]+"
-    r"|^[ \t]*(?:```.*|\.\. (?:code|sourcecode|highlight|_).*|\.\. [\w-]+::|:[\w-]+:"
+    r"|^[ \t]*+(?:```.*|\.\. (?:code|sourcecode|highlight|_).*|\.\. [\w-]+::|:[\w-]+:"
     r"|\[(?:source|cols).*|%.*|#\+\w+.*|#* *\d+(?:\.\d+)*[.)](?= )|h\d\.|> \[!\w+\]|!!! \w+)"
     r"|:\w+:(?=`)|\[\^\w+\]|\[#?\w*\]_|\b(?:link|image):+",
     re.MULTILINE,

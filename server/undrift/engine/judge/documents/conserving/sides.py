@@ -19,11 +19,13 @@ from undrift.engine.structure.tables import TableStructure
 from undrift.engine.text import decode
 
 _MAX_FOUND = 30  # of the files that only a search suggests as sources
+_MAX_SOURCE_BYTES = 20_000_000  # as for the files that were touched
 _PROBES = 4
 _MIN_SHARED = 4
 _MIN_RESHAPED_LINES = 3
 _DATA_AS_CODE = (".sql", ".html", ".htm", ".tf", ".tfvars", ".hcl")
 _SAME_FORMAT = {"yml": "yaml", "htm": "html", "markdown": "md"}
+_FILE_NAME = re.compile(r"(?<![\w./-])(?:\w[\w.-]*+/)*+\w[\w-]*+(?:\.\w+)+")
 _STAMP = re.compile(r"(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)")
 _WORD = re.compile(r"[^\W\d_]{2,}|[1-9]\d*")
 
@@ -106,13 +108,25 @@ def _contributors(candidates: Sequence[Place], written: set[str], words: _Words)
 def _untouched(case: Case, request: Request, targets: Sequence[Place]) -> Iterator[Place]:
     surroundings = case.surroundings
     stems = {_stem(target.path) for target in targets}
-    found = {
+
+    def is_meant(path: str) -> bool:
+        return _stem(path) in stems or request.whole.names_path(path)
+
+    probes = _probes(targets[0].text)
+    holders = dict(holder for probe in probes for holder in surroundings.containing(probe))
+    found = dict(sorted(holders.items())[:_MAX_FOUND])
+    meant = {path: data for path, data in surroundings.untouched.items() if is_meant(path)}
+    # A source that is meant may be larger than the files that a search reads.
+    if files := surroundings.context.files:
+        near = {path for probe in probes for path in files.search(probe, _MAX_FOUND)}
+        near.update(_FILE_NAME.findall(request.whole.text)[:_MAX_FOUND])
+        near -= {*found, *meant, *surroundings.touched}
+        meant |= {path: files.read(path) or b"" for path in sorted(filter(is_meant, near))}
+    found |= {
         path: text.content
-        for path, data in surroundings.untouched.items()
-        if (_stem(path) in stems or request.whole.names_path(path)) and (text := decode(data))
+        for path, data in meant.items()
+        if len(data) <= _MAX_SOURCE_BYTES and (text := decode(data))
     }
-    holders = dict(h for probe in _probes(targets[0].text) for h in surroundings.containing(probe))
-    found.update(sorted(holders.items())[:_MAX_FOUND])
     for path in sorted(found):
         if (
             found[path]

@@ -29,6 +29,7 @@ _TERM = re.compile(
     rf"|{_NUMBER}|[{UNSPACED}]"
     rf"|(?:[^\W\d_{UNSPACED}]+|[\u0300-\u036f]|\\u[\da-fA-F]{{4}}|&#?\w{{2,8}};)+"
 )
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _PLAIN_WORDS = re.compile("[a-zA-Z ]+")
 _PART = re.compile(r'[^\n\t"<>|]+')  # no word or number runs over these
 _IS_NUMBER = re.compile(_NUMBER)
@@ -127,7 +128,16 @@ def could_be_same(old: str, new: str) -> bool:
 
 
 def unescaped(text: str) -> str:
-    return html.unescape(re.sub(r"(?:\\u[\da-fA-F]{4})+", lambda u: json.loads(f'"{u[0]}"'), text))
+    return html.unescape(re.sub(r"(?:\\u[\da-fA-F]{4})+", lambda u: from_json(u[0]), text))
+
+
+def from_json(text: str) -> str:
+    """A string without its escapes, unless they are bad or give what no file can hold."""
+    try:
+        value: str = json.loads(f'"{text}"')
+    except ValueError:
+        return text
+    return value if set(_SURROGATE.findall(value)).issubset(text) else text
 
 
 def plain_number(text: str) -> str:

@@ -13,6 +13,7 @@ from undrift.engine.diff.model import Place
 from undrift.engine.judge.documents.conserving.cells import Cell
 from undrift.engine.judge.documents.conserving.model import Rewrite, point
 from undrift.engine.judge.documents.conserving.spelling import (
+    from_json,
     has_leading_zero,
     is_numeric,
     keys_of,
@@ -95,10 +96,7 @@ def read(home: Place, cell: Cell) -> str:
     """The value without its format's escapes."""
     quote = _quote(home, cell)
     if quote == '"' and not isinstance(home.structure, TableStructure):
-        try:
-            return unescaped(json.loads(f'"{cell.text}"'))
-        except ValueError:
-            return cell.text
+        return unescaped(from_json(cell.text))
     return unescaped(cell.text.replace(2 * quote, quote))
 
 

@@ -12,12 +12,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from operator import attrgetter
+from typing import NamedTuple
 
 from undrift.engine.text import Text, decode_pair
 
+_IN_ORDER = attrgetter("start", "end", "order", "text")
 
-@dataclass(frozen=True, slots=True)
-class Edit:
+
+class Edit(NamedTuple):
     """Replace a range of the new version's decoded text."""
 
     path: str
@@ -29,8 +32,7 @@ class Edit:
     carries: int | None = None  # a moved block to write after `text`, with its own edits applied
 
 
-@dataclass(frozen=True, slots=True)
-class Block:
+class Block(NamedTuple):
     """A range of the new text that was moved there from elsewhere."""
 
     path: str
@@ -118,18 +120,16 @@ class _Renderer:
             codec = replace(codec, newline=old.codec.newline)
         return codec.encode(content)
 
-    def _resolved(self, path: str, inside: int | None) -> Iterable[Edit]:
+    def _resolved(self, path: str, inside: int | None) -> list[Edit]:
         edits = self._edits.get((path, inside), [])
-        for edit in (*edits, *_clear_of(edits, self._repairs.get((path, inside), []))):
-            if edit.carries is None:
-                yield edit
-                continue
-            block = self._blocks[edit.carries]
-            content = self._pair(block.path)[1].content
-            moved = splice(
-                content, block.start, block.end, self._resolved(block.path, edit.carries)
-            )
-            yield replace(edit, text=edit.text + moved)
+        if repairs := self._repairs.get((path, inside)):
+            edits = [*edits, *_clear_of(edits, repairs)]
+        return [edit if edit.carries is None else self._laden(edit, edit.carries) for edit in edits]
+
+    def _laden(self, edit: Edit, number: int) -> Edit:
+        path, start, end = self._blocks[number]
+        moved = splice(self._pair(path)[1].content, start, end, self._resolved(path, number))
+        return Edit(edit.path, edit.start, edit.end, edit.text + moved, edit.order)
 
     def _pair(self, path: str) -> tuple[Text, Text]:
         if path not in self._texts:
@@ -143,7 +143,7 @@ class _Renderer:
 def splice(content: str, start: int, end: int, edits: Iterable[Edit]) -> str:
     """A range of `content` with edits applied. Of two repairs that overlap, the first counts."""
     pieces, position = [], start
-    for edit in sorted(edits, key=lambda e: (e.start, e.end, e.order, e.text)):
+    for edit in sorted(edits, key=_IN_ORDER):
         if edit.start >= position:
             pieces += [content[position : edit.start], edit.text]
             position = edit.end
@@ -159,7 +159,7 @@ def _by_place(edits: Iterable[Edit]) -> dict[tuple[str, int | None], list[Edit]]
 
 def _clear_of(edits: Sequence[Edit], repairs: Sequence[Edit]) -> Iterable[Edit]:
     """The repairs whose text no edit replaces."""
-    taken = sorted((edit.start, edit.end) for edit in edits) if repairs else []
+    taken = sorted((edit.start, edit.end) for edit in edits)
     for repair in repairs:
         index = bisect_left(taken, (repair.end, -1))
         if index == 0 or taken[index - 1][1] <= repair.start:

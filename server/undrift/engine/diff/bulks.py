@@ -6,17 +6,16 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import repeat
 from operator import eq, ne
 from typing import NamedTuple
 
 from undrift.engine.diff.atoms import best_pairs
 from undrift.engine.diff.lines import Alignment
-from undrift.engine.diff.model import FilePair, Place
+from undrift.engine.diff.model import FilePair
 from undrift.engine.diff.record_pairs import Pairing, Pairs, pair_records, spread
 from undrift.engine.diff.records import Records, bare
-from undrift.engine.structure.base import Family
+from undrift.engine.structure.base import Family, Source
 from undrift.engine.structure.tokens import has_substance
 
 # Reading and judging a changed line takes about half a millisecond.
@@ -24,6 +23,7 @@ MIN_CHANGED_LINES = 2000
 # Where records cannot be paired, their lines are compared instead, up to this many.
 MAX_UNPAIRED_LINES = 12_000
 _SAMPLE = 40
+_STRETCH = 12  # lines
 _DIGITS = re.compile(r"\d+")
 
 
@@ -65,16 +65,18 @@ class Bulk:
     def is_paired(self) -> bool:
         return bool(self.olds and self.news)
 
-    @cached_property
-    def old_places(self) -> list[Place]:
-        return [self.old.place(first, last) for first, last in self.old.runs(self.olds)]
-
-    @cached_property
-    def new_places(self) -> list[Place]:
-        return [self.new.place(first, last) for first, last in self.new.runs(self.news)]
+    @property
+    def stands_still(self) -> bool:
+        return self.is_paired and not self.is_moved and not self.columns
 
     def select(self, positions: Sequence[int]) -> Bulk:
-        olds, news = ([rows[n] for n in positions if rows] for rows in (self.olds, self.news))
+        """The positions rise."""
+        if len(positions) == len(self):
+            return self
+        olds, news = (
+            list(map(rows.__getitem__, positions if rows else ()))
+            for rows in (self.olds, self.news)
+        )
         return replace(self, olds=olds, news=news)
 
 
@@ -109,6 +111,18 @@ def sort_records(alignments: dict[FilePair, Alignment]) -> Sorted | None:
         *_unpaired(old, new, pairing),
     ]
     return Sorted(old, new, pairing, bulks)
+
+
+def is_widely_changed(old: Source, new: Source) -> bool:
+    """Whether a sample shows that so many lines changed that aligning them would be wasted."""
+    shorter, longer = sorted((old.lines, new.lines), key=len)
+    if len(longer) < 5 * MIN_CHANGED_LINES:
+        return False
+    starts = spread(range(len(longer) - _STRETCH), _SAMPLE)
+    stretches = {tuple(longer[start : start + _STRETCH]) for start in starts}
+    heads = {lines[0] for lines in stretches}
+    kept = (tuple(shorter[n : n + _STRETCH]) for n, line in enumerate(shorter) if line in heads)
+    return 2 * len(stretches.intersection(kept)) < len(stretches)
 
 
 def positions_by(labels: Iterable[Hashable]) -> dict[Hashable, list[int]]:

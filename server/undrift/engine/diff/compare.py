@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from undrift.engine.diff.bulks import Bulk, sort_records
+from undrift.engine.diff.bulks import Bulk, is_widely_changed, sort_records
 from undrift.engine.diff.changes import Collected, GapReader, Side, hunks_of
 from undrift.engine.diff.folding import Folding
 from undrift.engine.diff.in_step import is_in_step
@@ -27,20 +27,31 @@ class TextPair(NamedTuple):
 
 
 def compare(texts: Sequence[TextPair]) -> Diff:
-    files, alignments, successions = [], [], []
+    files, alignments, successions, postponed = [], [], [], []
     for path, old, new in texts:
         sources = versions.sources(old or "", new or "")
         alignment = Alignment(*sources)
-        alignment.anchor()
+        if not (is_wide := is_widely_changed(*sources)):
+            alignment.anchor()
         structures = read_versions(path, *sources, alignment.differences())
         file = FilePair(path, *structures, created=old is None, deleted=new is None)
-        if file.family is Family.DATA and is_in_step(alignment):
-            alignment.match_in_step()
+        if is_wide and file.family is not Family.CODE:
+            postponed.append(alignment)
+        elif is_wide:
+            alignment.anchor()
         successions += set_units_apart(file, alignment)
         files.append(file)
         alignments.append(alignment)
     by_file = dict(zip(files, alignments, strict=True))
-    if (records := sort_records(by_file)) is None:
+    records = sort_records(by_file)
+    for file, alignment in by_file.items():
+        if records and file in records.old.of_file:
+            continue
+        if alignment in postponed:
+            alignment.anchor()
+        if file.family is Family.DATA and is_in_step(alignment):
+            alignment.match_in_step()
+    if records is None:
         reading = _read(files, alignments, _find_moves(alignments))
         return Diff(files, successions, (), lambda _: reading)
 

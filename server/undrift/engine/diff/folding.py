@@ -51,6 +51,9 @@ class Folding:
         size = max(min(_SAMPLE, _ALL_SAMPLES // max(len(large), 1)), _MIN_SAMPLE)
         for bulk in large:
             self._fold(bulk, min(size, len(bulk) // 2))
+        shifted = [f.followers for f in self.folds if f.leaders.is_moved or not f.leaders.is_paired]
+        olds, news = [n for b in shifted for n in b.olds], [n for b in shifted for n in b.news]
+        self._set_aside(Bulk(self._old, self._new, olds, news), is_change=False)
         self._link_moves(records)
         self._align(records)
 
@@ -70,7 +73,7 @@ class Folding:
                 change.weight = fold.weight(position)
 
     def _without_long_runs(self, bulk: Bulk) -> Bulk:
-        if bulk.columns or (bulk.is_paired and not bulk.is_moved):
+        if bulk.columns or bulk.stands_still:
             return bulk
         rest: list[int] = []
         for start, stop in adjoining(bulk):
@@ -89,13 +92,10 @@ class Folding:
         leading = spread(range(len(bulk)), size)
         followers = bulk.select(sorted(set(range(len(bulk))).difference(leading)))
         self.folds.append(Fold(bulk.select(leading), followers))
-        if not bulk.is_paired or bulk.is_moved:
-            self._set_aside(followers, is_change=False)
-        elif not bulk.columns:
-            return
-        else:
+        if bulk.columns and not bulk.is_moved:
             self._alignments[bulk.file].skip([gap for _, gap in self._gaps(followers)])
-        self._placed.update(followers.olds)
+        if not bulk.stands_still:
+            self._placed.update(followers.olds)
 
     def _set_aside(self, bulk: Bulk, *, is_change: bool) -> None:
         for records, rows in ((self._old, bulk.olds), (self._new, bulk.news)):

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, compress, repeat
+from operator import add, ne
 from typing import NamedTuple
 
 from undrift.engine.diff.bulks import Bulk
 from undrift.engine.diff.folding import Fold, adjoining
 from undrift.engine.diff.model import Change, Diff, Op, Place
-from undrift.engine.diff.records import PADDING
+from undrift.engine.diff.records import PADDING, Records, bare
 from undrift.engine.patch import Block, Edit
 from undrift.engine.structure.tokens import has_substance
 
@@ -44,51 +45,68 @@ def aspect_of(fold: Fold, position: int, change: Change) -> Aspect:
     return Aspect(column, not has_substance(change.old.text + change.new.text))
 
 
-def whole_edits(diff: Diff, bulk: Bulk) -> list[Edit]:
+def whole_edits(diff: Diff, bulks: Sequence[Bulk]) -> Iterator[Edit]:
     """For records that are reverted with all that happened to them."""
-    if bulk.is_paired and not bulk.is_moved:
-        pairs = (
-            (
-                bulk.old.place(bulk.olds[a], bulk.olds[b - 1]),
-                bulk.new.place(bulk.news[a], bulk.news[b - 1]),
+    old, new = bulks[0].old, bulks[0].new
+    left, arrived = list[int](), list[int]()
+    for bulk in bulks:
+        if bulk.is_moved or not bulk.is_paired:
+            left += bulk.olds
+            arrived += bulk.news
+            continue
+        for a, b in adjoining(bulk):
+            was, now = (
+                old.place(bulk.olds[a], bulk.olds[b - 1]),
+                new.place(bulk.news[a], bulk.news[b - 1]),
             )
-            for a, b in adjoining(bulk)
-        )
-        return [Edit(now.path, *now.range, was.text, was.range.start) for was, now in pairs]
-    return [
-        *(_returning(diff, was, was.text, None) for was in bulk.old_places),
-        *(Edit(now.path, *now.range, "", order=-1) for now in bulk.new_places),
-    ]
+            yield Edit(now.path, *now.range, was.text, was.range.start)
+    for first, last in old.runs(left):
+        yield _returning(diff, old, first, "".join(old.texts[first : last + 1]), None)
+    for first, last in new.runs(arrived):
+        yield Edit(new.homes[first].path, *new.place(first, last).range, "", order=-1)
 
 
-def edits_by_aspect(diff: Diff, bulk: Bulk) -> Iterator[tuple[Aspect, Edit]]:
+def edits_by_aspect(diff: Diff, bulk: Bulk) -> Iterator[tuple[Aspect, list[Edit]]]:
     """For records of which each aspect may be reverted alone. Adds to the diff's blocks."""
-    parts = zip(bulk.old.parts(bulk.olds), bulk.new.parts(bulk.news), strict=True)
-    aspects = [(c, Aspect(n), Aspect(n, True)) for n, c in enumerate(bulk.columns)]
-    whole = Aspect(None)
-    for i, j, (olds, news) in zip(bulk.olds, bulk.news, parts, strict=True):
-        now, block = bulk.new.place(j, j), None
-        path, offsets = now.path, _offsets(now, news)
-        if bulk.is_moved:
-            block = len(diff.blocks)
-            diff.blocks.append(Block(path, *now.range))
-            yield whole, Edit(path, *now.range, "", order=-1)
-            yield whole, _returning(diff, bulk.old.place(i, i), "", block)
-        for column, value, padding in aspects:
-            start = offsets[column.new.start]
-            cuts = _cut("".join(olds[column.old])), _cut("".join(news[column.new]))
-            for order, (was, text) in enumerate(zip(*cuts, strict=True)):
-                if was != text:
-                    rank = 3 * column.old.start + order
-                    edit = Edit(path, start, start + len(text), was, rank, block)
-                    yield value if order == 1 else padding, edit
-                start += len(text)
+    old, new = bulk.old, bulk.new
+    paths = [new.homes[row].path for row in bulk.news]
+    starts = [new.ranges[row].start for row in bulk.news]
+    blocks: Sequence[int | None] = [None] * len(bulk)
+    if bulk.is_moved:
+        ends = [start + len(new.texts[row]) for start, row in zip(starts, bulk.news, strict=True)]
+        blocks = range(len(diff.blocks), len(diff.blocks) + len(bulk))
+        diff.blocks.extend(map(Block, paths, starts, ends))
+        yield Aspect(None), list(map(Edit, paths, starts, ends, repeat(""), repeat(-1)))
+        yield (
+            Aspect(None),
+            [_returning(diff, old, row, "", n) for row, n in zip(bulk.olds, blocks, strict=True)],
+        )
+    for number, column in enumerate(bulk.columns):
+        ahead = map(len, new.column(bulk.news, slice(0, column.new.start)))
+        at = list(map(add, starts, ahead))
+        pieces = _pieces(old.column(bulk.olds, column.old), new.column(bulk.news, column.new))
+        for order, (was, now) in enumerate(pieces):
+            stops, rank = list(map(add, at, map(len, now))), 3 * column.old.start + order
+            if was != now:
+                edits = map(Edit, paths, at, stops, was, repeat(rank), blocks)
+                yield Aspect(number, order != 1), list(compress(edits, map(ne, was, now)))
+            at = stops
 
 
-def _returning(diff: Diff, was: Place, text: str, block: int | None) -> Edit:
-    starts, offsets = diff.reading.returns[was.file]
-    here = offsets[bisect_right(starts, was.range.start) - 1]
-    return Edit(was.path, here, here, text, was.range.start, carries=block)
+def _pieces(was: list[str], now: list[str]) -> Iterable[tuple[Sequence[str], Sequence[str]]]:
+    """The padding before the values, the values, and the padding after them."""
+    if bare(was) == was and bare(now) == now:
+        nothing = [""] * len(was)
+        return [(nothing, nothing), (was, now)]
+    olds, news = (zip(*map(_cut, side), strict=True) for side in (was, now))
+    return zip(olds, news, strict=True)
+
+
+def _returning(diff: Diff, old: Records, row: int, text: str, block: int | None) -> Edit:
+    file, start = old.homes[row], old.ranges[row].start
+    starts, offsets = diff.reading.returns[file]
+    here = offsets[bisect_right(starts, start) - 1]
+    return Edit(file.path, here, here, text, start, None, block)
 
 
 def _offsets(record: Place, parts: Sequence[str]) -> list[int]:

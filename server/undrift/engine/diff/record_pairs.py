@@ -17,7 +17,7 @@ _SAMPLE = 200
 _MAX_KEY_COLUMNS = 30
 _STABLE_SHARE = 0.95
 # Two records that have less than this in common are not the same record.
-_MIN_AGREEMENT = 0.2
+_MIN_AGREEMENT, _MUCH = 0.2, 0.55
 # In a gap this small, a record that went may be the one that came, edited past knowing.
 _SMALL_GAP = 8
 
@@ -77,8 +77,11 @@ def _in_order(was: Sequence[Hashable], now: Sequence[Hashable]) -> Pairs:
     """Keys that each side has once, and then the others between them."""
     if was == now:
         return [(n, n) for n in range(len(was))]
+    position = dict(zip(was, range(len(was)), strict=True))
+    if len(position) == len(was) and len(set(now)) == len(now):
+        return increasing([(i, j) for j, i in enumerate(map(position.get, now)) if i is not None])
     old_counts, new_counts = Counter(was), Counter(now)
-    position = {key: n for n, key in enumerate(was) if old_counts[key] == 1}
+    position = {key: n for key, n in position.items() if old_counts[key] == 1}
     anchors = increasing(
         [
             (position[key], n)
@@ -86,8 +89,6 @@ def _in_order(was: Sequence[Hashable], now: Sequence[Hashable]) -> Pairs:
             if key in position and new_counts[key] == 1
         ]
     )
-    if len(position) == len(was) and len(new_counts) == len(now):
-        return anchors
     between = [
         (a + 1 + x + n, b + 1 + y + n)
         for (a, b), (i, j) in pairwise([(-1, -1), *anchors, (len(was), len(now))])
@@ -118,11 +119,12 @@ def _best_keys(old: Records, new: Records, olds: range, news: range) -> Keys:
     """What to know the records by: whatever pairs those that have the most in common."""
     texts = old.keys[olds.start : olds.stop], new.keys[news.start : news.stop]
     shorter, longer = sorted(texts, key=len)
-    if set(longer).issuperset(shorter) and len(set(shorter)) > len(shorter) // 2:
+    if set(longer).issuperset(shorter) and 2 * len(set(shorter)) >= len(shorter):
         return texts
-    options = [texts, *_column_keys(old, new, olds, news)]
-    if len(olds) == len(news):
-        options.append((range(len(olds)), range(len(news))))
+    in_step = [(range(len(olds)), range(len(news)))] * (len(olds) == len(news))
+    if in_step and _is_in_step(old, new, olds, news):
+        return in_step[0]
+    options: list[Keys] = [texts, *_column_keys(old, new, olds, news), *in_step]
     scores = [_agreement(old, new, olds, news, keys) for keys in options]
     best = max(scores)
     if best < _MIN_AGREEMENT * min(len(olds) / max(len(news), 1), 1):
@@ -130,6 +132,20 @@ def _best_keys(old: Records, new: Records, olds: range, news: range) -> Keys:
     # Of near equals, a column also pairs the few records that were edited.
     order = [*range(1, len(options)), 0]
     return options[next(n for n in order if scores[n] >= 0.99 * best)]
+
+
+def _is_in_step(old: Records, new: Records, olds: range, news: range) -> bool:
+    """Whether a column without repeats is as it was, line for line, and so is much of the rest."""
+    sample = spread(olds, _SAMPLE)
+    return (
+        any(
+            len(set(old.column(sample, where))) == len(sample)
+            and bare(old.column(sample, where)) == bare(new.column(spread(news, _SAMPLE), where))
+            and bare(old.column(olds, where)) == bare(new.column(news, where))
+            for where in _varying(old, olds)
+        )
+        and _agreement(old, new, olds, news, (range(len(olds)),) * 2) > _MUCH
+    )
 
 
 def _column_keys(old: Records, new: Records, olds: range, news: range) -> Iterator[Keys]:
@@ -154,13 +170,16 @@ def _column_keys(old: Records, new: Records, olds: range, news: range) -> Iterat
 
 
 def _columns(records: Records, rows: range) -> list[tuple[list[str], Counter[str]]]:
-    """Those whose values vary."""
+    columns = (bare(records.column(rows, where)) for where in _varying(records, rows))
+    return [(column, Counter(column)) for column in columns]
+
+
+def _varying(records: Records, rows: range) -> list[slice]:
     sample = spread(rows, _SAMPLE)
     width = min(sorted(map(len, records.parts(sample)))[len(sample) // 2 :], default=0)
     places = [slice(n, n + 1) for n in range(0, width, 2)]
     varying = [where for where in places if len(set(bare(records.column(sample, where)))) > 1]
-    columns = (bare(records.column(rows, where)) for where in varying[:_MAX_KEY_COLUMNS])
-    return [(column, Counter(column)) for column in columns]
+    return varying[:_MAX_KEY_COLUMNS]
 
 
 def _agreement(old: Records, new: Records, olds: range, news: range, keys: Keys) -> float:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain, pairwise
 from operator import eq, itemgetter
 
 from undrift.engine.diff.model import FilePair, Place
-from undrift.engine.structure.base import Family, Range, Structure
+from undrift.engine.structure.base import Family, Range, Source, Structure
 from undrift.engine.structure.tables import TableStructure
 
 PADDING = " \t\r\n\"'"
@@ -34,9 +35,7 @@ class Records:
     def add(self, file: FilePair, structure: Structure) -> None:
         source, ranges = structure.source, _listed(structure)
         starts, keys = source.starts, source.keys
-        line_of = dict(zip(starts, range(len(starts)), strict=True))
-        ranges = [where for where in ranges if where[0] in line_of and where[1] in line_of]
-        firsts, stops = ([line_of[where[end]] for where in ranges] for end in (0, 1))
+        ranges, firsts, stops = _on_whole_lines(source, ranges)
         for number, stop in enumerate(stops) if "" in source.key_counts else ():
             while stop < len(keys) and not keys[stop]:
                 stops[number] = stop = stop + 1
@@ -59,21 +58,30 @@ class Records:
 
     def parts(self, rows: Sequence[int]) -> list[Sequence[str]]:
         """Each record's values, and between each two what sets them apart. Nothing is left out."""
-        known, texts, homes, splitters = self._parts, self.texts, self.homes, self._splitters
-        for row in rows:
-            if not known[row]:
-                known[row] = tuple(splitters[homes[row]](texts[row]))
-        return [known[row] for row in rows]
+        known = self._parts
+        if not all(found := list(map(known.__getitem__, rows))):
+            texts, homes, splitters = self.texts, self.homes, self._splitters
+            for row in rows:
+                known[row] = known[row] or tuple(splitters[homes[row]](texts[row]))
+            found = list(map(known.__getitem__, rows))
+        return found
 
     def column(self, rows: Sequence[int], where: slice) -> list[str]:
         """The same parts of each record. They are empty where a record is too short."""
-        return list(map("".join, map(itemgetter(where), self.parts(rows))))
+        parts = self.parts(rows)
+        if where.stop - where.start == 1:
+            with suppress(IndexError):
+                return list(map(itemgetter(where.start), parts))
+        return list(map("".join, map(itemgetter(where), parts)))
 
     def place(self, first: int, last: int) -> Place:
         file = self.homes[first]
         structure = self.structures[file]
         starts = structure.source.starts
         return Place(file, structure, Range(starts[self.firsts[first]], starts[self.stops[last]]))
+
+    def places(self, rows: Sequence[int]) -> list[Place]:
+        return [self.place(first, last) for first, last in self.runs(rows)]
 
     def lines(self, first: int, last: int) -> range:
         return range(self.firsts[first], self.stops[last])
@@ -119,14 +127,32 @@ def _listed(structure: Structure) -> Sequence[Range]:
     return rows if rows and structure.cells(rows[len(rows) // 2]) else ()
 
 
+def _on_whole_lines(
+    source: Source, ranges: Sequence[Range]
+) -> tuple[Sequence[Range], list[int], list[int]]:
+    """Those that are, with the line on which each starts and the line after it."""
+    starts, ends = (list(map(itemgetter(side), ranges)) for side in (0, 1))
+    first = source.line_at(starts[0]) if ranges else 0
+    stop = first + len(ranges)
+    if starts == source.starts[first:stop] and ends == source.starts[first + 1 : stop + 1]:
+        return ranges, list(range(first, stop)), list(range(first + 1, stop + 1))
+    line_of = dict(zip(source.starts, range(len(source.starts)), strict=True))
+    whole = [where for where in ranges if where.start in line_of and where.end in line_of]
+    return whole, [line_of[start] for start, _ in whole], [line_of[end] for _, end in whole]
+
+
 def _splitter(structure: Structure) -> Callable[[str], Sequence[str]]:
     if structure.family is Family.DATA and not isinstance(structure, TableStructure):
         return _BETWEEN_VALUES.split
-    stop = re.escape(structure.delimiter if isinstance(structure, TableStructure) else "|")
-    plain = re.compile(rf"([{stop}\n])").split
+    delimiter = structure.delimiter if isinstance(structure, TableStructure) else "|"
+    stop, marked = re.escape(delimiter), f"\0{delimiter}\0"
     quoted = re.compile(rf'((?:[^{stop}\n"]+|"[^"]*"|")*)([{stop}\n]|\Z)').findall
 
+    is_simple = re.compile(rf'[^"]*+(?:"[^"{stop}\n]*+"[^"]*+)*+').fullmatch
+
     def split(text: str) -> Sequence[str]:
-        return list(chain.from_iterable(quoted(text)))[:-1] if '"' in text else plain(text)
+        if ('"' in text and not is_simple(text)) or "\0" in text:
+            return list(chain.from_iterable(quoted(text)))[:-1]
+        return text.replace(delimiter, marked).replace("\n", "\0\n\0").split("\0")
 
     return split

@@ -7,7 +7,8 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache, cached_property
-from itertools import pairwise
+from itertools import compress, pairwise, repeat
+from operator import itemgetter
 
 from undrift.engine.structure.base import Fault, Field, Range, Source, Structure, Unit
 from undrift.engine.structure.tokens import has_substance
@@ -28,8 +29,14 @@ class Table:
     def __init__(self, source: Source, lines: range, delimiter: str) -> None:
         self.source, self.delimiter = source, delimiter
         self._cells: dict[Range, list[Field]] = {}
-        content = source.content
-        rows = [row for row in _rows(source, lines) if _is_filled(content[row.start : row.end])]
+        rows = _rows(source, lines)
+        texts = (
+            source.lines[lines.start : lines.stop]
+            if len(rows) == len(lines)
+            else list(map(source.__getitem__, rows))
+        )
+        filled = [text[:1].isalnum() or _is_filled(text) for text in texts]
+        rows, self._texts = list(compress(rows, filled)), list(compress(texts, filled))
         widths = [len(self._cut(row)) for row in rows[:_SAMPLE_ROWS]]
         self.width = Counter(widths).most_common(1)[0][0] if widths else 0
         first = next((n for n, row in enumerate(rows[:_MAX_TITLE_ROWS]) if self._fills(row)), 0)
@@ -42,7 +49,8 @@ class Table:
         ]
         self.rows = rows[first + is_header :]
         self.range = source.of_lines(lines.start, lines.stop)
-        self._starts = [row.start for row in self.rows]
+        self._starts = list(map(itemgetter(0), self.rows))
+        del self._texts[: first + is_header]
 
     def row_at(self, offset: int) -> Range | None:
         index = bisect_right(self._starts, offset) - 1
@@ -66,14 +74,6 @@ class Table:
     def fields(self, row: Range) -> list[Field]:
         return [Field(name, unquoted(self.source, cell)) for name, cell in self.cells(row)]
 
-    def values(self, row: Range) -> list[tuple[str, str]]:
-        text = self.source.content[row.start : row.end].rstrip("\r\n")
-        cells = text.split(self.delimiter)
-        if '"' in text or "'" in text or self.delimiter == "|" or len(cells) > len(self.names):
-            return [(name, self.source[where]) for name, where in self.fields(row)]
-        cells = [cell.strip(" ") for cell in cells] if " " in text else cells
-        return list(zip(self.names, cells, strict=False))
-
     def units_at(self, offset: int) -> tuple[Unit, ...]:
         row = self.row_at(offset)
         if row is None:
@@ -92,7 +92,13 @@ class Table:
         return tuple(units)
 
     def ragged_rows(self) -> list[Range]:
-        return [row for row in self.rows if self._count(row) != self.width]
+        cuts = -1 if self.delimiter == "|" else self.width - 1
+        return [
+            row
+            for row, text in zip(self.rows, self._texts, strict=True)
+            if (text.count(self.delimiter) != cuts or '"' in text)
+            and self._count(row) != self.width
+        ]
 
     @cached_property
     def _key_column(self) -> int:
@@ -150,10 +156,6 @@ class TableStructure(Structure):
 
     def fields(self, where: Range) -> list[Field]:
         return [field for row in self.table.rows_in(where) for field in self.table.fields(row)]
-
-    def values(self, record: Range) -> list[tuple[str, str]]:
-        is_row = self.table.row_at(record.start) == record
-        return self.table.values(record) if is_row else super().values(record)
 
     def units_at(self, offset: int) -> tuple[Unit, ...]:
         return self.table.units_at(offset)
@@ -229,9 +231,10 @@ def _simple_row(delimiter: str) -> re.Pattern[str]:
 
 def _rows(source: Source, lines: range) -> list[Range]:
     """Lines, joined while a quoted cell is open."""
-    if not any(text.count('"') % 2 for text in source.lines[lines.start : lines.stop]):
+    quotes = map(str.count, source.lines[lines.start : lines.stop], repeat('"'))
+    if not any(count % 2 for count in set(quotes)):
         starts = source.starts[lines.start : lines.stop + 1]
-        return list(map(Range._make, pairwise(starts)))
+        return list(map(tuple.__new__, repeat(Range), pairwise(starts)))
     rows, line = [], lines.start
     while line < lines.stop:
         stop = line + 1

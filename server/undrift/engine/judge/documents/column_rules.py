@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice, repeat
+from operator import sub
 from typing import NamedTuple
 
 from rapidfuzz.distance import Postfix, Prefix
@@ -41,29 +42,32 @@ def label_cells(
 ) -> dict[Bulk, list[Hashable]]:
     """A label for each record of `own`, and of those `spared` that have a cell left behind."""
     raw = {b: (b.old.column(b.olds, column.old), b.new.column(b.news, column.new)) for b in own}
-    cells = {bulk: list(zip(bare(was), bare(now), strict=True)) for bulk, (was, now) in raw.items()}
+    values = {bulk: (bare(was), bare(now)) for bulk, (was, now) in raw.items()}
+    if all(was == now for was, now in values.values()):
+        return {bulk: _with_quotes([None] * len(bulk), *raw[bulk]) for bulk in own}
+    cells = {bulk: list(zip(*sides, strict=True)) for bulk, sides in values.items()}
     if (copied := _copies(cells, column)) is not None:
         return copied
     counts = Counter(pair for pairs in cells.values() for pair in pairs if pair[0] != pair[1])
     known, ways = _label_pairs(request, counts)
     still = {bulk: bare(bulk.old.column(bulk.olds, column.old)) for bulk in spared if ways}
     unchanged = Counter(was for pairs in cells.values() for was, now in pairs if was == now)
-    for values in still.values():
-        unchanged.update(values)
+    unchanged.update(chain.from_iterable(still.values()))
     behind = {value for way, times in ways for value in _left_behind(way, times, unchanged)}
     known.update({(value, value): MISFIT for value in behind})
-    labels: dict[Bulk, list[Hashable]] = {
-        bulk: [MISFIT if value in behind else None for value in values]
-        for bulk, values in still.items()
-        if behind
-    }
-    for bulk, (was, now) in raw.items():
-        labels[bulk] = list(map(known.get, cells[bulk]))
-        quotes = [b.count('"') - a.count('"') for a, b in zip(was, now, strict=True)]
-        if len(set(quotes)) > 1:
-            both = zip(labels[bulk], quotes, strict=True)
-            labels[bulk] = [MISFIT if label is MISFIT else (label, more) for label, more in both]
+    labels = {bulk: _with_quotes(list(map(known.get, cells[bulk])), *raw[bulk]) for bulk in own}
+    for bulk, texts in still.items() if behind else ():
+        labels[bulk] = [MISFIT if text in behind else None for text in texts]
     return labels
+
+
+def _with_quotes(labels: list[Hashable], was: list[str], now: list[str]) -> list[Hashable]:
+    """A cell that gained or lost other quotes than the rest stands out too."""
+    gained = list(map(sub, map(str.count, now, repeat('"')), map(str.count, was, repeat('"'))))
+    if len(set(gained)) == 1:
+        return labels
+    both = zip(labels, gained, strict=True)
+    return [MISFIT if label is MISFIT else (label, more) for label, more in both]
 
 
 def _copies(cells: dict[Bulk, list[Pair]], column: Column) -> dict[Bulk, list[Hashable]] | None:

@@ -7,10 +7,12 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
-from functools import cache, partial
+from functools import cache
 from heapq import nsmallest
 
-from undrift.engine.diff.model import FilePair, Op, Place
+from undrift.engine.diff.bulks import Bulk
+from undrift.engine.diff.model import Op, Place
+from undrift.engine.judge.documents.record_fields import BulkFields, Fields
 from undrift.engine.judge.documents.rules import read_date
 from undrift.engine.judge.items import Case, Condition, Item, Verdict, explained, grouped
 from undrift.engine.judge.kinds import Kind
@@ -18,7 +20,7 @@ from undrift.engine.judge.request import Phrase, Request
 from undrift.engine.judge.terms import fold, number_of, stems_of, words_of
 from undrift.engine.judge.vocabulary import Intent
 from undrift.engine.report import Severity
-from undrift.engine.structure.base import Family, Range, Structure
+from undrift.engine.structure.base import Family, Range, Source
 
 # Records that were left alone are only sampled: a condition shows in a few hundred.
 _MAX_KEPT = 500
@@ -28,29 +30,10 @@ _EXCEPTIONS = (
 # So many kept records may lie past a bound because they were missed, and not move it.
 _MAX_MISSED = 10
 _MOST_RECORDS = 0.8  # work on a larger share has no condition
-# A mark in front, such as `[x]` or `#~`, is a field too.
-_MARK = re.compile(r"[^\w\n]*(?:\w[^\w\s])?")
+_ASCII_WORD = re.compile(r"[A-Za-z_]\w*")
+_MAX_READ = 5000  # characters of a record
 _PLAIN_NUMBER = re.compile(r"[0-9]{1,7}(?:\.[0-9]{1,9})?")
 _DUPLICATES = r"duplica|dedup|twice|doubl|repeat|dublet|doppel|дубл|重复|重複"
-
-
-class Record:
-    def __init__(self, structure: Structure, where: Range) -> None:
-        self._structure, self.range = structure, where
-        self.text = structure.source[where]
-
-    @property
-    def words(self) -> list[str]:
-        return words_of(self.text[:5000])
-
-    def fields(self) -> dict[tuple[str, int], str]:
-        seen: dict[str, int] = {}
-        mark = _MARK.match(self.text.strip().rpartition("\n")[2])
-        named = {("", 0): mark[0] if mark else ""}
-        for name, value in self._structure.values(self.range)[:60]:
-            seen[name] = times = seen.get(name, 0) + 1
-            named[name, times] = value
-        return named
 
 
 def claim_removals(case: Case) -> None:
@@ -78,7 +61,7 @@ def claim_removals(case: Case) -> None:
         if known := next((c for c in case.conditions if c.file is file and c.are_gone), None):
             odd = _among(known, list(whole))
         else:
-            odd = _odd_ones(request, file.old, list(whole)) if len(whole) > 1 else None
+            odd = _odd_ones(request, Fields(file.old), list(whole)) if len(whole) > 1 else None
         if odd is None or len(odd) == len(whole):
             continue
         others = set(whole).difference(odd)
@@ -91,12 +74,12 @@ def claim_removals(case: Case) -> None:
             case.add(Item(Kind.RECORD_LOST, whole[record], verdict))
 
 
-def learn(
-    case: Case, request: Request, file: FilePair, chosen: Sequence[Range], *, are_gone: bool
-) -> frozenset[Range]:
-    """The odd ones among all records of a bulk. Later steps see few of those, and go by this."""
+def learn(case: Case, request: Request, bulks: Sequence[Bulk]) -> frozenset[Range]:
+    """The odd ones among all records of some bulks. Later steps see only a few, and go by this."""
+    records, file, are_gone = bulks[0].old, bulks[0].file, not bulks[0].news
+    chosen = [records.ranges[row] for row in sorted(row for bulk in bulks for row in bulk.olds)]
     has_condition = are_gone or len(chosen) < _MOST_RECORDS * len(file.old.records)
-    odd = _odd_ones(request, file.old, chosen) if has_condition else None
+    odd = _odd_ones(request, BulkFields(records, file), chosen) if has_condition else None
     found = frozenset(odd or ())
     case.conditions.append(
         Condition(file, are_gone, frozenset(chosen), None if odd is None else found)
@@ -123,7 +106,7 @@ def strays(case: Case, request: Request, touched: Mapping[Place, int]) -> set[Pl
         if learned:
             odd = _among(min(learned, key=lambda known: abs(len(known.chosen) - weight)), records)
         elif 2 < len(records) == weight < _MOST_RECORDS * len(structure.records):
-            odd = _odd_ones(request, structure, records)
+            odd = _odd_ones(request, Fields(structure), records)
         else:
             continue
         found.update(place for record in odd or () for place in by_record[record])
@@ -156,22 +139,28 @@ def exemption(request: Request, touched: Sequence[Place]) -> Callable[[Place], b
 
 
 def _terms_around(place: Place) -> set[str]:
-    record = Record(place.structure, record_at(place) or place.source.whole_lines(place.range))
+    text = place.source[record_at(place) or place.source.whole_lines(place.range)]
     names = stems_of(word for unit in place.units for word in words_of(unit.name))
-    return _terms_in(record.words) | names
+    return _terms_in(words_of(text[:_MAX_READ])) | names
 
 
 def _terms_in(words: Sequence[str]) -> set[str]:
     return stems_of(words) | {fold(word) for word in words if not word.isalpha() or len(word) < 3}
 
 
-def _asked_in(records: Sequence[Record], asked: set[str]) -> list[set[str]]:
+def _asked_in(source: Source, records: Sequence[Range], asked: set[str]) -> list[set[str]]:
     """The terms of each record that the request has too. Each word is looked at once."""
-    words = [record.words for record in records]
-    distinct = {word for own in words for word in own if word in asked or not word[0].isdigit()}
-    distinct.update(word for own in words for word in own if not word.isascii())
-    terms = {word: found for word in distinct if (found := _terms_in([word]) & asked)}
-    return [{term for word in own if word in terms for term in terms[word]} for own in words]
+    texts = [source.content[start:end][:_MAX_READ] for start, end in records]
+    whole = "\n".join(texts)
+    words = {*_ASCII_WORD.findall(whole), *asked} if whole.isascii() else set(words_of(whole))
+    terms = {word: found for word in words if (found := _terms_in([word]) & asked)}
+    is_near = re.compile("|".join(map(re.escape, terms)) or "(?!)").search
+    return [
+        {term for word in terms.keys() & words_of(text) for term in terms[word]}
+        if is_near(text)
+        else set()
+        for text in texts
+    ]
 
 
 def record_at(place: Place) -> Range | None:
@@ -184,39 +173,28 @@ def _terms(phrase: Phrase) -> set[str]:
     return {*phrase.stems, *(word for word in phrase.words if not word.isalpha())}
 
 
-def _odd_ones(
-    request: Request, structure: Structure, chosen: Sequence[Range]
-) -> list[Range] | None:
-    """The chosen records that miss the condition, or None if no condition shows."""
-    taken = set(chosen)
-    rest = [record for record in structure.records if record not in taken]
-    kept = [Record(structure, where) for where in rest[:: len(rest) // _MAX_KEPT + 1]]
-    picked = [Record(structure, where) for where in chosen]
+def _odd_ones(request: Request, fields: Fields, picked: Sequence[Range]) -> list[Range] | None:
+    """The picked records that miss the condition, or None if no condition shows."""
+    taken = set(picked)
+    rest = [record for record in fields.structure.records if record not in taken]
     if re.search(_DUPLICATES, request.asked.folded):
-        return [record.range for record in _without_twin(picked, structure, rest)]
-    all_kept = partial(_column, structure, rest) if len(kept) < len(rest) else None
-    named = _by_words(request, picked, kept)
+        return list(_without_twin(fields, picked, rest))
+    named = _by_words(request, fields.structure.source, picked, _sample(rest))
     doubtful = picked if named is None else named
-    by_fields = (
-        sorted(
-            _by_fields(request, doubtful, kept, all_kept),
-            key=lambda option: (not option[0], len(option[1])),
-        )
-        if doubtful
-        else []
-    )
+    options = _by_fields(request, fields, doubtful, rest) if doubtful and rest else ()
+    by_fields = sorted(options, key=lambda option: (not option[0], len(option[1])))
     if named is not None:
         # The request may have a second condition, on a figure or a date.
         is_second = by_fields and by_fields[0][0] and not by_fields[0][1] and _has_bound(request)
-        return [] if is_second else [record.range for record in named]
+        return [] if is_second else named
     if not by_fields or (not by_fields[0][0] and any(not odd for _, odd in by_fields)):
         return [] if by_fields else None
     is_hinted, odd = by_fields[0]
-    return (
-        [record.range for record in odd]
-        if (2 if is_hinted else 3) * len(odd) <= len(picked)
-        else None
-    )
+    return odd if (2 if is_hinted else 3) * len(odd) <= len(picked) else None
+
+
+def _sample(kept: Sequence[Range]) -> Sequence[Range]:
+    return kept[:: len(kept) // _MAX_KEPT + 1]
 
 
 def _has_bound(request: Request) -> bool:
@@ -227,12 +205,12 @@ def _has_bound(request: Request) -> bool:
 
 
 def _by_words(
-    request: Request, picked: Sequence[Record], kept: Sequence[Record]
-) -> list[Record] | None:
+    request: Request, source: Source, picked: Sequence[Range], kept: Sequence[Range]
+) -> list[Range] | None:
     """A word of the request that only the picked records have, or only the kept ones should."""
     asked = _terms(request.whole)
-    own = dict(zip(picked, _asked_in(picked, asked), strict=True))
-    in_kept = Counter(term for terms in _asked_in(kept, asked) for term in terms)
+    own = dict(zip(picked, _asked_in(source, picked, asked), strict=True))
+    in_kept = Counter(term for terms in _asked_in(source, kept, asked) for term in terms)
     in_picked = Counter(term for terms in own.values() for term in terms)
     telling = {
         t
@@ -251,40 +229,38 @@ def _by_words(
 
 
 def _by_fields(
-    request: Request,
-    picked: Sequence[Record],
-    kept: Sequence[Record],
-    all_kept: Callable[[tuple[str, int]], set[str]] | None,
-) -> Iterator[tuple[bool, list[Record]]]:
+    request: Request, fields: Fields, picked: Sequence[Range], rest: Sequence[Range]
+) -> Iterator[tuple[bool, list[Range]]]:
     """For each field that could be it: whether the request hints at it, and the misfits."""
-    mine, theirs = [record.fields() for record in picked], [record.fields() for record in kept]
-    for key in mine[0] if theirs else ():
+    kept = _sample(rest)
+    for key in fields.of(picked[0]):
         is_named = not stems_of(words_of(key[0])).isdisjoint(request.asked.stems)
-        values, others = ([fields.get(key, "") for fields in side] for side in (mine, theirs))
-        own = {value for value, times in Counter(values).items() if times > 1} - set(others)
+        values, others = fields.column(picked, key), fields.column(kept, key)
+        counts = Counter(values)
+        own = {value for value, times in counts.items() if times > 1} - set(others)
+        if own and len(kept) < len(rest) and len(own) > _MAX_MISSED:
+            # A rare value is absent from a sample by chance.
+            everywhere = Counter(fields.column(rest, key))
+            own = {value for value in own if _MAX_MISSED * everywhere[value] < counts[value]}
         if own:
             yield is_named, [r for r, value in zip(picked, values, strict=True) if value not in own]
         other_ranks = _ranks(others)
-        distinct = list(set(values))
-        if len(other_ranks) < 0.8 * len(others) or len(ranked := _ranks(distinct)) < len(distinct):
+        if len(other_ranks) < 0.8 * len(others) or len(ranked := _ranks(counts)) < len(counts):
             continue
-        rank_of = dict(zip(distinct, ranked, strict=True))
         for sign in (1, -1):
-            ranks = [sign * rank_of[value] for value in values]
             bound = min(sign * rank for rank in other_ranks)
-            if all_kept and 2 * sum(rank < bound for rank in ranks) > len(ranks):
-                bound = _exact_bound(ranks, [sign * rank for rank in _ranks(all_kept(key))], bound)
-            edge = max((rank for rank in ranks if rank < bound), default=None)
+            if (min(ranked) if sign > 0 else -max(ranked)) >= bound:
+                continue
+            rank_of = {value: sign * rank for value, rank in zip(counts, ranked, strict=True)}
+            ranks = [rank_of[value] for value in values]
+            if len(kept) < len(rest) and 2 * sum(rank < bound for rank in ranks) > len(ranks):
+                every = [sign * rank for rank in _ranks(set(fields.column(rest, key)))]
+                bound = _exact_bound(ranks, every, bound)
+            edge = max((rank for rank in rank_of.values() if rank < bound), default=None)
             if edge is not None:
                 is_stated = any(edge <= sign * number <= bound for number in request.asked.numbers)
                 misfits = [r for r, rank in zip(picked, ranks, strict=True) if rank >= bound]
                 yield is_named or is_stated, misfits
-
-
-def _column(structure: Structure, records: Sequence[Range], key: tuple[str, int]) -> set[str]:
-    name, number = key
-    values = ([v for own, v in structure.values(record) if own == name] for record in records)
-    return {own[number - 1] for own in values if 0 < number <= len(own)}
 
 
 def _exact_bound(picked: Sequence[Decimal], kept: Sequence[Decimal], sampled: Decimal) -> Decimal:
@@ -310,15 +286,20 @@ def _rank(value: str) -> Decimal | None:
 
 
 def _without_twin(
-    picked: Sequence[Record], structure: Structure, kept: Sequence[Range]
-) -> Iterator[Record]:
+    fields: Fields, picked: Sequence[Range], kept: Sequence[Range]
+) -> Iterator[Range]:
     """A duplicate shares with some kept record a value that no other kept record has."""
-    texts = {fold(structure.source[where]).strip() for where in kept}
-    inexact = [record for record in picked if fold(record.text).strip() not in texts]
-    rest = (Record(structure, where).fields().values() for where in kept if inexact)
-    counts = Counter(fold(value).strip() for values in rest for value in set(values))
-    for record in inexact:
-        values = [fold(value).strip() for value in record.fields().values()]
+    source = fields.structure.source
+    texts = {fold(source[record]).strip() for record in kept}
+    inexact = [record for record in picked if fold(source[record]).strip() not in texts]
+    keys = dict.fromkeys(
+        key for record in (*_sample(inexact), *_sample(kept)) for key in fields.of(record)
+    )
+    rows = zip(*(fields.column(kept, key) for key in keys if inexact), strict=True)
+    counts = Counter(fold(value).strip() for values in rows for value in set(values))
+    own = zip(*(fields.column(inexact, key) for key in keys), strict=True)
+    for record, row in zip(inexact, own, strict=False):
+        values = [fold(value).strip() for value in row]
         shared = sum(len(value) for value in values if counts[value] == 1 and len(value) > 4)
         if 3 * shared < sum(map(len, values)):
             yield record

@@ -54,8 +54,11 @@ def unchanged_places(case: Case, file: FilePair) -> Iterator[tuple[Place, Change
     inside: dict[Change | None, list[Range]] = {None: [], **{move: [] for move in moves}}
     for change in changes:
         inside[change.move].append(_whole_words(change.new) if change.site else change.new.range)
-    for bulk in (fold.followers for fold in case.diff.folds):
-        inside[None] += (place.range for place in bulk.new_places if place.file is file)
+    if folds := case.diff.folds:
+        records = folds[0].followers.new
+        own = records.of_file.get(file, ())
+        folded = [row for fold in folds for row in fold.followers.news if row in own]
+        inside[None] += (place.range for place in records.places(folded))
     for move, taken in inside.items():
         start, end = (move.new if move else whole).range
         for where in (*sorted(taken), Range(end, end)):

@@ -45,6 +45,7 @@ def _screened(case: Case, file: FilePair, bulks: Sequence[Bulk]) -> Iterator[Bul
         _label_singled_out(case, file, bulks, labels)
     loose: list[tuple[Bulk, list[int]]] = []
     for bulk, columns in labels.items():
+        columns = [own for own in columns if len(set(own)) > 1 or own[0] is MISFIT]
         if not columns or len(bulk) < MIN_FOLDED:
             yield bulk
             continue
@@ -102,8 +103,7 @@ def _label_by_condition(
     for group in dict.fromkeys(map(tuple, (gone, *by_column))):
         if sum(map(len, group)) < MIN_FOLDED:
             continue
-        chosen = [records.ranges[row] for row in sorted(r for bulk in group for r in bulk.olds)]
-        odd = conditions.learn(case, request, file, chosen, are_gone=not group[0].news)
+        odd = conditions.learn(case, request, group)
         for bulk in group if odd else ():
             labels[bulk].append([records.ranges[row] in odd for row in bulk.olds])
 
@@ -117,7 +117,7 @@ def _label_singled_out(case: Case, file: FilePair, bulks: Sequence[Bulk], labels
     is_locked = "undrift:" in file.old.source.content
     for bulk in bulks:
         side, rows = (0, bulk.olds) if bulk.olds else (1, bulk.news)
-        if bulk.is_paired and not bulk.is_moved and not bulk.columns:
+        if bulk.stands_still:
             continue
         if is_locked:
             labels[bulk].append([MISFIT] * len(bulk))

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from undrift.engine.diff.bulks import Bulk
 from undrift.engine.diff.folding import Fold
 from undrift.engine.diff.followers import (
     Aspect,
@@ -29,8 +30,8 @@ def settle_folds(case: Case) -> None:
         for changes in by_aspect.values():
             _unite(case, fold, changes)
     owners = case.owners() if case.diff.bulks else {}
-    for fold, by_aspect in votes.items():
-        _hand_over(case, fold, {a: _commonest(owners, own) for a, own in by_aspect.items()})
+    heirs = {fold: {a: _commonest(owners, own) for a, own in votes[fold].items()} for fold in votes}
+    _hand_over(case, heirs)
     for bulk in case.diff.bulks:
         own = (owners[c] for c in case.diff.changes if c.main.file is bulk.file)
         if not bulk.is_checked and not all(item.kind in _WHOLESALE for item in own):
@@ -64,15 +65,23 @@ def _unite(case: Case, fold: Fold, changes: Sequence[Change]) -> None:
         case.merge([items])
 
 
-def _hand_over(case: Case, fold: Fold, heirs: dict[Aspect, Item]) -> None:
-    main = next((item for aspect, item in heirs.items() if not aspect.is_padding), None)
-    main = main or next(iter(heirs.values()))
-    edits: dict[Item, list[Edit]] = {item: [] for item in heirs.values()}
-    if len(edits) == 1:
-        edits[main] = whole_edits(case.diff, fold.followers)
-    else:
-        for aspect, edit in edits_by_aspect(case.diff, fold.followers):
-            heir = heirs.get(aspect) or heirs.get(Aspect(aspect.column, not aspect.is_padding))
-            edits[heir or main].append(edit)
-    for item, own in edits.items():
-        item.followers.append(Followers(own, fold.followers.old_places, fold.followers.new_places))
+def _hand_over(case: Case, heirs: dict[Fold, dict[Aspect, Item]]) -> None:
+    shares: dict[Item, list[Bulk]] = defaultdict(list)
+    wholes: dict[Item, list[Bulk]] = defaultdict(list)
+    edits: dict[Item, list[Edit]] = defaultdict(list)
+    for fold, by_aspect in heirs.items():
+        items = list(dict.fromkeys(by_aspect.values()))
+        for item in items:
+            shares[item].append(fold.followers)
+        if len(items) == 1:
+            wholes[items[0]].append(fold.followers)
+            continue
+        for aspect, own in edits_by_aspect(case.diff, fold.followers):
+            twin = Aspect(aspect.column, not aspect.is_padding)
+            edits[by_aspect.get(aspect) or by_aspect.get(twin) or items[0]] += own
+    for item, bulks in wholes.items():
+        edits[item] += whole_edits(case.diff, bulks)
+    for item, bulks in shares.items():
+        olds = bulks[0].old.places([row for bulk in bulks for row in bulk.olds])
+        news = bulks[0].new.places([row for bulk in bulks for row in bulk.news])
+        item.followers.append(Followers(edits[item], olds, news))

@@ -26,6 +26,8 @@ AMBIGUOUS = re.compile(r"\.(?<=\d\.)\d{3}\b")
 _DECIMAL_COMMA = re.compile(r"\d,\d\d(?![\d,.])")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 _ONLY_LETTERS = {n: " " for n in range(128) if not chr(n).isalpha() and chr(n) != "\n"}
+_PLAIN = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]{1,2})?")  # it can be read in only one way
+_NOWHERE = Range(0, 0)
 _QUOTED = re.compile(r'"[^"]*"')
 _MAX_LINE = 500
 _MAX_DIGITS = 24
@@ -127,6 +129,8 @@ class Sheet:
 
     def figure_in(self, cell: str) -> Figure | None:
         """Of a cell that stands nowhere."""
+        if _PLAIN.fullmatch(cell):
+            return Figure(Decimal(cell), _NOWHERE, 0)
         match = _CELL.fullmatch(cell)
         return self._figure(match, 0) if match else None
 
@@ -181,10 +185,9 @@ class Sheet:
 
 @cache
 def _row_pattern(delimiter: str, cells_before: int, cells_after: int) -> re.Pattern[str]:
-    """With a figure that can be read in only one way."""
     stop = re.escape(delimiter)
     cell = rf'(?:"[^"]*+"|[^{stop}"\\\n]*+)'
-    figure = r' *+"?(-?[0-9]{1,15}(?:\.[0-9]{1,2})?)"? *+'
+    figure = rf' *+"?({_PLAIN.pattern})"? *+'
     return re.compile(
         rf"(?:{cell}{stop}){{{cells_before}}}{figure}(?:{stop}{cell}){{{cells_after}}}\s*"
     )

@@ -10,21 +10,14 @@ from contextlib import closing
 
 import pytest
 
-from tests.workspace.project import DRIFT, FIX, FIXED, PRICING, REQUEST
+from tests.faults.harness import command, drift
+from tests.workspace.project import DRIFT, FIXED, PRICING, REQUEST
 from undrift.workspace import health, store
 from undrift.workspace.location import store_folder
-from undrift.workspace.terms import Origin, WorkspaceError
+from undrift.workspace.terms import WorkspaceError
 from undrift.workspace.workspace import Workspace
 
 PAGE = 4096
-
-
-def drift(project):
-    with Workspace(project.root) as workspace:
-        workspace.start_turn(REQUEST, Origin.CLI)
-        project.edit(FIX, DRIFT)
-        workspace.stop_turn()
-        return workspace.view().findings[0].id
 
 
 def store_of(project):
@@ -73,7 +66,8 @@ def test_a_damaged_store_is_set_aside_and_work_goes_on(repository, damage):
     drift(repository)
     damage(file := store_of(repository))
     damaged = file.read_bytes()
-    assert f"{file} was damaged" in repository.undrift("start", REQUEST).stderr
+    assert command(repository, "start", REQUEST).code == 0
+    assert f"{file} was damaged" in command(repository, "check").text
     assert file.read_bytes() == damaged
     with Workspace(repository.root) as workspace:
         assert "set aside" in workspace.view().unchecked[0].reason
@@ -98,16 +92,16 @@ def test_a_damaged_copy_is_never_written(repository):
     finding = drift(repository)
     with closing(sqlite3.connect(store_of(repository))) as db, db:
         db.execute("UPDATE contents SET data = ?", [zlib.compress(PRICING.upper().encode())])
-    assert "not as it was saved" in repository.undrift("revert", finding, code=1).stderr
+    assert "not as it was saved" in repository.undrift("revert", finding, code=2).stderr
     assert repository.read() == FIXED.replace(*DRIFT)
 
 
 def test_many_hooks_find_the_damage_at_once(repository):
     drift(repository)
     garbage_header(store_of(repository))
-    command = [sys.executable, "-P", "-m", "undrift", "hook", "claude-code"]
+    program = [sys.executable, "-P", "-m", "undrift", "hook", "claude-code"]
     hooks = [
-        subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) for _ in "1234"
+        subprocess.Popen(program, stdin=subprocess.PIPE, stderr=subprocess.PIPE) for _ in "1234"
     ]
     for hook in hooks:
         event = {"hook_event_name": "UserPromptSubmit", "prompt": f"Tidy {hook.pid}"}
@@ -121,19 +115,19 @@ def test_many_hooks_find_the_damage_at_once(repository):
     assert said.count(b"was damaged") == 1
     assert stores(repository) == ["store-2.sqlite", "store.sqlite"]
     assert ["set aside" in each.fault for each in health.faults(repository.root)] == [True]
-    assert "set aside" in repository.undrift("doctor", code=1).stdout
+    assert "set aside" in command(repository, "doctor").text
     with Workspace(repository.root) as workspace:
         assert len(workspace.view().turns) == len(hooks)
 
 
 def test_a_running_server_moves_on_to_the_new_store(repository):
-    drift(repository)
+    finding = drift(repository)
     with Workspace(repository.root) as server:
         old = server.view()
         with closing(sqlite3.connect(store_of(repository))) as db, db:
             db.execute("UPDATE contents SET data = x'00'")
-        repository.undrift("check", code=2)
-        repository.undrift("start", "Another request")
+        assert command(repository, "revert", finding).code == 2
+        assert command(repository, "start", "Another request").code == 0
         assert server.revision() > old.revision
         new = server.view()
     assert ([turn.request for turn in new.turns], new.findings) == (["Another request"], ())
@@ -159,8 +153,9 @@ def test_a_newer_store_keeps_every_byte(repository, is_in_log):
             db.execute("PRAGMA wal_checkpoint")
     before = files_beside(file)
     assert len(before) == (3 if is_in_log else 1)
-    for command in (["start"], ["undo"]):
-        assert "newer undrift" in repository.undrift(*command, code=2).stderr
+    for arguments in ("start", "undo", "doctor", "clean --damaged", "clean --everything"):
+        done = command(repository, *arguments.split())
+        assert done.code and "newer undrift" in done.text
     assert (files_beside(file), stores(repository)) == (before, ["store.sqlite"])
 
 

@@ -1,5 +1,4 @@
 import errno
-import os
 import shutil
 from dataclasses import replace
 
@@ -8,7 +7,7 @@ import pytest
 from tests.workspace.project import DRIFT, FIX, FIXED, MORE_DRIFT, PRICING, REQUEST
 from tests.workspace.turns import after_span, alarms, finding, revert, revert_everything, turn
 from undrift.engine.patch import Patch
-from undrift.workspace import judging
+from undrift.workspace import judging, renaming
 from undrift.workspace.terms import Author, Origin, Refused
 
 DRIFTED = FIXED.replace(*DRIFT).replace(*MORE_DRIFT)
@@ -198,14 +197,14 @@ def test_a_failed_write_puts_back_the_files_before_it(project, workspace, monkey
     with turn(workspace):
         project.write("docs/notes.txt", "Closed\n")
         project.edit(DRIFT)
-    rename = os.replace
+    swap = renaming.swap
 
-    def full_disk(source, target):
-        if target.name == "pricing.py":
+    def full_disk(folder, target, other):
+        if target == "pricing.py":
             raise OSError(errno.ENOSPC, "No space left on device")
-        rename(source, target)
+        return swap(folder, target, other)
 
-    monkeypatch.setattr(os, "replace", full_disk)
+    monkeypatch.setattr(renaming, "swap", full_disk)
     with pytest.raises(Refused, match="No space"):
         revert_everything(workspace)
     assert project.read("docs/notes.txt") == "Closed\n"

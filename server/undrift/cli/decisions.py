@@ -83,13 +83,16 @@ def rewind(options: Namespace) -> int:
     terminal = Terminal(sys.stdout)
     with Workspace(Path.cwd()) as workspace:
         workspace.refresh()
-        turns = workspace.view().turns
-        if not 1 <= options.turn <= len(turns):
+        turns = {turn.number: turn.id for turn in workspace.view().turns}
+        last = max(turns, default=0)
+        if not 1 <= options.turn <= last:
             raise Refused(
-                f"there is no turn {options.turn}: this session has {count(len(turns), 'turn')}"
+                f"there is no turn {options.turn}: this session has {count(last, 'turn')}"
             )
+        if options.turn not in turns:
+            raise Refused(f"turn {options.turn} was dropped from the store to free space")
         try:
-            plan = workspace.plan_rewind(turns[options.turn - 1].id, force=options.force)
+            plan = workspace.plan_rewind(turns[options.turn], force=options.force)
         except Conflict as conflict:
             raise Refused(f"{conflict}. With --force, that file goes back whole") from conflict
         if not options.dry_run:

@@ -6,12 +6,17 @@ import json
 import sys
 import time
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from undrift.assistants.checkup import Checkup, Connection, examine
+from undrift.assistants.checkup import Checkup, Connection, Problem, examine
 from undrift.cli.terminal import Style, Terminal, count
+from undrift.workspace import damage, health, limits
 from undrift.workspace.location import find_root
+from undrift.workspace.terms import WorkspaceError
+from undrift.workspace.workspace import Workspace
 
 _UNITS = {"day": 86400, "hour": 3600, "minute": 60}
 
@@ -22,7 +27,14 @@ def doctor_arguments(parser: ArgumentParser) -> None:
 
 def doctor(options: Namespace) -> int:
     root = find_root(Path.cwd())
+    of_store = list(_store_problems(root))
     checkup = examine(root)
+    # The record of a damaged store stands among the hooks' faults, but no hook failed.
+    records = tuple(f.fault or "" for f in health.faults(root) if f.event == damage.EVENT)
+    checkup.problems[:] = [
+        *of_store,
+        *(problem for problem in checkup.problems if not problem.message.endswith(records)),
+    ]
     if options.format == "json":
         report = {
             "schema": 1,
@@ -34,6 +46,24 @@ def doctor(options: Namespace) -> int:
     else:
         _show(Terminal(sys.stdout), root, checkup)
     return 1 if checkup.problems else 0
+
+
+def _store_problems(root: Path) -> Iterator[Problem]:
+    try:
+        bounds = limits.of_user()
+    except WorkspaceError as error:
+        bounds = None
+        yield Problem(None, str(error), "Mend or unset it. Until then the store is not tidied.")
+    # A store that cannot be opened is the checkup's to report.
+    with suppress(WorkspaceError), Workspace(root) as workspace:
+        retention = workspace.retention()
+        for notice in retention.notices():
+            yield Problem(None, notice[0].upper() + notice[1:], "See `undrift check`.")
+        if bounds and (excess := retention.excess(bounds)):
+            remedy = (
+                f"Keep or revert the findings, ignore large files, or raise {limits.SIZE_VARIABLE}."
+            )
+            yield Problem(None, excess[0].upper() + excess[1:], remedy)
 
 
 def _as_json(connection: Connection) -> dict[str, Any]:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import hashlib
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from undrift.workspace.disk import Disk
 from undrift.workspace.snapshot import MAX_COPY_BYTES, Version
 from undrift.workspace.store import Store
+from undrift.workspace.terms import WorkspaceError
 
 # A save can reach the disk after later keystrokes have been reported.
 REMEMBERED_TEXTS = 50
@@ -34,16 +36,17 @@ class Buffers:
     def share(self, path: str, text: str) -> None:
         """Let every process know this text for an editor's."""
         store, self._has_reported = self._store, True
-        store.rows(
-            """INSERT INTO unsaved (editor, path, digest, since)
-            VALUES (?, ?, ?, (SELECT coalesce(max(id), 0) FROM edits))""",
-            *(self._editor, path, _digest(text)),
-        )
-        store.rows(
-            """DELETE FROM unsaved WHERE id IN (SELECT id FROM unsaved
-            WHERE editor = ? AND path = ? ORDER BY id DESC LIMIT -1 OFFSET ?)""",
-            *(self._editor, path, REMEMBERED_TEXTS),
-        )
+        with store.writing():
+            store.rows(
+                """INSERT INTO unsaved (editor, path, digest, since)
+                VALUES (?, ?, ?, (SELECT coalesce(max(id), 0) FROM edits))""",
+                *(self._editor, path, _digest(text)),
+            )
+            store.rows(
+                """DELETE FROM unsaved WHERE id IN (SELECT id FROM unsaved
+                WHERE editor = ? AND path = ? ORDER BY id DESC LIMIT -1 OFFSET ?)""",
+                *(self._editor, path, REMEMBERED_TEXTS),
+            )
 
     def forget(self, path: str) -> None:
         with self._store.writing():
@@ -54,7 +57,8 @@ class Buffers:
 
     def forget_all(self) -> None:
         if self._has_reported:
-            self._store.rows("DELETE FROM unsaved WHERE editor = ?", self._editor)
+            with suppress(WorkspaceError), self._store.writing():  # The store must still be closed.
+                self._store.rows("DELETE FROM unsaved WHERE editor = ?", self._editor)
             self._has_reported = False
 
     def unsaved_since(self, path: str) -> int | None:

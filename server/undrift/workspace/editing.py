@@ -48,6 +48,7 @@ class Editing:
             elif new != old:
                 via = Via.BUFFER_TOOL if claim else Via.WRITE
                 self._edits.record(turn, Edit(path, author, old, new, via))
+                self._join_earlier_edits(path)
 
     def save(self, path: str, text: str) -> None:
         with self._store.writing():
@@ -68,6 +69,20 @@ class Editing:
     def _version(self, path: str, text: str, on_disk: Version) -> Version:
         data = self._buffers.as_bytes(path, text)
         return Version(self._store.save(data), on_disk.mode or NEW_FILE_MODE)
+
+    def _join_earlier_edits(self, path: str) -> None:
+        """Typing must not store a text at every pause. The last edit may yet change hands."""
+        last = self._edits.last(path)
+        edits = self._edits.of_path(path, until=last.id - 1, limit=2) if last else []
+        if len(edits) < 2:
+            return
+        one, other = edits
+        latest_start = self._store.value("SELECT max(since) FROM turns") or 0
+        is_alike = (one.turn, one.author, one.via) == (other.turn, other.author, other.via)
+        if is_alike and one.new == other.old and one.id > latest_start:
+            self._edits.correct(other, other._replace(old=one.old))
+            self._store.rows("DELETE FROM edits WHERE id = ?", one.id)
+            self._store.release(one.new.hash)
 
     def _take_back_blame(self, path: str, since: int) -> None:
         """Another process may have seen a save before the buffer's last text was reported."""

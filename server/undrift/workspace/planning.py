@@ -3,16 +3,29 @@
 from __future__ import annotations
 
 import json
+import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 
 from undrift.engine.report import Entry, Report
 from undrift.engine.text import decode
+from undrift.workspace import intents
+from undrift.workspace.intents import Unfinished
 from undrift.workspace.session import Session
 from undrift.workspace.snapshot import Version
 from undrift.workspace.standing import Standing
-from undrift.workspace.states import Current, State, carry, load, reverted
+from undrift.workspace.states import (
+    Current,
+    State,
+    carry,
+    folded,
+    is_same_file,
+    load,
+    reverted,
+    version_of,
+)
 from undrift.workspace.terms import Conflict, Refused
 from undrift.workspace.verdicts import Verdict
 from undrift.workspace.views import BufferEdit, DiskWrite, Plan
@@ -23,7 +36,7 @@ _Chosen = Mapping[str, tuple[Verdict, Entry]]
 
 def plan_revert(session: Session, ids: Iterable[str], buffers: Mapping[str, str]) -> Plan:
     chosen, current = session.find(ids), session.current(buffers)
-    plan = _revert(chosen, current)
+    plan = _revert(chosen, current, intents.unfinished(session.store))
     if chosen and not plan.writes and not plan.buffer_edits:
         raise Refused(f"{', '.join(chosen)}: the change is no longer in the text")
     return _expected(session, plan)
@@ -36,12 +49,13 @@ def plan_revert_all(session: Session, buffers: Mapping[str, str], path: str | No
         if entry.is_alarm and (path is None or any(span.path == path for span in entry.spans))
     )
     current, skipped = session.current(buffers), {}
+    unfinished = intents.unfinished(session.store)
 
     def add(chosen: _Chosen, names: list[str]) -> _Chosen:
         """As many of `names` as can join `chosen`. Halving finds the few that cannot."""
         more = {**chosen, **{name: wanted[name] for name in names}}
         try:
-            _revert(more, current)
+            _revert(more, current, unfinished)
         except Refused as refusal:
             if len(names) == 1:
                 skipped[names[0]] = str(refusal)
@@ -49,7 +63,7 @@ def plan_revert_all(session: Session, buffers: Mapping[str, str], path: str | No
             return add(add(chosen, names[: len(names) // 2]), names[len(names) // 2 :])
         return more
 
-    plan = _revert(add({}, list(wanted)), current)
+    plan = _revert(add({}, list(wanted)), current, unfinished)
     return _expected(session, replace(plan, ids=plan.ids[::-1], skipped=skipped))
 
 
@@ -69,6 +83,9 @@ def plan_rewind(session: Session, turn: int, buffers: Mapping[str, str], *, forc
     verdicts = [verdict for verdict in session.verdicts.all() if verdict.turn.id >= turn]
     if not verdicts or verdicts[0].turn.id != turn:
         raise Refused(f"this session has no turn {turn}")
+    if session.store.value("SELECT 1 FROM dropped WHERE turn > ?", turn):
+        raise Refused("the store no longer has all the turns after that one")
+    unfinished = intents.unfinished(session.store)
     draft = (_ForcedDraft if force else _Draft)(session.current(buffers))
     ids: list[str] = []
     skipped: dict[str, str] = {}
@@ -78,8 +95,9 @@ def plan_rewind(session: Session, turn: int, buffers: Mapping[str, str], *, forc
         entries = [
             e for e in (*report.findings, *report.explained) if e.revertible and e.id not in undone
         ]
-        draft.revert(report, undone, entries)
-        ids[:0] = (verdict.names[entry.id] for entry in entries)
+        names = [verdict.names[entry.id] for entry in entries]
+        draft.revert(report, undone, entries, _done_before(unfinished, names, draft))
+        ids[:0] = names
         copied = {*report.before, *report.after}
         skipped |= {file.path: file.reason for file in report.unchecked if file.path not in copied}
     plan = replace(draft.plan(dict.fromkeys(ids)), skipped=skipped, is_rewind=True)
@@ -95,9 +113,10 @@ def plan_rewind(session: Session, turn: int, buffers: Mapping[str, str], *, forc
 
 def plan_undo(session: Session, buffers: Mapping[str, str]) -> Plan:
     store = session.store
-    rows = store.rows(
-        "SELECT id, ids, files FROM reverts WHERE NOT undone ORDER BY id DESC LIMIT 1"
-    )
+    with store.writing():  # which first records a revert that was killed
+        rows = store.rows(
+            "SELECT id, ids, files FROM reverts WHERE NOT undone ORDER BY id DESC LIMIT 1"
+        )
     if not rows:
         raise Refused("there is no revert to undo")
     revert, ids, files = rows[0]
@@ -110,7 +129,7 @@ def plan_undo(session: Session, buffers: Mapping[str, str]) -> Plan:
     return _expected(session, replace(plan, undoes=revert, returns_to=turn))
 
 
-def _revert(chosen: _Chosen, current: Current) -> Plan:
+def _revert(chosen: _Chosen, current: Current, unfinished: Unfinished | None) -> Plan:
     by_turn: dict[int, list[tuple[Verdict, Entry]]] = defaultdict(list)
     for name, (verdict, entry) in chosen.items():
         _require_revertible(name, entry)
@@ -120,8 +139,28 @@ def _revert(chosen: _Chosen, current: Current) -> Plan:
     for _, pairs in sorted(by_turn.items(), reverse=True):
         verdict = pairs[0][0]
         undone = Standing(verdict.report, verdict.reverted, current).undone
-        draft.revert(verdict.report, undone, [entry for _, entry in pairs])
+        entries = [entry for _, entry in pairs]
+        done = _done_before(unfinished, (verdict.names[entry.id] for entry in entries), draft)
+        draft.revert(verdict.report, undone, entries, done)
     return draft.plan(chosen)
+
+
+def _done_before(unfinished: Unfinished | None, ids: Iterable[str], draft: _Draft) -> set[str]:
+    """The files that a try at these entries wrote before it was cut short, and that are so yet."""
+    if unfinished is None or not set(ids) <= set(unfinished.ids):
+        return set()
+    return {p for p, new in unfinished.written.items() if version_of(draft.state(p)).hash == new}
+
+
+def _require_writable(root: Path, write: DiskWrite) -> None:
+    """A rename would get past a file's permissions, so they are asked first."""
+    path, old, new = root / write.path, write.old, write.new
+    if old and new and old.data != new.data:
+        is_allowed = os.access(path, os.W_OK) if old.mode & _WRITABLE else new.mode & _WRITABLE
+        if not is_allowed:
+            raise Refused(f"{write.path} is read-only")
+    if not os.access(next(filter(os.path.isdir, path.parents)), os.W_OK):
+        raise Refused(f"{write.path} is in a read-only folder")
 
 
 def _require_revertible(name: str, entry: Entry) -> None:
@@ -143,9 +182,11 @@ class _Draft:
         self._current = current
         self._states: dict[str, State] = {}
 
-    def revert(self, report: Report, undone: set[str], entries: list[Entry]) -> None:
+    def revert(
+        self, report: Report, undone: set[str], entries: list[Entry], done: Collection[str] = ()
+    ) -> None:
         """Take back these entries of a report. Those in `undone` are gone already."""
-        paths = sorted({path for entry in entries for path in entry.patch.paths})
+        paths = sorted({path for entry in entries for path in entry.patch.paths}.difference(done))
         base = reverted(report, undone, paths)
         target = reverted(report, undone | {entry.id for entry in entries}, paths)
         for path in paths:
@@ -169,17 +210,19 @@ class _Draft:
             )
 
     def plan(self, ids: Iterable[str]) -> Plan:
-        writes, edits = [], []
+        writes, edits, root = [], [], self._current.root
+        deleted = {folded(path): path for path, new in self._states.items() if new is None}
         for path, new in sorted(self._states.items()):
             old = self._current.on_disk(path)
+            if new and (alias := deleted.get(folded(path))) and is_same_file(root, alias, path):
+                old = None  # It goes with its other spelling, so it has to be written anew.
             if path in self._current.texts:
                 if edit := self._buffer_edit(path, new):
                     edits.append(edit)
                 new = old and new and replace(old, mode=new.mode)
-            if old and new and old.data != new.data and not (old.mode | new.mode) & _WRITABLE:
-                raise Refused(f"{path} is read-only")
             if new != old:
                 writes.append(DiskWrite(path, old, new))
+                _require_writable(root, writes[-1])
         return Plan(tuple(ids), tuple(writes), tuple(edits))
 
     def _buffer_edit(self, path: str, state: State) -> BufferEdit | None:

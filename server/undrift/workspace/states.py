@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import hashlib
+import os
 import stat
+import unicodedata
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -59,12 +63,31 @@ def hold(store: Store, state: State) -> Version:
     return Version(store.hold(state.data), state.mode) if state else Version()
 
 
+def version_of(state: State) -> Version:
+    return Version(hashlib.sha256(state.data).hexdigest(), state.mode) if state else Version()
+
+
+def folded(path: str) -> str:
+    """What is left of a name on a disk that ignores case, and how accents are encoded."""
+    return unicodedata.normalize("NFD", path).casefold()
+
+
+def is_same_file(root: Path, one: str, other: str) -> bool:
+    """Whether two spellings of a name lead to one file."""
+    with suppress(OSError):
+        return folded(one) == folded(other) and os.path.samefile(root / one, root / other)
+    return False
+
+
 def read(root: Path, path: str) -> State:
     """A file on disk. Raises `Refused` for one that undrift cannot save and so must not replace."""
     disk = Disk(root)
     try:
         facts = disk.stat(path)
         if facts is None:
+            is_reachable = disk.is_real_folder(path.rpartition("/")[0])
+            if is_reachable and os.path.lexists(root / path) and not os.path.isdir(root / path):
+                raise Refused(f"{path} is a pipe, socket or device, which undrift never replaces")
             return None
         if stat.S_ISLNK(facts.st_mode):
             raise Refused(f"{path} is a symbolic link, which undrift never follows")
@@ -80,7 +103,7 @@ class Current:
 
     def __init__(self, root: Path, buffers: Buffers, texts: Mapping[str, str]) -> None:
         self.texts = texts
-        self._root, self._buffers = root, buffers
+        self.root, self._buffers = root, buffers
         self._on_disk: dict[str, State] = {}
         self._in_buffer: dict[str, State] = {}
 
@@ -93,5 +116,5 @@ class Current:
 
     def on_disk(self, path: str) -> State:
         if path not in self._on_disk:
-            self._on_disk[path] = read(self._root, path)
+            self._on_disk[path] = read(self.root, path)
         return self._on_disk[path]

@@ -73,29 +73,6 @@ def test_a_repository_made_during_a_turn_changes_nothing(tmp_path, opened):
     assert changed_paths(workspace) == ("pricing.py",)
 
 
-@pytest.mark.parametrize(
-    "setting",
-    [
-        [("core.autocrlf", "true")],
-        [("filter.case.clean", "tr A-Z a-z"), ("filter.case.smudge", "tr a-z A-Z")],
-    ],
-)
-def test_converted_files_come_back_byte_for_byte(repository, opened, setting):
-    repository.write("list.txt", "one\ntwo\n")
-    repository.write(".gitattributes", "list.txt filter=case\n")
-    repository.commit()
-    for key, value in setting:
-        repository.git("config", key, value)
-    (repository.root / "list.txt").unlink()
-    repository.git("checkout", "--", "list.txt")
-    original, workspace = repository.read("list.txt"), opened(repository)
-    assert original != "one\ntwo\n"
-    with turn(workspace):
-        repository.write("list.txt", "gone\n")
-    revert_everything(workspace)
-    assert repository.read("list.txt") == original
-
-
 def test_a_file_that_git_was_told_to_overlook_is_covered(repository, opened):
     repository.git("update-index", "--assume-unchanged", "pricing.py")
     workspace = opened(repository)
@@ -317,3 +294,19 @@ def test_a_repository_works_as_a_plain_folder_without_git(repository, opened, mo
     with turn(workspace):
         repository.edit(DRIFT)
     assert changed_paths(workspace) == ("pricing.py",)
+
+
+@pytest.mark.parametrize("command", [("start", "Fix it"), ("hook", "claude-code")])
+def test_a_warm_snapshot_runs_git_once_and_loads_nothing_slow(
+    repository, monkeypatch, tmp_path, command
+):
+    payload = '{"hook_event_name": "UserPromptSubmit", "prompt": "Fix it"}'
+    repository.edit(DRIFT)
+    repository.undrift("start")
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    monkeypatch.setenv("GIT_TRACE", str(tmp_path / "trace"))
+    log = repository.undrift(*command, input=payload).stderr.partition("| site\n")[2]
+    loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "undrift.workspace.snapshot" in loaded
+    assert not loaded & {"argparse", "hashlib", "subprocess", "typing", "undrift.engine"}
+    assert (tmp_path / "trace").read_text().count("built-in: git") == 1

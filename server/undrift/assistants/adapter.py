@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from enum import Enum, auto
-from typing import Any, NamedTuple
+
+from undrift.workspace.light import Any, NamedTuple
 
 Payload = Mapping[str, Any]  # with its own keys in snake case
 Reply = dict[str, Any]
 
+PREFIX = "undrift: "  # Some assistants echo feedback as a prompt, and this marks it.
 FEEDBACK_FLAG = "--feedback"
 FEEDBACK_HELP = "send the findings to the assistant, once per request"
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
 
-from undrift.assistants import payloads, readback, transcript
-from undrift.assistants.adapter import Adapter, Event, Payload, Reply
+from undrift.assistants import payloads
+from undrift.assistants.adapter import PREFIX, Adapter, Event, Payload, Reply
 from undrift.assistants.payloads import text
+from undrift.workspace.light import TYPE_CHECKING, NamedTuple
 from undrift.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def _prompt(call: Call, chat: Conversation) -> None:
 
 
 def _is_users(prompt: str, adapter: Adapter) -> bool:
-    return not prompt.lstrip().startswith((readback.PREFIX, *adapter.notifications))
+    return not prompt.lstrip().startswith((PREFIX, *adapter.notifications))
 
 
 def _tool(call: Call, chat: Conversation) -> None:
@@ -85,6 +85,8 @@ def _tool(call: Call, chat: Conversation) -> None:
 
 
 def _stop(call: Call, chat: Conversation, workspace: Workspace) -> Reply | None:
+    from undrift.assistants import readback, transcript
+
     payload = call.payload
     is_complete = call.event == Event.STOP and not payloads.was_cut_short(payload)
     log = text(payload, "transcript_path") if call.adapter.has_transcript else ""

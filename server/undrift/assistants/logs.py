@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+
+from undrift.workspace.light import Any
 
 # Only the last turn is wanted, and a long conversation's log runs to hundreds of megabytes.
 TAIL_BYTES = 8_000_000

@@ -7,14 +7,15 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from undrift.assistants.adapter import Adapter, Payload
 from undrift.assistants.logs import tail
+from undrift.workspace.light import Any
 
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path")
+_SNAKE_CASE = {code: f"_{chr(code).lower()}" for code in range(ord("A"), ord("Z") + 1)}
 _PATCH_KEYS = ("command", "input", "patch")
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", re.M)
+_PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$"
 
 # Copilot's camelCase payloads do not name their event. The first of these fields tells it.
 _TELLING_FIELDS = {
@@ -35,7 +36,7 @@ def parse(data: bytes) -> Payload:
         raise ValueError(f"the payload is not JSON: {error}") from error
     if not isinstance(fields, dict):
         raise ValueError("the payload is not a JSON object")
-    return {re.sub("[A-Z]", r"_\g<0>", key).lower(): value for key, value in fields.items()}
+    return {key.translate(_SNAKE_CASE): value for key, value in fields.items()}
 
 
 def text(fields: object, *names: str) -> str:
@@ -111,7 +112,7 @@ def _arguments(payload: Payload) -> object:
 
 def _named_files(arguments: object) -> Iterator[str]:
     patch = arguments if isinstance(arguments, str) else text(arguments, *_PATCH_KEYS)
-    yield from _PATCHED_FILE.findall(patch)
+    yield from re.findall(_PATCHED_FILE, patch) if "*** " in patch else ()
     yield text(arguments, *_PATH_KEYS)
     for edit in _items(arguments.get("replacements")) if isinstance(arguments, dict) else ():
         yield text(edit, *_PATH_KEYS)

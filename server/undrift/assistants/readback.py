@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from undrift.assistants.adapter import PREFIX
+from undrift.workspace.light import TYPE_CHECKING
 from undrift.workspace.masking import masked
 
 if TYPE_CHECKING:
     from undrift.engine.report import Entry
 
-PREFIX = "undrift: "  # Some assistants echo feedback as a prompt, and this marks it.
 
 # Together these keep feedback under the 10,000 characters that Claude Code takes from a hook.
 MAX_FINDINGS = 15

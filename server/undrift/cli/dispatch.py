@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-import argparse
 import io
 import os
 import sys
-from importlib import import_module
-from typing import NamedTuple, NoReturn
 
 from undrift import __version__
 from undrift.cli.terminal import Style, Terminal, safe
+from undrift.workspace.light import TYPE_CHECKING, NamedTuple
 from undrift.workspace.terms import Refused, WorkspaceError
+
+if TYPE_CHECKING:
+    from argparse import Namespace
+    from typing import NoReturn
 
 REFUSED, FAILED, INTERRUPTED = 1, 2, 130
 
@@ -52,8 +54,7 @@ def dispatch(arguments: list[str]) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        options = _parse(arguments or ["--help"])
-        code: int = options.act(options)
+        code = _act(arguments or ["--help"])
         sys.stdout.flush()
     except BrokenPipeError:
         # Python flushes stdout once more as it exits.
@@ -64,6 +65,17 @@ def dispatch(arguments: list[str]) -> int:
     except Exception as error:
         return _report(error)
     return code
+
+
+def _act(arguments: list[str]) -> int:
+    name, *rest = arguments
+    # A plain `start` has nothing to parse, and argparse takes as long as all its work.
+    if name == "start" and len(rest) <= 1 and not "".join(rest).startswith("-"):
+        from undrift.cli.turns import start_with
+
+        return start_with(*rest)
+    options = _parse(arguments)
+    return int(options.act(options))
 
 
 def _report(error: Exception) -> int:
@@ -81,13 +93,15 @@ def _report(error: Exception) -> int:
     return REFUSED if isinstance(error, Refused) else FAILED
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        super().error(safe(message))
+def _parse(arguments: list[str]) -> Namespace:
+    import argparse
+    from importlib import import_module
 
+    class Parser(argparse.ArgumentParser):
+        def error(self, message: str) -> NoReturn:
+            super().error(safe(message))
 
-def _parse(arguments: list[str]) -> argparse.Namespace:
-    parser = _Parser(
+    parser = Parser(
         prog="undrift",
         description="Shows what an AI assistant changed that nobody asked for, and takes it back.",
         epilog="New here? Try `undrift demo`.",

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import signal
-import subprocess
 import sys
-from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from undrift.assistants.aider import find_request
 from undrift.cli.terminal import Style, Terminal
+from undrift.workspace.light import TYPE_CHECKING
 from undrift.workspace.terms import Origin
 from undrift.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
 
 # As shells report them.
 NOT_EXECUTABLE, NOT_FOUND, KILLED_BY_SIGNAL = 126, 127, 128
@@ -22,13 +22,19 @@ def start_arguments(parser: ArgumentParser) -> None:
 
 
 def start(options: Namespace) -> int:
+    return start_with(options.request)
+
+
+def start_with(request: str | None = None) -> int:
     with Workspace(Path.cwd()) as workspace:
-        _start(workspace, options.request, Origin.CLI)
+        _start(workspace, request, Origin.CLI)
     Terminal(sys.stdout).line(f"Started a turn in {workspace.root}. `undrift stop` ends it.")
     return 0
 
 
 def stop(_: Namespace) -> int:
+    from undrift.assistants.aider import find_request
+
     terminal = Terminal(sys.stdout)
     with Workspace(Path.cwd(), find_request=find_request) as workspace:
         if workspace.stop_turn() is None:
@@ -45,6 +51,8 @@ def run_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    from undrift.assistants.aider import find_request
+
     if not options.command:
         options.usage_error("run needs a command: undrift run [REQUEST] -- COMMAND...")
     terminal = Terminal(sys.stderr)  # Stdout is the command's.
@@ -65,8 +73,8 @@ def run(options: Namespace) -> int:
 def _start(workspace: Workspace, request: str | None, origin: Origin) -> int:
     terminal = Terminal(sys.stderr)
 
-    def progress(waiting: int) -> None:
-        terminal.status(f"Taking a snapshot: {waiting:,} files to copy")
+    def progress(done: int) -> None:
+        terminal.status(f"Taking a snapshot: {done:,} files")
 
     try:
         if not workspace.has_snapshot():
@@ -80,6 +88,9 @@ def _start(workspace: Workspace, request: str | None, origin: Origin) -> int:
 
 
 def _run(command: list[str]) -> int:
+    import signal
+    import subprocess
+
     # The terminal sends Ctrl-C to the command too, and an interactive one may carry on.
     interrupt = signal.signal(signal.SIGINT, lambda *_: None)
     terminate = signal.getsignal(signal.SIGTERM)

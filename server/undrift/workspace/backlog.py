@@ -26,7 +26,7 @@ SILENCE_SECONDS = 20
 _WAITING = "FROM overlay WHERE hash > '!waiting' AND hash < '!waitinh'"
 _WORKED_AT = "backlog_worked_at"
 
-Progress = Callable[[int], None]  # given the number of files that are known to be waiting
+Progress = Callable[[int], None]  # given the number of files that are done
 
 
 class Backlog:
@@ -37,13 +37,19 @@ class Backlog:
         return bool(self._late() or self._store.value(f"SELECT 1 {_WAITING} LIMIT 1"))
 
     def finish(self, progress: Progress | None = None) -> None:
+        if not self.exists():
+            return
+        store, disk = self._store, Disk(self._root)
+        # Only settled files are copied here, and a hook may put off more of them at any time.
+        copier = Copier(disk, store, now=sys.maxsize)
+        done = store.value("SELECT count(*) FROM overlay") - store.value(
+            f"SELECT count(*) {_WAITING}"
+        )
         while self.exists():
             if progress:
-                progress(self._store.value(f"SELECT count(*) {_WAITING}"))
-            if late := self._late():
-                self._list(late)
-            else:
-                self._copy()
+                progress(done)
+            late = self._late()
+            done += self._list(late, disk, copier) if late else self._copy(disk, copier)
 
     def hand_over(self) -> None:
         """Have another process finish it, unless one is at work."""
@@ -56,53 +62,55 @@ class Backlog:
     def _late(self) -> list[str]:
         return [folder for folder, cause in self._snapshot.gaps().items() if cause == LATE]
 
-    def _list(self, late: list[str]) -> None:
-        store, snapshot, disk = self._store, self._snapshot, Disk(self._root)
-        # Only what is older than the snapshot can be taken for a part of it.
-        begun = store.get("first_seen_at")
-        copier, looks = Copier(disk, store, begun), dict[str, Look]()
+    def _list(self, late: list[str], disk: Disk, copier: Copier) -> int:
+        store, snapshot, looks = self._store, self._snapshot, dict[str, Look]()
+        begun, deadline = store.get("first_seen_at"), time.monotonic() + STEP_SECONDS
         room = listing.MAX_FILES - store.value("SELECT count(*) FROM overlay")
-        walk = Listing(self._root, room=room, deadline=time.monotonic() + STEP_SECONDS)
+        walk = Listing(self._root, room=room, deadline=deadline)
         for path in walk.under(late):
             looks[path] = Version("!unseen"), ""
             with suppress(OSError):
                 if (facts := disk.stat(path)) is None:
                     del looks[path]
-                elif changed_at(facts) < begun:
-                    looks[path] = copier.put_off(path, facts)
+                elif changed_at(facts) < begun:  # or else it may not be as the snapshot had it
+                    is_over = copier.is_batch_full or time.monotonic() > deadline
+                    look = (copier.put_off if is_over else copier.look)(path, facts)
+                    looks[path] = look if look[1] == signature_of(facts) else looks[path]
         with store.writing():
+            copier.flush()
             if set(late) != set(self._late()):
-                return  # Someone else was quicker.
+                return 0  # Someone else was quicker.
             rows = [(path, *version, signature) for path, (version, signature) in looks.items()]
             store.each("INSERT OR IGNORE INTO overlay VALUES (?, ?, ?, ?)", rows)
             gaps = {folder: cause for folder, cause in snapshot.gaps().items() if cause != LATE}
             snapshot.keep("gaps", gaps | walk.gaps)
             snapshot.keep("left_out", sorted({*snapshot.kept("left_out"), *walk.left_out}))
             self._note_work()
+        return sum(version.cause != "waiting" for version, _ in looks.values())
 
-    def _copy(self) -> None:
-        store, disk = self._store, Disk(self._root)
-        copier, deadline = Copier(disk, store, time.time_ns()), time.monotonic() + STEP_SECONDS
-        sql = f"SELECT path, hash, mode, signature {_WAITING} LIMIT {STEP_FILES}"
-        rows, copied = [], {}
-        for path, digest, mode, signature in store.rows(sql):
+    def _copy(self, disk: Disk, copier: Copier) -> int:
+        store, rows, copied = self._store, [], {}
+        # They were put in by urgency.
+        chosen = f"SELECT rowid {_WAITING} ORDER BY rowid LIMIT {STEP_FILES}"
+        waiting = store.rows(f"SELECT * FROM overlay WHERE rowid IN ({chosen}) ORDER BY rowid")
+        deadline = time.monotonic() + STEP_SECONDS
+        for path, digest, mode, signature in waiting:
             look = Version(f"!overtaken {signature}", mode), ""
             with suppress(OSError):
                 if signature_of(facts := disk.stat(path)) == signature:
                     read = copier.look(path, facts)
-                    # It may have been written while it was read.
-                    look = read if signature_of(disk.stat(path)) == signature else look
+                    look = read if read[1] == signature else look
             copied[path] = Version(digest, mode), look[0]
             rows.append((look[0].hash, look[1], path, digest))
             if copier.is_batch_full or time.monotonic() > deadline:
                 break
         with store.writing():
             copier.flush()
-            store.each(
-                "UPDATE overlay SET hash = ?, signature = ? WHERE path = ? AND hash = ?", rows
-            )
+            sql = "UPDATE overlay SET hash = ?, signature = ? WHERE path = ? AND hash = ?"
+            store.each(sql, rows)
             complete(store, copied)
             self._note_work()
+        return len(rows)
 
     def _note_work(self) -> None:
         self._store.set(_WORKED_AT, time.time() if self.exists() else None)

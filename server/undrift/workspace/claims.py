@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import time
 from collections.abc import Collection
-from typing import NamedTuple
 
+from undrift.workspace.light import NamedTuple
 from undrift.workspace.store import Store
 
 # A tool that is denied or cancelled never reports its end.

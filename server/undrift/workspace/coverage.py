@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from undrift.workspace.copying import MAX_TOTAL_BYTES
+from undrift.workspace.light import TYPE_CHECKING
 from undrift.workspace.listing import MAX_FILES
 from undrift.workspace.store import Store
-from undrift.workspace.unlisted import CROWDED, LATE, PRUNED, outline
+from undrift.workspace.unlisted import CROWDED, LATE, outline
 
 if TYPE_CHECKING:
     from undrift.workspace.views import SessionView, TurnView
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 _REASONS = {
     CROWDED: f"files here were left out, since undrift watches {MAX_FILES:,} beside git's",
     LATE: "the first snapshot had not yet listed all files here, so a deletion may be missed",
-    PRUNED: "git pruned the commit that this turn began with, so a deletion may be missed",
 }
 
 

@@ -31,25 +31,26 @@ class Disk:
 
     def read(self, path: str, facts: os.stat_result) -> bytes:
         """A file's bytes, or a link's target."""
+        return self.read_with_facts(path, facts)[0]
+
+    def read_with_facts(self, path: str, facts: os.stat_result) -> tuple[bytes, os.stat_result]:
+        """The same, and the file's facts once it has been read."""
         location = self._root + path
         if stat.S_ISLNK(facts.st_mode):
-            return os.fsencode(os.readlink(location))
+            return os.fsencode(os.readlink(location)), facts
         descriptor = os.open(location, _READ)
         try:
-            # Since `stat`, a device may have taken its place, or a link that of its folder.
+            data = os.read(descriptor, facts.st_size + 1)
             opened = os.fstat(descriptor)
-            if (opened.st_ino, opened.st_dev) != (facts.st_ino, facts.st_dev):
+            # Since `stat`, a device may have taken its place, or a link that of its folder.
+            if not (stat.S_ISREG(opened.st_mode) and os.path.samestat(opened, facts)):
                 self._real = {"": True}
-                now = self.stat(path)
-                if now is None or not os.path.samestat(now, opened):
+                if not ((now := self.stat(path)) and os.path.samestat(now, opened)):
                     raise OSError(errno.EBUSY, "it was replaced while it was read", location)
-            elif not stat.S_ISREG(opened.st_mode):
-                raise OSError(errno.EBUSY, "it is no longer a regular file", location)
-            data = os.read(descriptor, opened.st_size + 1)
-            if len(data) == opened.st_size:
-                return data
-            with open(descriptor, "rb", closefd=False) as file:
-                return data + file.read()
+            if len(data) != opened.st_size:
+                with open(descriptor, "rb", closefd=False) as file:
+                    data += file.read()
+            return data, opened
         finally:
             os.close(descriptor)
 

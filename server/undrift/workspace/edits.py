@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import time
 from enum import StrEnum
-from typing import NamedTuple
 
+from undrift.workspace.light import NamedTuple
 from undrift.workspace.snapshot import Version
 from undrift.workspace.store import Store
 from undrift.workspace.terms import Author, Origin

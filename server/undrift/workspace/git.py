@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-import subprocess
 import threading
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
-from typing import NamedTuple, TypeVar
 
+from undrift.workspace.light import TYPE_CHECKING, NamedTuple, output_of
 from undrift.workspace.terms import WorkspaceError
 
 SUBMODULE = 0o160000
@@ -25,10 +24,13 @@ _SETTINGS = ("core.fsmonitor=false", "core.trustctime=true", "core.checkStat=def
 _NO_LFS = ("filter.lfs.process=", "filter.lfs.clean=", "filter.lfs.required=false")
 _REWRITING = {"filter", "ident", "working-tree-encoding"}
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1, "!": 1}
-_HUNK = re.compile(rb"^@@ \S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
-_SCISSORS = re.compile(rb"^\S+ -{24} >8 -{24}\r?$", re.MULTILINE)
+_HUNK = rb"(?m)^@@ \S+ \+(\d+)(?:,(\d+))? @@"
+_SCISSORS = rb"(?m)^\S+ -{24} >8 -{24}\r?$"
 
-_T = TypeVar("_T")
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    _T = TypeVar("_T")
 
 
 class GitError(WorkspaceError):
@@ -96,19 +98,20 @@ def run(
     if index:
         environment["GIT_INDEX_FILE"] = os.path.abspath(index)
     options = (part for setting in (*_SETTINGS, *settings) for part in ("-c", setting))
-    command = ["git", *options, *arguments]
+    command = ["git", "-C", os.fspath(root), *options, *arguments]
     try:
-        done = subprocess.run(command, cwd=root, env=environment, input=stdin, capture_output=True)
+        code, output, errors = output_of(command, environment, stdin)
     except OSError as error:
         raise GitError(f"cannot run git: {error.strerror}") from error
-    if done.returncode not in (0, allow):
-        raise GitError(f"git {arguments[0]} failed: {os.fsdecode(done.stderr).strip()}")
-    return done.stdout
+    if code not in (0, allow):
+        raise GitError(f"git {arguments[0]} failed: {os.fsdecode(errors).strip()}")
+    return output
 
 
 def meanwhile(query: Callable[..., _T], *arguments: object) -> Callable[[], _T]:
     """Start one of the queries below. The result waits for its answer."""
-    answers, errors = list[_T](), list[BaseException]()
+    answers: list[_T] = []
+    errors: list[BaseException] = []
 
     def ask() -> None:
         try:
@@ -182,7 +185,7 @@ def commits_since(root: Path, commit: str) -> list[Commit]:
 
 def drafted_message(root: Path, draft: bytes) -> str:
     """What a commit-msg hook is given, less git's comments, a verbose diff and the trailers."""
-    draft = run(root, "stripspace", "--strip-comments", stdin=_SCISSORS.split(draft)[0])
+    draft = run(root, "stripspace", "--strip-comments", stdin=re.split(_SCISSORS, draft)[0])
     has_trailers = run(root, "interpret-trailers", "--parse", "--no-divider", stdin=draft)
     message = draft.decode(errors="replace").strip()
     return message.rpartition("\n\n")[0] if has_trailers else message
@@ -193,12 +196,9 @@ def staged(root: Path) -> dict[str, TreeEntry | None]:
     arguments = ("diff", "--cached", "--raw", "-z", "--no-renames", "--no-abbrev")
     fields = _names(run(root, *arguments, index=_commit_index()))
     found = {path: facts.split() for facts, path in zip(fields[::2], fields[1::2], strict=True)}
-    request = "".join(f"{facts[3]}\n" for facts in found.values()).encode()
-    sizes = run(root, "cat-file", "--batch-check=%(objectsize)", stdin=request).splitlines()
+    sizes = _sizes(root, (facts[3] for facts in found.values()))
     return {
-        path: TreeEntry(int(mode, 8), blob, int(size) if size.isdigit() else -1)
-        if int(mode, 8)
-        else None
+        path: TreeEntry(int(mode, 8), blob, size) if int(mode, 8) else None
         for (path, (_, mode, _, blob, _)), size in zip(found.items(), sizes, strict=True)
     }
 
@@ -215,7 +215,7 @@ def staged_lines(root: Path, path: str) -> list[range]:
         "--no-textconv",
     )
     output = run(root, *arguments, "--", path, index=_commit_index())
-    hunks = ((int(start), int(size or 1)) for start, size in _HUNK.findall(output))
+    hunks = ((int(start), int(size or 1)) for start, size in re.findall(_HUNK, output))
     return [range(start, start + (size or 2)) for start, size in hunks]
 
 
@@ -259,13 +259,31 @@ def entries(root: Path, tree: str, paths: Collection[str] | None = None) -> dict
     """The files and submodules of a tree: all, or at least those among `paths`."""
     if paths is not None and not paths:
         return {}
-    chosen = paths if paths and len(paths) <= MAX_PATH_ARGUMENTS else ()
+    if paths and len(paths) > MAX_PATH_ARGUMENTS:
+        return entries_among(root, listing(root, tree), paths)
+    return entries_in(listing(root, tree, "-l", "--", *(paths or ())))
+
+
+def listing(root: Path, tree: str, *options: str) -> bytes:
+    """All of a tree, for `entries_in`. With `-l` it has sizes, for which git opens every blob."""
+    return run(root, "ls-tree", "-r", "-z", tree, *options)
+
+
+def entries_in(listing: bytes) -> dict[str, TreeEntry]:
     found = {}
-    for line in _names(run(root, "ls-tree", "-r", "-l", "-z", tree, "--", *chosen)):
-        facts, path = line.split("\t", 1)
-        mode, _, blob, size = facts.split()
-        found[path] = TreeEntry(int(mode, 8), blob, int(size) if size.isdigit() else -1)
+    for line in _names(listing):
+        facts, _, path = line.partition("\t")
+        mode, _, blob, *size = facts.split()
+        found[path] = TreeEntry(int(mode, 8), blob, _size(size[0]) if size else -1)
     return found
+
+
+def entries_among(root: Path, listing: bytes, paths: Iterable[str]) -> dict[str, TreeEntry]:
+    """These files of a listing, each with its size if git still has it."""
+    listed = entries_in(listing)
+    found = {path: listed[path] for path in paths if path in listed}
+    sizes = _sizes(root, (entry.blob for entry in found.values()))
+    return {p: e._replace(size=size) for (p, e), size in zip(found.items(), sizes, strict=True)}
 
 
 def blobs(root: Path, ids: Iterable[str]) -> dict[str, bytes]:
@@ -339,6 +357,16 @@ def exclude_file(root: Path) -> Path:
 def search(root: Path, text: str) -> list[str]:
     """The text files, tracked or not, that contain `text`."""
     return _names(run(root, "grep", "-l", "-z", "-I", "-F", "--untracked", "-e", text, allow=1))
+
+
+def _sizes(root: Path, blobs: Iterable[str]) -> list[int]:
+    request = "".join(f"{blob}\n" for blob in blobs).encode()
+    output = run(root, "cat-file", "--batch-check=%(objectsize)", stdin=request)
+    return list(map(_size, output.decode().splitlines()))
+
+
+def _size(text: str) -> int:
+    return int(text) if text.isdigit() else -1
 
 
 def _line_in(file: Path) -> str:

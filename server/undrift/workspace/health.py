@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from undrift.workspace import location
+from undrift.workspace.light import NamedTuple, sha256
 from undrift.workspace.terms import WorkspaceError
 
 MAX_FAULT_LENGTH = 500
@@ -28,20 +27,20 @@ class Firing(NamedTuple):
 def record(folder: Path | None, assistant: str, event: str, fault: str | None = None) -> None:
     """Note a hook's run in `folder`, or else in the current one. This never raises."""
     with suppress(OSError, ValueError):
-        place = _place(folder)
+        place, common = _place(folder), _common_place()
         for private in (place.parent, place):
             private.mkdir(mode=0o700, parents=True, exist_ok=True)
         summary = None if fault is None else " ".join(fault.split())[:MAX_FAULT_LENGTH]
         firing = Firing(assistant, event, time.time(), summary)
         temporary = place / f"writing-{os.getpid()}"
-        temporary.touch(0o600)
-        temporary.write_text(json.dumps(firing._asdict()), "ascii")
+        with open(os.open(temporary, os.O_CREAT | os.O_WRONLY | os.O_TRUNC, 0o600), "wb") as file:
+            file.write(json.dumps(firing._asdict()).encode())
         os.replace(temporary, _file(place, assistant, event))
         if fault is None and event:
-            for each in (place, _common_place()):
+            for each in (place, common):
                 _file(each, assistant, "").unlink(missing_ok=True)
-            if place != _common_place():
-                _file(_common_place(), assistant, event).unlink(missing_ok=True)
+            if place != common:
+                _file(common, assistant, event).unlink(missing_ok=True)
 
 
 def firings(folder: Path) -> list[Firing]:
@@ -85,5 +84,5 @@ def _common_place() -> Path:
 
 
 def _file(place: Path, assistant: str, event: str) -> Path:
-    digest = hashlib.sha256(json.dumps([assistant, event]).encode()).hexdigest()
+    digest = sha256(json.dumps([assistant, event]).encode())
     return place / f"{_PREFIX}{digest[:12]}.json"

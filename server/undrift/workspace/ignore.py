@@ -21,6 +21,7 @@ _TOOL_FOLDERS = {
     *(".tox", ".nox", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis"),
 }
 _SCRATCH_SUFFIXES = (TEMPORARY_SUFFIX, ".swp", ".swo", ".swx", "~", ".DS_Store")
+_CLUTTER_MARKS = (*_TOOL_FOLDERS, *_SCRATCH_SUFFIXES, ".#")
 _CONFIG_SUFFIXES = (
     *(".env", ".envrc", ".npmrc", ".toml", ".yaml", ".yml"),
     *(".ini", ".cfg", ".conf", ".properties", ".tfvars"),
@@ -85,13 +86,11 @@ class IgnoreRules:
             return [], []  # Files seen here before are still looked for, one by one.
         if f"{folder}.gitignore" not in paths and f"{folder}.git/" not in paths:
             self._specs[folder] = None
-        files, folders = list[str](), list[str]()
-        for path in paths:
-            if path not in known and self._excludes(path):
-                self.left_out.add(path)
-            else:
-                (folders if path[-1] == "/" else files).append(path)
-        return files, folders
+        new = [path for path in paths if path not in known]
+        if self._may_exclude(folder, new) and (excluded := set(filter(self._excludes, new))):
+            self.left_out |= excluded
+            paths = [path for path in paths if path not in excluded]
+        return [path for path in paths if path[-1] != "/"], [p for p in paths if p[-1] == "/"]
 
     def hides_from_watcher(self, path: str, *, is_folder: bool) -> bool:
         steps = steps_to(f"{path}/" if is_folder else path)
@@ -108,6 +107,15 @@ class IgnoreRules:
                         paths.add(path)
                         path = path[: path.rfind("/", 0, -1) + 1]
         return frozenset(paths)
+
+    def _may_exclude(self, folder: str, paths: list[str]) -> bool:
+        """One look at all the paths in a folder, which clears most folders."""
+        text = "\n".join(paths)
+        return bool(text) and (
+            any(mark in text for mark in _CLUTTER_MARKS)
+            or bool(self._state and self._state in text)
+            or any(spec.may_match(text) for _, spec in self._specs_over(folder))
+        )
 
     def _excludes(self, path: str) -> bool:
         if self.is_clutter(path):
@@ -158,8 +166,8 @@ class _Spec:
         # a path that a rule matches has the rule's longest run of plain characters in it.
         rules_only = (line for line in lines if line.strip() and not line.startswith("#"))
         runs = (max(re.split(_NOT_PLAIN, line), key=len) for line in rules_only)
-        self._may_match = re.compile("|".join(map(re.escape, runs))).search
+        self.may_match = re.compile("|".join(map(re.escape, runs))).search
 
     def ignores(self, path: str) -> bool | None:
         """None if no rule speaks of it."""
-        return self._spec.check_file(path).include if self._may_match(path) else None
+        return self._spec.check_file(path).include if self.may_match(path) else None

@@ -5,12 +5,11 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
 
-from undrift.workspace.buffers import Buffers
 from undrift.workspace.checks.schedule import Schedule
 from undrift.workspace.claims import Claims
 from undrift.workspace.edits import Edit, Edits, Via
+from undrift.workspace.light import TYPE_CHECKING
 from undrift.workspace.repository import Doings, Repository
 from undrift.workspace.snapshot import Change, Snapshot, Version
 from undrift.workspace.store import Store
@@ -19,6 +18,7 @@ from undrift.workspace.turns import Turn, Turns
 
 if TYPE_CHECKING:
     from undrift.engine.context import Selection
+    from undrift.workspace.buffers import Buffers
 
 # How long after a save, or before it, a change of layout is taken for the formatter's.
 FORMATTER_SECONDS = 3
@@ -33,7 +33,7 @@ class Journal:
         self,
         store: Store,
         snapshot: Snapshot,
-        buffers: Buffers,
+        buffers: Callable[[], Buffers],
         repository: Repository,
         checks: Schedule,
         request_since: Callable[[float], str | None],
@@ -186,7 +186,8 @@ class Journal:
         if not new.hash or new.obstacle or new.hash == change.old.hash:
             return False
         # An assistant's edit to the buffer was recorded when it was made. Saving adds nothing.
-        if self._buffers.held(change.path, new.hash):
+        is_edited = self._store.value("SELECT 1 FROM unsaved WHERE path = ?", change.path)
+        if is_edited and self._buffers().held(change.path, new.hash):
             return True
         last = self.edits.last(change.path)
         follows_save = (

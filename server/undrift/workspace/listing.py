@@ -6,11 +6,11 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from undrift.workspace import git
 from undrift.workspace.disk import Disk
 from undrift.workspace.ignore import IgnoreRules, steps_to
+from undrift.workspace.light import NamedTuple
 from undrift.workspace.unlisted import CROWDED, LATE
 
 # That git does not hold. Each costs a `stat` before every prompt, about a second for this many.

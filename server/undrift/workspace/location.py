@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import sys
 from pathlib import Path
 
+from undrift.workspace.light import sha256
 from undrift.workspace.terms import WorkspaceError
 
 
@@ -42,7 +42,7 @@ def state_folder() -> Path:
 
 
 def store_folder(root: Path) -> Path:
-    digest = hashlib.sha256(os.fsencode(os.path.normcase(root))).hexdigest()
+    digest = sha256(os.fsencode(os.path.normcase(root)))
     return state_folder() / "workspaces" / digest[:20]
 
 

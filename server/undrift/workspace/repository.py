@@ -6,10 +6,10 @@ import json
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from undrift.workspace import git, location
 from undrift.workspace.disk import Disk
+from undrift.workspace.light import NamedTuple
 from undrift.workspace.snapshot import Change
 from undrift.workspace.store import Store
 

@@ -8,16 +8,16 @@ import time
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from undrift.workspace import git, listing, location
 from undrift.workspace.copying import SMALL_FILE_BYTES, Copier, Look
 from undrift.workspace.disk import Disk
 from undrift.workspace.ignore import steps_to
+from undrift.workspace.light import Any
 from undrift.workspace.listing import Listing
 from undrift.workspace.store import Store
 from undrift.workspace.tree import Survey, Tree
-from undrift.workspace.unlisted import LATE, PRUNED
+from undrift.workspace.unlisted import LATE
 from undrift.workspace.version import MAX_COPY_BYTES, NEW_FILE_MODE, Change, Version, signature_of
 
 __all__ = ["MAX_COPY_BYTES", "NEW_FILE_MODE", "Change", "Snapshot", "Version"]
@@ -25,7 +25,7 @@ __all__ = ["MAX_COPY_BYTES", "NEW_FILE_MODE", "Change", "Snapshot", "Version"]
 # An update holds the store's lock, for which a tool's hook waits 5 seconds. What takes longer than
 # these is left to the `Backlog`.
 FIRST_LISTING_SECONDS = 1.0
-COPYING_SECONDS = 1.5
+COPYING_SECONDS = 2.0
 # File times come from a coarser clock than the system's.
 FILE_CLOCK_LAG_NS = 10**7
 
@@ -39,16 +39,15 @@ class Snapshot:
     def update(self, suspects: Iterable[str] = ()) -> list[Change]:
         """Catch up with the disk and say what changed. `suspects` are read whatever their time."""
         store, disk, now = self._store, Disk(self._root), time.time_ns()
-        last_seen, old_tree = store.get("seen_at"), store.get("tree")
+        last_seen = store.get("seen_at")
+        index_mark, status = self.tree.index_mark(), self._status()
+        survey = self.tree.follow(status.commit if status else None, index_mark, disk, now)
         deadline = float("inf")
         if last_seen is None:
             location.remember(self._root)
             store.set("first_seen_at", now)
-        index_mark, status = self.tree.index_mark(), self._status()
-        survey = self.tree.follow(status.commit if status else None, index_mark, disk, now)
-        if last_seen is None:
             deadline = time.monotonic() + FIRST_LISTING_SECONDS
-        known = dict(store.rows("SELECT path, signature FROM overlay"))
+        known = self._signatures()
         late = {folder for folder, cause in self.gaps().items() if cause == LATE}
         room = listing.MAX_FILES - len(known)
         walk = Listing(self._root, known, room=room, deadline=deadline, late=late)
@@ -58,12 +57,12 @@ class Snapshot:
         looks = scan.copy(Copier(disk, store, now))
         changes = []
         if last_seen:
-            changes = self._compare(looks, known.keys(), listed, old_tree, survey)
+            changes = self._compare(looks, known.keys(), listed, survey)
             changes = self._uncover(changes, known.keys(), walk.left_out, disk)
         self.note_all(looks)
-        self._trim(survey, looks, listed, has_moved=survey.tree != old_tree)
+        self._trim(survey, looks, listed)
         self.keep("left_out", sorted(walk.left_out))
-        self.keep("gaps", walk.gaps | ({"": PRUNED} if survey.has_lost_tree else {}))
+        self.keep("gaps", walk.gaps)
         self.keep("dirty", sorted(listed) if status else [])
         store.set("seen_at", now)
         return changes
@@ -102,6 +101,12 @@ class Snapshot:
         if (text := json.dumps(value)) != self._store.get(key):
             self._store.set(key, text)
 
+    def _signatures(self) -> dict[str, str]:
+        # The plus keeps Python from decoding each name. Only those that are no text need that.
+        sql = "SELECT {}, signature FROM overlay WHERE typeof(path) = ?"
+        rows = self._store.rows(sql.format("+path"), "text")
+        return dict(rows + self._store.rows(sql.format("path") + " AND path >= x''", "blob"))
+
     def _last_look(self, path: str) -> Look | None:
         rows = self._store.rows("SELECT hash, mode, signature FROM overlay WHERE path = ?", path)
         return (Version(*rows[0][:2]), rows[0][2]) if rows else None
@@ -111,13 +116,12 @@ class Snapshot:
         looks: Mapping[str, Look],
         known: Collection[str],
         listed: set[str],
-        old_tree: str | None,
         survey: Survey,
     ) -> list[Change]:
         unread = (path for path in survey.moved if path not in known and path in survey.exact)
         new = {path: survey.exact[path] for path in unread}
         new |= {path: version for path, (version, _) in looks.items()}
-        old = self.tree.versions(old_tree, [path for path in new if path not in known])
+        old = self.tree.versions(survey.old_tree, new.keys() - known, survey.lost)
         # A version that git has and one that the store has can only be compared by their bytes.
         copies = self.tree.copies(old[path] for path in old if path in looks and new[path].hash)
         dirty = set(self.kept("dirty")) if new else set()
@@ -130,7 +134,11 @@ class Snapshot:
                 completed[path] = was, new[path]
             elif (was := copies.get(was, was) if path in looks else was) != new[path]:
                 is_clean = path not in listed or path in survey.smudged
-                is_gits = is_clean and (path in survey.moved or path not in known)
+                # A sparse checkout adds and removes files while HEAD stays.
+                is_placed = path in (survey.exact if new[path].hash else survey.watched)
+                is_gits = is_clean and (
+                    path in survey.moved or path not in known or (is_placed and path not in dirty)
+                )
                 changes.append(Change(path, was, new[path], is_gits, path in dirty))
         complete(self._store, completed)
         return changes
@@ -141,8 +149,7 @@ class Snapshot:
         """A file that only comes into view was not created, so no revert may delete it."""
         if not changes:
             return changes
-        were_left_out, gaps = set(self.kept("left_out")), self.gaps()
-        unlisted = {folder for folder, cause in gaps.items() if cause != PRUNED}
+        were_left_out, unlisted = set(self.kept("left_out")), self.gaps().keys()
         has_vanished = any(not os.path.lexists(self._root / p) for p in were_left_out - left_out)
         deleted = self.tree.copies(c.old for c in changes if has_vanished and not c.new.hash)
         renamed = {version.hash for version in deleted.values()}
@@ -177,11 +184,10 @@ class Snapshot:
                 raise  # The snapshot leans on git, so going on without it would hide changes.
             return None
 
-    def _trim(
-        self, survey: Survey, looks: Mapping[str, Look], listed: set[str], *, has_moved: bool
-    ) -> None:
+    def _trim(self, survey: Survey, looks: Mapping[str, Look], listed: set[str]) -> None:
         """Drop from the overlay what the tree now holds exactly."""
         store, sql = self._store, "DELETE FROM overlay WHERE path = ?"
+        has_moved = survey.tree != survey.old_tree
         if not survey.tree:
             store.each(sql, [(path,) for path, (version, _) in looks.items() if not version.hash])
         elif has_moved or survey.exact:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import sqlite3
 import threading
@@ -11,9 +10,9 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from undrift.workspace import store_files
+from undrift.workspace.light import Any, sha256
 from undrift.workspace.schema import MIGRATIONS
 from undrift.workspace.terms import WorkspaceError
 
@@ -21,6 +20,8 @@ from undrift.workspace.terms import WorkspaceError
 LOCK_WAIT_SECONDS = 20
 # SQLite's log is cut back to this after a large transaction. It is the size of a usual full one.
 MAX_IDLE_LOG_BYTES = 4 * 1024 * 1024
+# Holds the indexes of 50,000 files, which would otherwise be written again for each one.
+BULK_CACHE_KILOBYTES = 24 * 1024
 # A new store's revisions start this far above the last one's, to which a process may still write.
 REVISION_LEAP = 1000
 # A file of this name stands beside the store while a revert writes. See `intents`.
@@ -131,7 +132,7 @@ class Store:
 
     def save(self, data: bytes) -> str:
         """Store content once and return its hash."""
-        digest = hashlib.sha256(data).hexdigest()
+        digest = sha256(data)
         if not self.value("SELECT 1 FROM contents WHERE hash = ?", digest):
             packed = zlib.compress(data, 1)
             self.rows("INSERT INTO contents (hash, data) VALUES (?, ?)", digest, packed)
@@ -143,6 +144,8 @@ class Store:
             (digest, _PLAIN + data if is_bulk else zlib.compress(data, 1))
             for digest, data in contents.items()
         ]
+        if is_bulk:
+            self.rows(f"PRAGMA cache_size = -{BULK_CACHE_KILOBYTES}")
         self.each("INSERT OR IGNORE INTO contents (hash, data) VALUES (?, ?)", rows)
 
     def hold(self, data: bytes) -> str:
@@ -157,7 +160,7 @@ class Store:
             packed = self.value("SELECT data FROM contents WHERE hash = ?", digest)
             with suppress(zlib.error, TypeError):
                 data: bytes = packed[1:] if packed[:1] == _PLAIN else zlib.decompress(packed)
-                if hashlib.sha256(data).hexdigest() == digest:
+                if sha256(data) == digest:
                     return data
             if packed is not None or self.value("PRAGMA integrity_check(1)") != "ok":
                 raise self._damaged("a file's copy is not as it was saved")

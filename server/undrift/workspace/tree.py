@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 import stat
+import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from undrift.workspace import git, location
+from undrift.workspace import git
 from undrift.workspace.copying import BATCH_BYTES, MAX_TOTAL_BYTES, SMALL_FILE_BYTES
 from undrift.workspace.disk import Disk
 from undrift.workspace.store import Store
+from undrift.workspace.terms import WorkspaceError
 from undrift.workspace.version import (
     COARSE_STEP_NS,
     FINE_STEP_NS,
@@ -29,19 +30,20 @@ from undrift.workspace.version import (
 MAX_VERIFIED_FILES = 500
 
 _SECOND = 10**9
+_LISTING = "listing"
 
 
 class Survey:
     """What git's writes since the last snapshot mean for the files."""
 
-    def __init__(self, tree: str | None) -> None:
-        self.tree = tree
+    def __init__(self, old_tree: str | None, tree: str | None) -> None:
+        self.old_tree, self.tree = old_tree, tree
         self.moved: set[str] = set()  # the tree has them otherwise than before
         self.exact: dict[str, Version] = {}  # on disk as in the tree, unless git lists them
         self.doubtful: set[str] = set()  # have to be looked at
         self.watched: set[str] = set()  # stay in the overlay, since git may miss a change
         self.smudged: set[str] = set()  # written through a filter, and not touched since
-        self.has_lost_tree = False  # git pruned the old one
+        self.lost: bytes | None = None  # the old tree's listing, if git has pruned it
 
 
 class Tree:
@@ -67,34 +69,34 @@ class Tree:
             new = commit and git.tree_of(root, commit)
             store.set("commit", commit)
             store.set("tree", new)
-        survey, last_seen = Survey(new), store.get("seen_at")
+        survey = Survey(old, new)
         if old == new and (not new or index_mark == store.get("index_mark")):
             return survey
         store.set("index_mark", index_mark)
-        if old and old != new:
-            survey.has_lost_tree = not (location.is_repository(root) and git.tree_of(root, old))
-            if not survey.has_lost_tree:
-                survey.moved = set(
-                    git.differences(root, old, new) if new else git.entries(root, old)
-                )
+        if old != new:
+            self._move(survey)
         if not new:
             survey.doubtful = set(survey.moved)
-        elif old and not survey.has_lost_tree:
-            self._survey(survey, new, disk, now, since=store.get("surveyed_at"))
         else:
-            self._survey(survey, new, disk, now, since=None, last_seen=last_seen)
-            if last_seen and not old:
-                survey.moved = survey.doubtful = survey.doubtful | survey.exact.keys()
-            survey.exact = {}
+            self._survey(survey, new, disk, now, since=store.get("surveyed_at") if old else None)
         store.set("surveyed_at", now)
         return survey
 
-    def versions(self, tree: str | None, paths: Collection[str]) -> dict[str, Version]:
-        """Files as a tree has them. Their bytes stay with git."""
+    def versions(
+        self, tree: str | None, paths: Collection[str], lost: bytes | None = None
+    ) -> dict[str, Version]:
+        """Files as a tree has them, or a `lost` one's listing. Their bytes stay with git."""
+        if not paths:
+            return {}
         try:
-            entries = git.entries(self._root, tree, paths) if tree else {}
+            if lost is not None:
+                entries = git.entries_among(self._root, lost, paths)
+            else:
+                entries = git.entries(self._root, tree, paths) if tree else {}
         except git.GitError:
-            return dict.fromkeys(paths, Version("!pruned"))
+            if lost is None and tree != self._store.get("tree"):
+                raise
+            entries = git.entries_in(self._listing() if lost is None else lost)
         usual = self._usual_mode()
         return {path: _version(entries.get(path), usual) for path in paths}
 
@@ -144,31 +146,51 @@ class Tree:
         held = [path for path, row in files.items() if is_held(entries.get(path), *row)]
         return list(set(held) - git.filtered(self._root, held))
 
-    def _survey(
-        self,
-        survey: Survey,
-        tree: str,
-        disk: Disk,
-        now: int,
-        *,
-        since: int | None,
-        last_seen: int | None = None,
-    ) -> None:
+    def _move(self, survey: Survey) -> None:
+        root, old, new = self._root, survey.old_tree, survey.tree
+        if not old:
+            return
+        listing = git.listing(root, new) if new else b""
+        if new and git.tree_of(root, old):
+            survey.moved = set(git.differences(root, old, new))
+        else:
+            survey.lost = self._listing()
+            were, are = (
+                {(path, *entry[:2]) for path, entry in git.entries_in(each).items()}
+                for each in (survey.lost, listing)
+            )
+            survey.moved = {path for path, _, _ in were ^ are}
+        self._store.set(_LISTING, zlib.compress(listing, 1))
+
+    def _listing(self) -> bytes:
+        """The tree's files. It is kept, since git prunes a tree long before most of its files."""
+        try:
+            return zlib.decompress(self._store.get(_LISTING))
+        except (zlib.error, TypeError) as error:
+            raise WorkspaceError("the store has lost its list of git's files") from error
+
+    def _survey(self, survey: Survey, tree: str, disk: Disk, now: int, since: int | None) -> None:
         """Sort the files that git has written `since` then, or else all, by how far to trust it."""
-        root, whole = (
-            self._root,
-            git.meanwhile(git.entries, self._root, tree) if not since else None,
-        )
+        root, store = self._root, self._store
+        whole = None if since else git.meanwhile(_packed_listing, root, tree)
         index = git.index(root, since and (since - COARSE_STEP_NS) // _SECOND)
-        self._store.set("submodules", json.dumps(index.submodules))
-        paths = {*index.written, *survey.moved}
-        listed = whole or git.meanwhile(git.entries, root, tree, paths)
+        store.set("submodules", json.dumps(index.submodules))
+        paths = dict.fromkeys(
+            [*index.written, *survey.moved]
+        ).keys()  # In order, `stat` is quicker.
         filtering = git.meanwhile(git.filtered, root, paths)
         facts = {path: _facts(disk, path) for path in paths}
-        entries, filtered = listed(), filtering()
         if whole:
+            listing, packed = whole()
+            entries = git.entries_in(listing)
+            store.set(_LISTING, packed)
             self._learn_usual_mode(facts.values())
             survey.doubtful = entries.keys() - paths
+            if store.get("seen_at"):  # The overlay has had all files until now.
+                survey.moved = set(entries)
+        else:
+            entries = git.entries(root, tree, paths)
+        filtered = filtering()
         usual, indexed_at = self._usual_mode(), git.indexed_at(root)
         is_verified = len(paths) <= MAX_VERIFIED_FILES
         survey.watched = {*index.unwatched, *filtered}
@@ -180,15 +202,13 @@ class Tree:
             else:
                 # Converting line ends always changes the size.
                 is_exact = found.st_size == entry.size and mode_of(found) == _mode(entry, usual)
-                if last_seen and found.st_ctime_ns > last_seen - FINE_STEP_NS:
-                    is_exact = False
-                elif is_exact and is_verified and entry.size <= SMALL_FILE_BYTES:
+                if is_exact and is_verified and entry.size <= SMALL_FILE_BYTES:
                     is_exact = _has_blob(disk, path, found, entry.blob)
                 if _can_fool_git(found, now):
                     survey.watched.add(path)
             if not is_exact:
                 survey.doubtful.add(path)
-            elif not whole or (last_seen and not survey.has_lost_tree):
+            elif path in survey.moved or not whole:
                 survey.exact[path] = _version(entry, usual)
         survey.doubtful |= survey.watched
 
@@ -205,6 +225,11 @@ class Tree:
     def _usual_mode(self) -> int:
         """Git keeps only the executable bit. The other bits are those of most files."""
         return int(self._store.get("usual_mode") or NEW_FILE_MODE)
+
+
+def _packed_listing(root: Path, tree: str) -> tuple[bytes, bytes]:
+    listing = git.listing(root, tree, "-l")
+    return listing, zlib.compress(listing, 1)
 
 
 def _can_fool_git(facts: os.stat_result, now: int) -> bool:
@@ -248,5 +273,7 @@ def _has_blob(disk: Disk, path: str, facts: os.stat_result, blob: str) -> bool:
 
 
 def _is_blob(data: bytes, blob: str) -> bool:
+    import hashlib
+
     algorithm = "sha1" if len(blob) == 40 else "sha256"
     return hashlib.new(algorithm, b"blob %d\0%s" % (len(data), data)).hexdigest() == blob

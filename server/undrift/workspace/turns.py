@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import time
-from typing import NamedTuple
 
+from undrift.workspace.light import NamedTuple
 from undrift.workspace.store import Store
 from undrift.workspace.terms import Origin, Refused
-from undrift.workspace.unlisted import PRUNED, outline
+from undrift.workspace.unlisted import outline
 
 QUIET_SECONDS = 30
 # A task whose end is never reported must not have all later writes laid at its door.
@@ -110,14 +110,13 @@ class Turns:
             *(*(chat or (None, None)), key, selection, store.get("tree"), now),
             now + QUIET_SECONDS if origin == Origin.WRITE else None,
         )
-        self.note_gaps(turn_id, lasting_only=True)
+        self.note_gaps(turn_id)
         return self.get(turn_id)
 
-    def note_gaps(self, turn: int, *, lasting_only: bool = False) -> None:
+    def note_gaps(self, turn: int) -> None:
         """What the snapshot lacks now cannot be checked in this turn."""
         store = self._store
-        gaps = dict(json.loads(store.get("gaps") or "{}"))
-        if found := {f: cause for f, cause in gaps.items() if cause != PRUNED or not lasting_only}:
+        if found := json.loads(store.get("gaps") or "{}"):
             known = json.loads(store.value("SELECT gaps FROM turns WHERE id = ?", turn) or "{}")
             if (merged := known | outline(found)) != known:
                 self.change(turn, gaps=json.dumps(merged))

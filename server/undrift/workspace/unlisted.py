@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 CROWDED = "crowded"  # its files were more than there was room for
 LATE = "late"  # the first snapshot had no time to list it
-PRUNED = "pruned"  # git no longer had the old tree, which was the list of its files
 
 
 def outline(gaps: Mapping[str, str]) -> dict[str, str]:

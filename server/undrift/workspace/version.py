@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import stat
-from typing import NamedTuple
+
+from undrift.workspace.light import NamedTuple
 
 # Above the engine's limit, so that a file too large to review can still be put back.
 MAX_COPY_BYTES = 32 * 1024 * 1024

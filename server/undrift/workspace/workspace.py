@@ -7,20 +7,19 @@ by the method that uses it.
 from __future__ import annotations
 
 import os
+import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
 
-from undrift.workspace import coverage, git, location, reminders
+from undrift.workspace import coverage, git, location
 from undrift.workspace.backlog import Backlog, Progress
-from undrift.workspace.buffers import Buffers
 from undrift.workspace.checks.schedule import Schedule
 from undrift.workspace.conversation import Conversation
-from undrift.workspace.editing import Editing
 from undrift.workspace.ignore import IgnoreRules
 from undrift.workspace.journal import Journal
+from undrift.workspace.light import TYPE_CHECKING
 from undrift.workspace.repository import Repository
 from undrift.workspace.snapshot import Snapshot
 from undrift.workspace.store import Outdated, Store
@@ -28,14 +27,18 @@ from undrift.workspace.terms import Author, NoText, Origin, Refused, RequestFind
 from undrift.workspace.turns import Chat
 
 if TYPE_CHECKING:
+    from typing import TypeVar
+
     from undrift.engine.context import Selection
     from undrift.engine.report import Report
     from undrift.engine.settings import Check, Settings
+    from undrift.workspace.buffers import Buffers
+    from undrift.workspace.editing import Editing
     from undrift.workspace.retention import Retention
     from undrift.workspace.session import Session
     from undrift.workspace.views import Plan, SessionView
 
-_T = TypeVar("_T")
+    _T = TypeVar("_T")
 
 
 class Workspace:
@@ -55,21 +58,21 @@ class Workspace:
         """
         self.root: Path = location.find_root(folder)
         self._store = Store(location.store_folder(self.root), self.root)
-        self._rules = IgnoreRules(self.root)
+        self._loaded_rules: IgnoreRules | None = None
         self._snapshot = Snapshot(self.root, self._store)
         self._backlog = Backlog(self.root, self._store)
-        self._buffers = Buffers(self.root, self._store)
+        self._loaded_buffers: Buffers | None = None
+        self._loading = threading.Lock()
         self._checks = Schedule(self.root, self._store)
         self._reverted_buffers: set[str] = set()
         self._journal = Journal(
             self._store,
             self._snapshot,
-            self._buffers,
+            lambda: self._buffers,
             Repository(self.root, self._store),
             self._checks,
             lambda since: find_request(self.root, since) if find_request else None,
         )
-        self._editing = Editing(self._store, self._snapshot, self._buffers, self._journal)
         self._loaded_session: Session | None = None
         self._store.recover = self._recover
 
@@ -81,7 +84,8 @@ class Workspace:
 
     def close(self) -> None:
         """Forget the unsaved buffers that were reported here, and release the store."""
-        self._buffers.forget_all()
+        if self._loaded_buffers:
+            self._loaded_buffers.forget_all()
         self._store.close()
 
     # Watching
@@ -111,7 +115,8 @@ class Workspace:
 
     def is_ignored(self, path: str, *, is_folder: bool = False) -> bool:
         """Whether a watcher can skip this file or folder. `.git` is ignored."""
-        return self._rules.hides_from_watcher(path, is_folder=is_folder)
+        rules = self._loaded_rules = self._loaded_rules or IgnoreRules(self.root)
+        return rules.hides_from_watcher(path, is_folder=is_folder)
 
     def has_snapshot(self) -> bool:
         """Whether a turn or an editor has ever had undrift look at these files."""
@@ -142,7 +147,7 @@ class Workspace:
         """
         paths = list(paths)
         if any(path.rpartition("/")[2] == ".gitignore" for path in paths):
-            self._rules = IgnoreRules(self.root)
+            self._loaded_rules = None
         self._journal.witness(paths)
         self.finish_snapshot_later()
         self.start_checks()
@@ -263,10 +268,14 @@ class Workspace:
 
     def note_review(self) -> None:
         """The user has looked at the session. A keep, revert or undo says so by itself."""
+        from undrift.workspace import reminders
+
         reminders.note_review(self._store)
 
     def suggest_review(self, view: SessionView) -> str | None:
         """Why to review now, if a review is due. Only the first to ask is told, so show it."""
+        from undrift.workspace import reminders
+
         return reminders.suggest_review(self._store, view.turns)
 
     # Reverting: plan, have the editor apply `plan.buffer_edits`, then commit.
@@ -386,6 +395,20 @@ class Workspace:
     def _recheck(self) -> None:
         self._checks.ask_for_recheck()
         self.start_checks()
+
+    @property
+    def _buffers(self) -> Buffers:
+        from undrift.workspace.buffers import Buffers
+
+        with self._loading:
+            self._loaded_buffers = self._loaded_buffers or Buffers(self.root, self._store)
+            return self._loaded_buffers
+
+    @property
+    def _editing(self) -> Editing:
+        from undrift.workspace.editing import Editing
+
+        return Editing(self._store, self._snapshot, self._buffers, self._journal)
 
     def _session(self) -> Session:
         from undrift.workspace.session import Session

@@ -18,7 +18,7 @@ from undrift.engine.text import Text, decode_pair
 MAX_FILE_BYTES = 20_000_000
 # A small file takes about 5 milliseconds and 100 KB.
 MAX_FILES = 10_000
-_WORK_PER_LINE = 1  # changed or not
+_WORK_PER_LINE = 4  # changed or not
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class Inputs:
             (path, _WORK_PER_LINE * text.content.count("\n"))
             for path, pair in self.texts.items()
             for text in pair
+            if len(text.content) > effort.MAX_WORK // 30
         )
         diff = compare(
             [

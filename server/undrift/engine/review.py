@@ -99,9 +99,10 @@ def _report(inputs: Inputs) -> Report:
     for path, (old, new) in inputs.texts.items():
         files.judge_codec(case, path, old.codec, new.codec)
     case.items += files.judge_modes(case)
-    case.items += [
-        files.judge_whole(case, p, inputs.fate(p), why) for p, why in inputs.wholes.items()
-    ]
+    for path, why in inputs.wholes.items():
+        whole = case.add(files.judge_whole(case, path, inputs.fate(path), why))
+        if why == _TOO_MUCH and inputs.fate(path) == "changed":
+            files.flag_shrinking(case, whole, inputs.before[path], inputs.after[path])
     case.items += [files.ignore(path, inputs.fate(path)) for path in inputs.ignored]
     unchecked = [
         *(Unchecked(own.path, f"a setting was not applied: {problem}") for problem in own.problems),

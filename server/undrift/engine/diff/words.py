@@ -13,15 +13,16 @@ from undrift.engine import effort
 from undrift.engine.diff.forecast import LONG_LINE
 from undrift.engine.diff.lines import Run, common_runs
 from undrift.engine.diff.model import Place
-from undrift.engine.structure.base import Field, Range, Region, Role
+from undrift.engine.structure.base import Family, Field, Range, Region, Role
 from undrift.engine.structure.tokens import BLANKS, TOKEN, UNSPACED, has_substance
 
 # Of a long line, only the part from the first difference to the last is read, and this much more.
 _MARGIN = 2000
 _BREAK = re.compile(rf"[{BLANKS},;()\[\]{{}}\"'{UNSPACED}]")
-_WORK_PER_PAIR, _WORK_PER_CHARACTER = 50, 1.5
+# A changed line of a document is searched for values, and held against patterns and totals.
+_WORK_PER_RECORD, _WORK_PER_CHARACTER = 1200, 1.5
 # With the judging that follows, which searches each change's whole line several times.
-_WORK_PER_CHANGE, _WORK_PER_CONTEXT = 100, 0.05
+_WORK_PER_CHANGE, _WORK_PER_CONTEXT = 120, 0.05
 
 
 class Difference(NamedTuple):
@@ -57,7 +58,9 @@ class Roles:
 def differences(old: Place, new: Place, old_roles: Roles, new_roles: Roles) -> Iterator[Difference]:
     """Every difference, in order. Indentation and line ends differ on their own."""
     size = old.range.size + new.range.size
-    effort.book(new.path, _WORK_PER_PAIR)
+    if new.file.family is not Family.CODE and old.text != new.text:
+        is_record = new.file.family is Family.DATA or new.structure.cells(new.core)
+        effort.book(new.path, _WORK_PER_RECORD * bool(is_record) + _WORK_PER_CHARACTER * size)
     for difference in _differences(old, new, old_roles, new_roles):
         effort.book(new.path, _WORK_PER_CHANGE + _WORK_PER_CONTEXT * size)
         yield difference

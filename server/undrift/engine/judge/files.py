@@ -16,6 +16,8 @@ from undrift.engine.report import Severity
 from undrift.engine.text import Codec
 
 _PROTECTED = Verdict(Severity.ERROR, "The settings protect this path")
+_SHRUNK = 0.6
+_SHRINKING = (Intent.REMOVE, Intent.MOVE, Intent.REPLACE, Intent.REWORK, Intent.FORMAT)
 
 
 def judge_presence(case: Case) -> None:
@@ -90,6 +92,15 @@ def judge_whole(case: Case, path: str, fate: str, cause: str) -> Item:
         verdict = _PROTECTED
     kind = {"created": Kind.FILE_ADDED, "deleted": Kind.FILE_DELETED}.get(fate, Kind.FILE_CHANGED)
     return Item(kind, [], verdict, f"{path} {fate}", [(path, Facet.BYTES)])
+
+
+def flag_shrinking(case: Case, whole: Item, old: bytes, new: bytes) -> None:
+    """Of a text that was not compared, its size alone may show that much is lost."""
+    may_shrink = not case.request or case.request.wants(*_SHRINKING)
+    if len(new) < _SHRUNK * len(old) and not may_shrink and not whole.is_alarm:
+        whole.message = f"{whole.facets[0][0]} is {1 - len(new) / len(old):.0%} shorter"
+        reason = "Its content was not compared, and the request asks for no removal"
+        whole.verdict = Verdict(Severity.WARNING, reason)
 
 
 def claim_lock_files(case: Case) -> None:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from undrift.engine.diff.forecast import LONG_LINE
+from undrift.engine import effort
+from undrift.engine.diff.forecast import LONG_LINE, work_on_rewrites
 from undrift.engine.diff.model import Change, Op, Site
 from undrift.engine.judge import shapes
 from undrift.engine.judge.items import Case, Item, grouped
@@ -20,6 +21,7 @@ _CLAUSE = re.compile(r"\s*(except|finally|else|elif)\b")
 
 def group(case: Case) -> None:
     """Give every open change an item."""
+    effort.book_all(work_on_rewrites(case.open_changes))
     moves = (change for change in case.diff.changes if change.op is Op.MOVE)
     exchanging = {p.file for move in moves for p in (move.old, move.new) if len(move.new.lines) > 2}
     wholes = grouped(

@@ -56,9 +56,10 @@ def occurrences(place: Place, name: str) -> Iterator[Place]:
 
 
 def _swaps_a_name(change: Change) -> bool:
+    if change.op is not Op.UPDATE or change.new.file.family is not Family.CODE:
+        return False
     tokens = (*change.old.tokens, *change.new.tokens)
-    is_swap = change.op is Op.UPDATE and len(tokens) == 2 and all(map(is_name, tokens))
-    return is_swap and change.new.file.family is Family.CODE
+    return len(tokens) == 2 and all(map(is_name, tokens))
 
 
 def _is_local_rename(old: str, new: str, changes: Sequence[Change]) -> bool:

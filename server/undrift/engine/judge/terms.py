@@ -19,6 +19,8 @@ _MAX_WORD = 1000  # anything longer is encoded data
 
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_A-Za-z]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:ations?|ings?|ions?|ies|ied|ers?|ed|es|ly|[sey])$")
+_SIGNS = rb"""!"#$%&'()*,/:;<=>?@[\]^`{|}~"""  # no part of any word or number
+_SPACED = bytes.maketrans(_SIGNS, b" " * len(_SIGNS))
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]{{2,}}")
 _UNSPACED_WORD = re.compile(f"[{UNSPACED}]")
 
@@ -54,9 +56,16 @@ def words_of(text: str) -> list[str]:
 def count_words(text: str) -> Counter[str]:
     """How often each of `words_of` occurs. Texts repeat themselves, so each piece is read once."""
     pieces_by_count: dict[int, list[str]] = {}
-    for piece, count in Counter(text.split()).items():
-        pieces_by_count.setdefault(count, []).append(piece)
-    words = Counter(words_of(" ".join(pieces_by_count.pop(1, ()))))
+    words: Counter[str] = Counter()
+    spaced = (
+        text.encode("utf-8", "surrogatepass").translate(_SPACED).decode("utf-8", "surrogatepass")
+    )
+    for piece, count in Counter(spaced.split()).items():
+        if piece.isidentifier() and piece.isascii():
+            words[piece] = count
+        else:
+            pieces_by_count.setdefault(count, []).append(piece)
+    words.update(words_of(" ".join(pieces_by_count.pop(1, ()))))
     for count, pieces in pieces_by_count.items():
         for word in words_of(" ".join(pieces)):
             words[word] = words.get(word, 0) + count

@@ -69,6 +69,7 @@ class CodeStructure(Structure):
         super().__init__(source)
         self.language, self.tree = language, tree
         self._units: dict[int, Unit | None] = {}
+        self._around: dict[int, tuple[Unit, ...]] = {}
 
     def regions(self, where: Range) -> list[Region]:
         nodes = self._walk(where, lambda node: _role(node) is Role.BODY)
@@ -76,6 +77,11 @@ class CodeStructure(Structure):
         return [Region(self._trimmed(n), role) for n, role in roles if role is not Role.BODY]
 
     def units_at(self, offset: int) -> tuple[Unit, ...]:
+        if offset not in self._around:
+            self._around[offset] = self._find_units_at(offset)
+        return self._around[offset]
+
+    def _find_units_at(self, offset: int) -> tuple[Unit, ...]:
         units: list[Unit] = []
         for node in self._path(offset):
             for candidate in (node, *self._introduced_by(node)):

@@ -21,7 +21,7 @@ _CHUNKS_PER_STEP = 5
 # Only the parser's log tells that it is recovering from errors, and logging is ten times as slow
 # as parsing. So one step in many is watched, and sooner where the parser hardly moves.
 _MESSAGES_PER_STEP = 40
-_UNWATCHED_STEPS, _UNWATCHED_SLOW_STEPS, _FIRST_SLOW_STEPS = 500, 16, 4
+_UNWATCHED_STEPS, _UNWATCHED_SLOW_STEPS, _FIRST_SLOW_STEPS = 1500, 16, 4
 _SLOW, _CRAWLING = 80, 22  # characters in a step
 _RECOVERY = ("detect_error", "recover_to_previous", "skip_token")
 # Errors in a row take longer and longer, the more so the denser they are. And a parser that crawls
@@ -59,8 +59,9 @@ class _Meter:
         self._text, self._end = text, len(text.rstrip()) - _SLOW
         self.steps = 0.0
         self._offset = self._errors = self._steps_with_errors = self._crawled = 0
-        self._unwatched, self._slow = 0, _UNWATCHED_SLOW_STEPS - _FIRST_SLOW_STEPS
-        self._is_recovering = self._paused = self._done = False
+        self._slow = _UNWATCHED_SLOW_STEPS - _FIRST_SLOW_STEPS
+        self._next_watch = self._plain_until = float(_UNWATCHED_STEPS)
+        self._is_watching = self._is_recovering = self._paused = self._done = False
 
     def parse(
         self, grammar: tree_sitter.Language, edited: tree_sitter.Tree | None
@@ -85,10 +86,6 @@ class _Meter:
                 return tree if self.steps <= MAX_STEPS else None
         return None
 
-    @property
-    def _is_watching(self) -> bool:
-        return self._unwatched >= _UNWATCHED_STEPS or self._slow >= _UNWATCHED_SLOW_STEPS
-
     def _read(self, offset: int, _point: object) -> bytes:
         if not self._done:  # a finished tree reads its nodes' text through here
             self.steps += 1 / _CHUNKS_PER_STEP
@@ -101,18 +98,28 @@ class _Meter:
             self._errors += message.startswith(_RECOVERY[0])
 
     def _must_pause(self, offset: int, _has_error: bool) -> bool:
-        was_watching, progress = self._is_watching, offset - self._offset
+        progress, self._offset = offset - self._offset, offset
+        self.steps += 1
+        if (
+            progress >= _SLOW and self.steps < self._plain_until
+        ):  # nearly always, so it is kept short
+            self._crawled = 0
+            return False
+        was_watching = self._is_watching
         is_reading = offset < self._end  # balancing the finished tree takes steps too
         if self._is_recovering:
             self._steps_with_errors += 1
         elif was_watching:
-            self._unwatched = self._slow = self._steps_with_errors = 0
+            self._slow = self._steps_with_errors = 0
+            self._next_watch = self.steps + _UNWATCHED_STEPS
         elif is_reading:
-            self._unwatched += 1
             self._slow += progress < _SLOW
         self._crawled = self._crawled + 1 if is_reading and progress < _CRAWLING else 0
         growth = _RECOVERY_GROWTH + _DENSITY_GROWTH * self._errors**3
-        self.steps += 1 + growth * self._steps_with_errors + _CRAWL_GROWTH * self._crawled
-        self._offset, self._errors, self._is_recovering = offset, 0, False
+        self.steps += growth * self._steps_with_errors + _CRAWL_GROWTH * self._crawled
+        self._errors, self._is_recovering = 0, False
+        is_due = self.steps >= self._next_watch or self._slow >= _UNWATCHED_SLOW_STEPS
+        self._is_watching = is_due and is_reading
+        self._plain_until = 0 if self._is_watching else min(self._next_watch, MAX_STEPS)
         self._paused = self.steps > MAX_STEPS or was_watching != self._is_watching
         return self._paused

@@ -11,7 +11,7 @@ from typing import TypeVar
 ANY_DEPTH = 16 << 20  # enough for Python's own parsers, which all stop at some depth
 _MAX_BYTES = 240 << 20  # Windows allows less than 256 MB
 # Starting a thread takes as long as parsing a few lines. Every thread has room for this much.
-_SAFE_ANYWHERE = 128 << 10
+_SAFE_ANYWHERE = 384 << 10
 
 _Result = TypeVar("_Result")
 _sizing = threading.Lock()

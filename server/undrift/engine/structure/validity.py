@@ -133,6 +133,8 @@ def _yaml(source: Source) -> Fault | None:
             if depth > MAX_DEPTH:
                 raise PastLimitError(TOO_DEEP)
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in (error.problem or ""):
+            raise PastLimitError(TOO_DEEP) from None
         return Fault(
             error.problem_mark.index if error.problem_mark else 0, error.problem or "bad YAML"
         )

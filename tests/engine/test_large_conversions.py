@@ -10,8 +10,9 @@ from tests.engine.check import Disk, as_bytes, review, warning
 from tests.engine.notations import NOTATIONS, ROWS
 from undrift import Context
 from undrift.engine.diff.model import FilePair, Place
-from undrift.engine.judge.documents import bleed, rewording, sentences
+from undrift.engine.judge.documents import bleed, conversion, rewording, sentences
 from undrift.engine.judge.documents.conserving import pairing, records
+from undrift.engine.judge.documents.conserving import rows as row_check
 from undrift.engine.judge.documents.conserving.sides import read
 from undrift.engine.judge.documents.conserving.stencils import Stencil, Stencils
 from undrift.engine.merge import merge
@@ -52,7 +53,8 @@ def early_bulk(monkeypatch):
         ("prose_to_html", 100),
     ],
 )
-def test_the_planted_faults_are_found_and_repaired(name, size):
+def test_the_planted_faults_are_found_and_repaired(name, size, monkeypatch):
+    monkeypatch.setattr(conversion, "_LONG_PROSE", 5000)
     (before, after, request, drift), intended = CASES[name](size)
     outcome = review(request, before, after)
     outcome.expect(*(warning(KINDS, text) for text in drift))
@@ -96,6 +98,20 @@ def test_pairing_in_bulk_gives_the_same_report(target, monkeypatch):
     singly = review(*turn)
     assert in_bulk.data == singly.data
     assert in_bulk.revert(in_bulk.alarms) == singly.revert(singly.alarms)
+
+
+def test_a_loss_too_large_to_write_back_is_still_reported(monkeypatch):
+    monkeypatch.setattr(row_check, "MAX_RESTORED", 1)
+    outcome = review(*converted(ROWS[:6], "lines.jsonl", ROWS))
+    outcome.expect(warning("record-lost", "2 rows lost"))
+    assert outcome.alarms[0]["revertible"] is False
+
+
+def test_lost_records_get_a_spelling_that_few_others_show():
+    rows = [{**row, "rent": f"{n}.{50 if n > 30 else 25}"} for n, row in enumerate(branches(40))]
+    typed = [{**row, "rent": float(row["rent"])} for row in rows]
+    outcome = review(*converted(typed[:-1], "lines.jsonl", rows))
+    assert outcome.revert(outcome.alarms) == as_bytes(converted(typed, "lines.jsonl")[2])
 
 
 def test_a_large_source_that_was_kept_is_found_in_the_workspace():

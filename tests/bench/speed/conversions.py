@@ -131,12 +131,12 @@ def csv_to_json(size):
     return _converted(size, "stock.csv", "stock.json")
 
 
-@_workload(100_000)
+@_workload(30_000)
 def csv_to_one_line_json(size):
     return _converted(size, "stock.csv", "stock.min.json")
 
 
-@_workload(200_000)
+@_workload(100_000)
 def csv_to_sorted_json_lines(size):
     def by_item(rows):
         return sorted(rows, key=lambda row: row["item"].replace("é", "e"))
@@ -144,47 +144,47 @@ def csv_to_sorted_json_lines(size):
     return _converted(size, "stock.csv", "stock.jsonl", by_item, ", sorted by item")
 
 
-@_workload(50_000)
+@_workload(30_000)
 def csv_to_split_json_lines(size):
     return _converted(size, "stock.csv", lambda row: f"{row['aisle']}.jsonl", how=", one per aisle")
 
 
-@_workload(50_000)
+@_workload(30_000)
 def csv_to_yaml(size):
     return _converted(size, "stock.csv", "stock.yaml")
 
 
-@_workload(50_000)
+@_workload(30_000)
 def csv_to_xml(size):
     return _converted(size, "stock.csv", "stock.xml")
 
 
-@_workload(50_000)
+@_workload(30_000)
 def csv_to_markdown(size):
     return _converted(size, "stock.csv", "stock.md")
 
 
-@_workload(50_000)
+@_workload(30_000)
 def json_to_csv(size):
     return _converted(size, "stock.json", "stock.csv")
 
 
-@_workload(50_000)
+@_workload(30_000)
 def yaml_to_csv(size):
     return _converted(size, "stock.yaml", "stock.csv")
 
 
-@_workload(50_000)
+@_workload(30_000)
 def xml_to_csv(size):
     return _converted(size, "stock.xml", "stock.csv")
 
 
-@_workload(50_000)
+@_workload(30_000)
 def markdown_to_csv(size):
     return _converted(size, "stock.md", "stock.csv")
 
 
-@_workload(50_000)
+@_workload(20_000)
 def settings_to_json(size):
     """`size` keys, in sections of ten."""
     rng = random.Random(size)
@@ -235,19 +235,19 @@ def prose_with_a_few_edits(size):
     return _prose(blocks, [blocks[0], addition, *blocks[1:]], request)
 
 
-@_workload(30_000)
+@_workload(5_000)
 def prose_rewrapped(size):
     blocks = _manual(size)
     before, after = ([textwrap.fill(block, width) for block in blocks] for width in (100, 72))
     return _prose(before, after, "Rewrap manual.md at 72 columns")
 
 
-@_workload(20_000)
+@_workload(4_000)
 def prose_reworded(size):
     return _prose(_manual(size), _manual(size, style=1), "Reword manual.md in plain English")
 
 
-@_workload(50_000)
+@_workload(20_000)
 def prose_to_html(size):
     blocks = _manual(size)
     marked = (re.sub(r"^## (.*)", r"<h2>\1</h2>", block) for block in blocks)

@@ -33,12 +33,15 @@ from undrift.engine.judge.request import Request
 from undrift.engine.patch import Edit, splice
 from undrift.engine.report import Severity
 from undrift.engine.structure.base import Family, Range
+from undrift.engine.structure.prose import ProseStructure, reads_as_prose
 from undrift.engine.structure.tokens import has_substance
 
 # Each try parses the file again.
 _MAX_TRIES = 12
 _MIN_RESHAPED = 3
 _MAX_OWN_WORDS = 0.25
+# Looking for records in so many characters of sentences takes a second, and finds none.
+_LONG_PROSE = 200_000
 _STRICT_FORMATS = (".json", ".geojson", ".jsonl", ".toml", ".xml", ".gpx", ".kml")
 
 
@@ -76,6 +79,8 @@ def claim_conversions(case: Case) -> None:
 
 def _check(request: Request, sides: Sides, written: Callable[[], set[str]]) -> Checked | None:
     """As records, settings, prose or mere values: whichever the two sides line up as."""
+    if _is_long_prose(sides) and (faults := _check_unlisted(request, sides)) is not None:
+        return Checked(sides, faults)
     matching = match_records(*sides)
     is_listed = matching is not None and _has_columns(matching)
     is_whole = matching is not None and _is_whole(request, matching)
@@ -91,6 +96,17 @@ def _check(request: Request, sides: Sides, written: Callable[[], set[str]]) -> C
     is_pivot = asking.asks_to_pivot(request) and len(sides.sources) == len(sides.targets) == 1
     faults = check_values(request, sides.sources[0], sides.targets[0]) if is_pivot else None
     return None if faults is None else Checked(sides, faults)
+
+
+def _is_long_prose(sides: Sides) -> bool:
+    source = sides.sources[0]
+    return (
+        not sides.is_in_place
+        and source.range.size > _LONG_PROSE
+        and isinstance(source.structure, ProseStructure)
+        and 2 * sum(row.size for row in source.structure.table_rows) < source.range.size
+        and reads_as_prose(source.text)
+    )
 
 
 def _check_records(

@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import groupby
 
+from undrift.engine import effort
 from undrift.engine.diff.model import Place
 from undrift.engine.judge.documents.conserving import asking, writing
 from undrift.engine.judge.documents.conserving.cells import Cell, cells_in
 from undrift.engine.judge.documents.conserving.model import Rewrite, fault, point
-from undrift.engine.judge.documents.conserving.records import outline_of
+from undrift.engine.judge.documents.conserving.records import WORK_PER_CELL, outline_of
 from undrift.engine.judge.documents.conserving.spelling import could_be_same, has_leading_zero
 from undrift.engine.judge.documents.conserving.values import change_message, is_asked_change
 from undrift.engine.judge.items import Item, grouped
@@ -57,6 +58,7 @@ def check_settings(
     request: Request, sources: Sequence[Place], targets: Sequence[Place]
 ) -> list[Item] | None:
     """None if the keys of the sources are not those of the targets."""
+    effort.book_all((p.path, 2 * WORK_PER_CELL * len(p.lines)) for p in (*sources, *targets))
     sides = [{place: _lines(place) for place in side} for side in (sources, targets)]
     if not all(any(side.values()) for side in sides):
         return None

@@ -9,7 +9,13 @@ from itertools import pairwise
 from undrift.engine.judge.documents.conserving import asking, writing
 from undrift.engine.judge.documents.conserving.cells import Cell
 from undrift.engine.judge.documents.conserving.columns import Layout
-from undrift.engine.judge.documents.conserving.model import Pair, Rewrite, fault, point
+from undrift.engine.judge.documents.conserving.model import (
+    MAX_RESTORED,
+    Pair,
+    Rewrite,
+    fault,
+    point,
+)
 from undrift.engine.judge.items import Item
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code, count
@@ -39,9 +45,9 @@ def lost_columns(
     for column in unnamed:
         pairs = [pair for pair in layout.pairs if pair.old.keys([column])]
         olds = [old.home.at(cell.range) for old, _ in pairs for cell in old.cells_of(column)]
-        rewrites = _restored(layout, column)
+        rewrites = _restored(layout, column) if len(layout.pairs) <= MAX_RESTORED else []
         news = [place for place, _ in rewrites] or [
-            point(p.new.home, p.new.range.end) for p in pairs
+            point(p.new.home, p.new.range.end) for p in pairs[:MAX_RESTORED]
         ]
         message = (
             f"{code(column)} is lost in {count(len(pairs), 'record')}, such as {code(olds[0].text)}"

@@ -18,6 +18,8 @@ from undrift.engine.report import Severity
 from undrift.engine.structure.base import Range
 
 HEADING = "#heading"  # the column that holds the heading or key which a record stands under
+# Writing a record takes a third of a millisecond. A larger loss is reported without a repair.
+MAX_RESTORED = 20_000
 
 
 class Form:

@@ -6,8 +6,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, islice
+from operator import eq
 from typing import NamedTuple
 
+from undrift.engine import effort
 from undrift.engine.diff.model import Place
 from undrift.engine.judge.documents.conserving.cells import OWN_KEY, Cell, cell_at, cells_in
 from undrift.engine.judge.documents.conserving.model import HEADING, Form, Record
@@ -22,6 +24,7 @@ from undrift.engine.structure.tokens import has_substance
 
 SAMPLE = 200
 _MAX_LEVELS = 7
+WORK_PER_CELL = 25  # of those that are read with care
 
 _STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+(?:"|\\?\Z)'
 # It takes all that stands before the next bracket along, which is far quicker than a match each.
@@ -60,7 +63,7 @@ def cuts_of(home: Place) -> list[Cut]:
         cuts += (Cut(home, *spans) for spans in _levels(home))
     distinct: list[Cut] = []
     for cut in map(_within_home, cuts):
-        if cut.starts and not any(cut[1:3] == other[1:3] for other in distinct):
+        if cut.starts and not any(_are_same(cut, other) for other in distinct):
             distinct.append(cut)
     return distinct
 
@@ -137,6 +140,7 @@ class _Reader:
                     break
             else:
                 cells = self.keyed(where, _cells(self._cut, where))
+                effort.book(home.path, WORK_PER_CELL * len(cells))
                 stencils.learn(where, cells, tried)
                 yield self.record(where, cells)
 
@@ -148,6 +152,12 @@ class _Reader:
 
 def _spans(ranges: Sequence[Range]) -> _Spans:
     return [where.start for where in ranges], [where.end for where in ranges]
+
+
+def _are_same(one: Cut, other: Cut) -> bool:
+    if one.is_table or other.is_table or len(one.starts) != len(other.starts):
+        return one[1:3] == other[1:3]
+    return all(map(eq, _trimmed(one), _trimmed(other)))
 
 
 def _within_home(cut: Cut) -> Cut:

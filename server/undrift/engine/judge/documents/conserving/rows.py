@@ -7,9 +7,11 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
+from undrift.engine import effort
 from undrift.engine.diff.model import FilePair, Place
 from undrift.engine.judge.documents.conserving import asking
 from undrift.engine.judge.documents.conserving.model import (
+    MAX_RESTORED,
     Record,
     Rewrite,
     fault,
@@ -37,6 +39,7 @@ _STAND_IN = re.compile(
 )
 _SUM = r"\b(?:(?:sub)?total|sum|average|mean|summe|gesamt)\b"
 _NEAR_LINES = 3
+_WORK_PER_LOSS = 500
 
 
 class RowCheck:
@@ -55,8 +58,10 @@ class RowCheck:
         spots = {
             r: self._placer.spot(r) for r in asking.unasked_losses(self._request, self._matching)
         }
-        for spot, records in grouped(spots, spots.__getitem__).items():
-            yield self._loss(records, spot)
+        losses = grouped(spots, spots.__getitem__)
+        effort.book(self._matching.news[0].home.path, _WORK_PER_LOSS * len(losses))
+        for spot, records in losses.items():
+            yield self._loss(records, spot, records if len(spots) <= MAX_RESTORED else ())
         yield from self._strays()
         for (old, new), column in self._placer.misfiled():
             spot = self._placer.spot(old)
@@ -72,13 +77,20 @@ class RowCheck:
                 Kind.MOVED, message, [old.place], [new.place, *(m.place for m in moves[1:])], moves
             )
 
-    def _loss(self, records: Sequence[Record], spot: Spot | None) -> Item:
+    def _loss(
+        self, records: Sequence[Record], spot: Spot | None, restored: Sequence[Record]
+    ) -> Item:
         near = spot or Spot(self._matching.pairs[-1], is_after=True)
-        templates = (self._templates.get(record.home) for record in records)
-        texts = [t and t.write(r, near.neighbour) for t, r in zip(templates, records, strict=True)]
-        rewrites = [self._placer.insertion(near, text or "") for text in texts]
-        where = rewrites[0].place
-        rewrites = [Rewrite(where, "".join(text for _, text in rewrites))]
+        texts = [
+            template.write(record, near.neighbour)
+            if (template := self._templates.get(record.home))
+            else None
+            for record in restored
+        ]
+        where = self._placer.insertion(near, "").place
+        rewrites = [
+            Rewrite(where, "".join(self._placer.insertion(near, t).text for t in texts if t))
+        ]
         names = listing(
             [brief(record.text(self._naming) or record.place.text) for record in records]
         )
@@ -91,7 +103,7 @@ class RowCheck:
             news.append(stand_in.place)
             message += f", and the placeholder {code(stand_in.place.text.strip(', '))} stands there"
         olds = [record.place for record in records]
-        is_sure = spot and all(texts) and not self._matching.folded
+        is_sure = spot and texts and all(texts) and not self._matching.folded
         item = fault(Kind.RECORD_LOST, message, olds, news, rewrites if is_sure else [])
         if stand_in:
             item.kind = Kind.PLACEHOLDER

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from undrift.engine.judge.documents.conserving import writing
 from undrift.engine.judge.documents.conserving.cells import Cell
@@ -14,7 +14,7 @@ from undrift.engine.patch import Edit, splice
 from undrift.engine.structure.base import Range
 
 _MAX_MODELS = 6
-_MAX_EXAMPLES = 20
+_MAX_EXAMPLES = 20  # of how the parts of a value are arranged
 
 
 class Template:
@@ -25,6 +25,7 @@ class Template:
         home = layout.pairs[0].new.home
         self._habits = {c: writing.Habit(home, found) for c, found in self._examples.items()}
         self._models: dict[tuple[str, ...], list[Pair]] = {}
+        self._as_model = cache(lambda p: self._filled(p.old) if self._is_sound(p) else None)
 
     def write(self, record: Record, near: Pair | None = None) -> str | None:
         """None if the record's new form cannot be told from the others."""
@@ -34,7 +35,7 @@ class Template:
         if filled not in self._models:
             ranked = sorted(self._sound, key=lambda pair: self._filled(pair.old) != filled)
             self._models[filled] = ranked[:_MAX_MODELS]
-        is_fit = near is not None and self._is_sound(near) and self._filled(near.old) == filled
+        is_fit = near is not None and self._as_model(near) == filled
         models = [near, *self._models[filled]] if near and is_fit else self._models[filled]
         return next(filter(None, (self._from(model, record) for model in models)), None)
 
@@ -47,7 +48,7 @@ class Template:
         habit = self._habits[route.column]
         value = writing.read(old.home, olds[0]) if olds and olds[0].keys else ""
         if value and habit.is_rearranged:
-            value = _like(value, examples)
+            value = _like(value, examples[:_MAX_EXAMPLES])
             if not value:
                 return None
         text = habit.quoted(habit.respell(value)) if value else self._nothing(route)
@@ -80,9 +81,7 @@ class Template:
         sides = (
             (p.old.cells_of(route.column), route.cells(p.new)) for p in pairs if p.new.home is home
         )
-        return [(olds[0], news[0]) for olds, news in sides if len(olds) == len(news) == 1][
-            :_MAX_EXAMPLES
-        ]
+        return [(olds[0], news[0]) for olds, news in sides if len(olds) == len(news) == 1]
 
     def _nothing(self, route: Route) -> str:
         """How the target writes that there is no value."""

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from undrift.engine import effort
 from undrift.engine.judge.documents.conserving import asking, writing
 from undrift.engine.judge.documents.conserving.columns import Layout, Route
 from undrift.engine.judge.documents.conserving.model import (
@@ -34,6 +35,7 @@ from undrift.engine.judge.request import Request
 from undrift.engine.judge.vocabulary import Intent, search
 
 _MAX_SEPARATE = 5  # more faults than this in the same columns are one mistake
+_WORK_PER_FAULT = 300
 _ID = re.compile(r"(?:^|[_ #])(?:id|no|nr|key|code|sku|ref|name|title|summary)$", re.IGNORECASE)
 _ROUNDING = r"\b(?:round|decimal|precision|rund|arrond|redond)"
 
@@ -49,6 +51,7 @@ def changed_values(request: Request, layout: Layout, template: Template) -> Iter
             pairs = _deviants(request, layout, route) if route.slots else []
         for pair in pairs:
             wrong.setdefault(pair, []).append(route)
+    effort.book(layout.news[0].home.path, _WORK_PER_FAULT * len(wrong))
     naming = key_column([pair.old for pair in layout.sample])
     for routes, pairs in grouped(wrong, lambda pair: tuple(wrong[pair])).items():
         items = [_value_fault(pair, routes, template, naming) for pair in pairs]

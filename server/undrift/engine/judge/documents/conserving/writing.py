@@ -7,7 +7,8 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
+from operator import eq
 
 from undrift.engine.diff.model import Place
 from undrift.engine.judge.documents.conserving.cells import Cell
@@ -36,6 +37,9 @@ class Habit:
 
     def __init__(self, home: Place, examples: Sequence[Example]) -> None:
         self._home, self._examples = home, examples
+        self._nearest = cache(
+            lambda shape: max(self._quotes, key=lambda own: list(map(eq, own, shape)))
+        )
 
     @cached_property
     def respell(self) -> Callable[[str], str]:
@@ -59,7 +63,7 @@ class Habit:
             is_needed = re.search(f'["\n{re.escape(home.structure.delimiter)}]', value)
             is_always = all(self._quotes.values())
             return '"{}"'.format(value.replace('"', '""')) if is_needed or is_always else value
-        nearest = max(self._quotes, key=lambda s: [a == b for a, b in zip(s, wanted, strict=True)])
+        nearest = self._nearest(wanted)
         quote = self._quotes[nearest]
         if home.path.endswith(_TYPED_FORMATS):
             if nearest[:2] != wanted[:2]:

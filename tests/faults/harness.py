@@ -10,7 +10,7 @@ import tempfile
 import traceback
 from contextlib import redirect_stderr, redirect_stdout
 from importlib import import_module
-from io import StringIO
+from io import BytesIO, TextIOWrapper
 from typing import NamedTuple
 
 import pytest
@@ -61,7 +61,7 @@ def fork(work):
 
 def command(project, *arguments):
     """Runs the command in this process."""
-    here, text = os.getcwd(), StringIO()
+    here, text = os.getcwd(), TextIOWrapper(BytesIO(), "utf-8", newline="", write_through=True)
     os.chdir(project.root)
     try:
         with redirect_stdout(text), redirect_stderr(text):
@@ -70,7 +70,7 @@ def command(project, *arguments):
         code = leaving.code
     finally:
         os.chdir(here)
-    return Done(code, text.getvalue())
+    return Done(code, text.buffer.getvalue().decode())
 
 
 def succeed(project, *arguments):

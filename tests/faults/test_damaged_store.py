@@ -96,6 +96,34 @@ def test_a_damaged_copy_is_never_written(repository):
     assert repository.read() == FIXED.replace(*DRIFT)
 
 
+@pytest.mark.xfail(reason="a stored report has no checksum", strict=True)
+def test_a_damaged_report_is_never_written(repository):
+    finding = drift(repository)
+    with closing(sqlite3.connect(store_of(repository))) as db, db:
+        db.execute("UPDATE reports SET record = replace(record, '4.50', '4.58')")
+    command(repository, "revert", finding)
+    assert repository.read() == FIXED
+
+
+@pytest.mark.xfail(reason="a damaged table passes for a faulty query", strict=True)
+def test_a_damaged_column_name_is_damage(repository):
+    drift(repository)
+    file = store_of(repository)
+    file.write_bytes(file.read_bytes().replace(b"is_stopped", b"is_stoppex"))
+    assert command(repository, "start").code == 0
+    assert stores(repository) == ["store-2.sqlite", "store.sqlite"]
+
+
+@pytest.mark.xfail(reason="a session with no turns shows no notice", strict=True)
+def test_check_fails_while_damage_has_left_nothing_to_check(repository):
+    drift(repository)
+    garbage_header(store_of(repository))
+    with Workspace(repository.root) as server:
+        server.snapshot()
+    done = command(repository, "check")
+    assert (done.code, "was damaged" in done.text) == (2, True)
+
+
 def test_many_hooks_find_the_damage_at_once(repository):
     drift(repository)
     garbage_header(store_of(repository))

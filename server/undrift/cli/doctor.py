@@ -18,6 +18,7 @@ from undrift.workspace.location import find_root
 from undrift.workspace.terms import WorkspaceError
 from undrift.workspace.workspace import Workspace
 
+_UNTIL_THEN = "Until then, and for seven days at most, `undrift check` says so too."
 _UNITS = {"day": 86400, "hour": 3600, "minute": 60}
 
 
@@ -30,7 +31,7 @@ def doctor(options: Namespace) -> int:
     of_store = list(_store_problems(root))
     checkup = examine(root)
     # The record of a damaged store stands among the hooks' faults, but no hook failed.
-    records = tuple(f.fault or "" for f in health.faults(root) if f.event == damage.EVENT)
+    records = tuple(f.fault or "" for f in health.faults(root) if f.assistant == damage.SOURCE)
     checkup.problems[:] = [
         *of_store,
         *(problem for problem in checkup.problems if not problem.message.endswith(records)),
@@ -58,7 +59,7 @@ def _store_problems(root: Path) -> Iterator[Problem]:
     with suppress(WorkspaceError), Workspace(root) as workspace:
         retention = workspace.retention()
         for notice in retention.notices():
-            yield Problem(None, notice[0].upper() + notice[1:], "See `undrift check`.")
+            yield Problem(None, notice[0].upper() + notice[1:], _UNTIL_THEN)
         if bounds and (excess := retention.excess(bounds)):
             remedy = (
                 f"Keep or revert the findings, ignore large files, or raise {limits.SIZE_VARIABLE}."

@@ -11,8 +11,8 @@ from undrift.workspace.store import Store
 
 # As long as a file that was not checked stays listed.
 NOTICE_SECONDS = 7 * 24 * 3600
-# The fault is recorded as this event of no assistant, so that no hook's success clears it.
-EVENT = "store"
+# The fault is recorded under this name and no assistant's, so that no hook's success clears it.
+SOURCE = "undrift"
 
 
 def notice(file: Path, cause: str) -> str:
@@ -24,7 +24,7 @@ def notice(file: Path, cause: str) -> str:
 
 
 def give_notice(root: Path, text: str) -> None:
-    health.record(root, "", EVENT, text)
+    health.record(root, SOURCE, "store", text)
     logging.getLogger(__name__).warning("undrift: %s", text)
 
 
@@ -41,4 +41,4 @@ def dismiss(root: Path, store: Store) -> None:
         with store.writing():
             store.set("loss", None)
             store.announce()
-        health.forget(root, "")
+        health.forget(root, SOURCE)

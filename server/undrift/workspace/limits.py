@@ -10,8 +10,8 @@ from undrift.workspace.terms import WorkspaceError
 
 DAY_SECONDS = 24 * 3600
 MEGABYTE = 1024 * 1024
-# Room for thirty files of the largest size that is copied, and for years of ordinary edits.
-DEFAULT_MEGABYTES = 1024
+# As much again as the largest snapshot: thirty of the largest files, or years of ordinary edits.
+DEFAULT_MEGABYTES = 2048
 # Some weeks beyond the seven days after which findings are archived.
 DEFAULT_DAYS = 30
 

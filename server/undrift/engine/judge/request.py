@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -31,6 +32,8 @@ _NAME_OR_PATH = re.compile(r"(?<![\w/.-])(?:[\w/-]+\.[a-z]{1,5}\b|[a-z]+(?:_\w+|
 _GROUPED_DIGITS = re.compile(r"\b\d{1,3}(?:[, ]\d{3})+(?:\.\d+)?\b")
 _DECIMAL_COMMA = re.compile(r"\b\d+,\d+\b")
 _FORMATS = r"\b(format|indent) (it|this|the (file|code))|\b(reformat|reindent|run (black|prettier))"
+# The patterns for limits take quadratic time on white space.
+_LONG_BLANK = re.compile(r"(\s{20})\s+(\s{20})")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。？！])|\n+")
 
 
@@ -195,7 +198,8 @@ def read_request(text: str | None, context: Context) -> Request | None:
 
 def _bounded(text: str) -> str:
     half = MAX_LENGTH // 2
-    return text if len(text) <= MAX_LENGTH else f"{text[:half]}\n{text[-half:]}"
+    ends = text if len(text) <= MAX_LENGTH else f"{text[:half]}\n{text[-half:]}"
+    return _LONG_BLANK.sub(r"\1\2", ends)
 
 
 def _may_hide_limits(text: str) -> bool:
@@ -209,11 +213,13 @@ def _limits(request: Phrase, patterns: Sequence[str]) -> Iterator[tuple[int, int
     text = request.text
     # Folded letter by letter, so that offsets hold for the text as it was typed.
     folded = "".join((fold(char) or " ")[0] for char in text).replace("\u2019", "'")
+    names = list(_NAME_OR_PATH.finditer(text))
     for pattern in patterns:
         for found in re.finditer(pattern, folded):
             thing = Phrase(text[slice(*found.span("thing"))])
             if re.match(vocabulary.PRONOUN, thing.folded):
-                thing = Phrase(" ".join(_NAME_OR_PATH.findall(text[: found.start()])[-1:]))
+                last = bisect_right(names, found.start(), key=re.Match.end)
+                thing = Phrase(names[last - 1][0] if last else "")
             verb = found.groupdict().get("verb") or ""
             yield *found.span(), Limit(text[slice(*found.span())].strip(), thing, verb)
 

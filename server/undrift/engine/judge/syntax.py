@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 
+from undrift.engine import effort
 from undrift.engine.diff.model import Change, FilePair, Op, Place
 from undrift.engine.judge.describe import describe_changes
 from undrift.engine.judge.items import Case, Item, Verdict, grouped
@@ -17,6 +18,7 @@ from undrift.engine.structure.formats import read_versions, syntax_gap
 # Each try parses the file again.
 _MAX_TRIES = 12
 _MAX_TRIED_CHARACTERS = 1_000_000
+_WORK_PER_CHARACTER = 2
 
 
 def flag_broken_syntax(case: Case) -> None:
@@ -45,6 +47,7 @@ def flag_broken_syntax(case: Case) -> None:
 def parses_with(file: FilePair, edits: Sequence[Edit]) -> bool:
     """Whether the file is free of new faults once these edits are made."""
     content = file.new.source.content
+    effort.book(file.path, _WORK_PER_CHARACTER * len(content))
     in_place = [edit for edit in edits if edit.carries is None and edit.order >= 0]
     old, new = file.old.source, Source(splice(content, 0, len(content), in_place))
     whole = Range(0, len(new.content))

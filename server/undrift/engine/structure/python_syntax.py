@@ -11,10 +11,8 @@ from typing import NamedTuple
 from undrift.engine.recent import recent
 from undrift.engine.structure.base import Fault, Range, Structure
 from undrift.engine.structure.stack import ANY_DEPTH, on_deep_stack
-from undrift.engine.structure.validity import TOO_DEEP, PastLimitError, require_size
+from undrift.engine.structure.validity import TOO_DEEP, PastLimitError
 
-# A megabyte takes about a second, and up to 500 MB.
-MAX_COMPILED_CHARACTERS = 1_000_000
 # The parser recurses for every sign, and far more for a bracket.
 _STACK_PER_CHARACTER, _STACK_PER_BRACKET = 300, 5000
 
@@ -62,7 +60,6 @@ def _functions_compile(new: Structure, changed: Sequence[Range]) -> bool:
 
 @recent
 def _error(content: str) -> _Error | None:
-    require_size(content, MAX_COMPILED_CHARACTERS)
     need = _STACK_PER_CHARACTER * len(content) + _STACK_PER_BRACKET * sum(map(content.count, "([{"))
     return on_deep_stack(partial(_compile, content), min(need, ANY_DEPTH))
 

@@ -18,7 +18,7 @@ Check = Callable[[Source], Fault | None]
 # A megabyte of TOML takes about two seconds. One of YAML takes ten, or half a second in C.
 MAX_TOML_CHARACTERS = 500_000
 MAX_YAML_CHARACTERS = 2_000_000
-_MAX_SLOW_YAML_CHARACTERS = 30_000
+_MAX_SLOW_YAML_CHARACTERS, _MAX_YAML_WITHOUT_C = 10_000, 100_000
 # The time for YAML's brackets and TOML's dotted keys is quadratic in their depth. Entities that
 # refer to each other overflow the stack in expat before 2.7.
 MAX_DEPTH = 200
@@ -33,7 +33,7 @@ class PastLimitError(Exception):
     """A parser cannot say whether the text is valid. The message says why."""
 
 
-def require_size(content: str, limit: int) -> None:
+def _require_size(content: str, limit: int) -> None:
     if len(content) > limit:
         raise PastLimitError(f"it has over {limit:,} characters")
 
@@ -87,7 +87,7 @@ def _json_text(text: str) -> Fault | None:
 
 
 def _toml(source: Source) -> Fault | None:
-    require_size(source.content, MAX_TOML_CHARACTERS)
+    _require_size(source.content, MAX_TOML_CHARACTERS)
     if _DEEP_KEY.search(source.content):
         raise PastLimitError(TOO_DEEP)
     try:
@@ -123,7 +123,7 @@ def _yaml(source: Source) -> Fault | None:
 
     # The parser in Python words its errors better.
     in_c = yaml.__with_libyaml__ and len(source.content) > _MAX_SLOW_YAML_CHARACTERS
-    require_size(source.content, MAX_YAML_CHARACTERS if in_c else MAX_YAML_CHARACTERS // 20)
+    _require_size(source.content, MAX_YAML_CHARACTERS if in_c else _MAX_YAML_WITHOUT_C)
     depth = 0
     try:
         # Events only: nothing is built, aliases are not followed, and nesting costs no stack.

@@ -44,7 +44,7 @@ def messages(work):
         *((make, ()) for make in (tables.sort_and_rescale, tables.date_format, tables.recode)),
         *((make, ()) for make in (tables.add_column, tables.drop_column, tables.computed_column)),
         (tables.remove_by_bound, ()),
-        (tables.many_findings, ()),
+        (lambda _: tables.many_findings(800), ()),
         (tables.rescale, ("md",)),
         (tables.remove_by_word, ("jsonl",)),
         (tables.shuffling_sort, ("json",)),
@@ -75,7 +75,8 @@ def test_counts_and_spans_include_the_rows_that_were_not_read():
 
 def test_a_sort_and_a_rescale_revert_apart():
     rows = stock(SIZE)
-    outcome = review(*(work := tables.sort_and_rescale(SIZE))[3:4], work.before, work.intended)
+    work = tables.sort_and_rescale(SIZE)
+    outcome = review(work.request, work.before, work.intended)
     reverted = {
         e.kind: outcome.report.revert([e.id])["stock.csv"] for e in outcome.report.explained
     }
@@ -119,6 +120,22 @@ def test_changes_by_no_rule_past_the_limit_are_listed_as_unchecked(monkeypatch):
 
 def test_a_total_is_checked_over_all_rows():
     repaired(tables.stale_total(SIZE))
+
+
+def test_a_sort_keeps_each_of_its_equal_rows():
+    rows = [{"aisle": row["aisle"], "product": row["product"][:2]} for row in stock(SIZE)]
+    done = sorted(rows, key=lambda row: (row["product"], row["aisle"]))
+    repaired(job("csv", "Sort by product", rows, done, tables.without(done, spot(done))))
+
+
+def test_a_total_column_is_checked_in_a_wide_table():
+    def summed(rows):
+        return [{"name": f"shop{n}"} | r | {"total": sum(r.values())} for n, r in enumerate(rows)]
+
+    rows = [{f"w{n}": 100 + (row * n * n + row) % 89 for n in range(20)} for row in range(8)]
+    done = summed(changed(rows, 3, w2=555))
+    stale = changed(summed(rows), 3, w2=555)
+    repaired(job("csv", "Set w2 of shop3 to 555", summed(rows), done, stale))
 
 
 def test_huge_sequences_stay_aligned_after_a_loss():

@@ -225,11 +225,11 @@ def remove_by_bound(size, suffix="csv"):
 
 
 def many_findings(size, suffix="csv"):
-    """One price in a hundred is wrong."""
+    """One price in two hundred is wrong."""
     rows = stock(size)
     done = raised(rows)
     after = [
-        row | {"price": Decimal(600 + number % 997) + CENT} if number % 100 == 50 else row
+        row | {"price": Decimal(600 + number % 997) + CENT} if number % 200 == 150 else row
         for number, row in enumerate(done)
     ]
     return job(suffix, "Raise all prices by 10%", rows, done, after, after[-50]["price"])

@@ -14,7 +14,7 @@ from undrift.engine.diff.atoms import best_pairs
 from undrift.engine.diff.lines import Alignment
 from undrift.engine.diff.model import FilePair
 from undrift.engine.diff.record_pairs import Pairing, Pairs, pair_records, spread
-from undrift.engine.diff.records import Records, bare
+from undrift.engine.diff.records import Records, bare, is_list
 from undrift.engine.structure.base import Family, Source
 from undrift.engine.structure.tokens import has_substance
 
@@ -98,8 +98,9 @@ def sort_records(alignments: dict[FilePair, Alignment]) -> Sorted | None:
         return None
     old, new = Records(), Records()
     for file in _involved(alignments, changed):
-        old.add(file, file.old)
-        new.add(file, file.new)
+        if is_list(file.old) and is_list(file.new):
+            old.add(file, file.old)
+            new.add(file, file.new)
     if len(old.texts) + len(new.texts) < MIN_CHANGED_LINES // 20:
         return None
     pairing = pair_records(old, new)

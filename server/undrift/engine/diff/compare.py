@@ -27,19 +27,16 @@ class TextPair(NamedTuple):
 
 
 def compare(texts: Sequence[TextPair]) -> Diff:
-    files, alignments, successions, postponed = [], [], [], []
+    files, alignments, successions, postponed = [], [], [], set()
     for path, old, new in texts:
         sources = versions.sources(old or "", new or "")
         alignment = Alignment(*sources)
-        if not (is_wide := is_widely_changed(*sources)):
+        if is_widely_changed(*sources):
+            postponed.add(alignment)
+        else:
             alignment.anchor()
         structures = read_versions(path, *sources, alignment.differences())
         file = FilePair(path, *structures, created=old is None, deleted=new is None)
-        if is_wide and file.family is not Family.CODE:
-            postponed.append(alignment)
-        elif is_wide:
-            alignment.anchor()
-        successions += set_units_apart(file, alignment)
         files.append(file)
         alignments.append(alignment)
     by_file = dict(zip(files, alignments, strict=True))
@@ -51,6 +48,7 @@ def compare(texts: Sequence[TextPair]) -> Diff:
             alignment.anchor()
         if file.family is Family.DATA and is_in_step(alignment):
             alignment.match_in_step()
+        successions += set_units_apart(file, alignment)
     if records is None:
         reading = _read(files, alignments, _find_moves(alignments))
         return Diff(files, successions, (), lambda _: reading)

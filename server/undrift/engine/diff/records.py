@@ -16,6 +16,7 @@ from undrift.engine.structure.tables import TableStructure
 
 PADDING = " \t\r\n\"'"
 
+_MAX_FRAME = 1000
 _BETWEEN_VALUES = re.compile(r'([,;\n<>=|]\s*|[{}\[\]]|:(?:(?<=":)|(?=\s))|\t|  +|" (?=\w+="))')
 
 
@@ -116,6 +117,13 @@ def stretches(length: int, breaks: set[int]) -> Iterator[tuple[int, int]]:
 
 def bare(values: Sequence[str]) -> list[str]:
     return [value.strip(PADDING) for value in values]
+
+
+def is_list(structure: Structure) -> bool:
+    """Whether records make up most of it. A short text may be only their frame."""
+    size, listed = len(structure.source.content), _listed(structure)
+    is_frame = size < _MAX_FRAME and structure.family is Family.DATA
+    return not size or is_frame or 2 * sum(end - start for start, end in listed) > size
 
 
 def _listed(structure: Structure) -> Sequence[Range]:

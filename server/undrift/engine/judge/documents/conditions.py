@@ -74,6 +74,12 @@ def claim_removals(case: Case) -> None:
             case.add(Item(Kind.RECORD_LOST, whole[record], verdict))
 
 
+def may_drop_twins(request: Request) -> bool:
+    return request.wants(Intent.REMOVE) or bool(
+        re.search(f"{_DUPLICATES}|uniq|distinct", request.asked.folded)
+    )
+
+
 def learn(case: Case, request: Request, bulks: Sequence[Bulk]) -> frozenset[Range]:
     """The odd ones among all records of some bulks. Later steps see only a few, and go by this."""
     records, file, are_gone = bulks[0].old, bulks[0].file, not bulks[0].news

@@ -34,7 +34,9 @@ _LONG_LIST = 100
 # Sums over all that is above are tried for the last few totals only, to stay linear.
 _GRAND_TOTALS = 4
 _SAMPLE = 30
+# With more columns of figures, only those that are named like a result are tried as one.
 _MAX_COLUMNS = 12
+_MAX_WIDTH = 250  # no line that is read has more
 _MAX_GAP = 4
 # With fewer rows and no telling name, an equation may hold by chance.
 _MIN_UNNAMED_ROWS = 4
@@ -104,18 +106,24 @@ def _totals_on(
 def row_formulas(sheet: Sheet, near: int) -> Iterator[Formula]:
     """The equations that hold in every row around a line, one for each column at most."""
     columns = list(sheet.row(near))
-    if not 2 <= len(columns) <= _MAX_COLUMNS:
+    if len(columns) < 2:
         return
     lines = [line for line in _block(sheet, near) if not _TOTAL.search(folded(sheet.label(line)))]
-    names = list(dict.fromkeys(name for line in lines for name in sheet.row(line)))[:_MAX_COLUMNS]
+    names = list(dict.fromkeys(name for line in lines for name in sheet.row(line)))
+    is_wide = len(columns) > _MAX_COLUMNS
+    names = names[: _MAX_WIDTH if is_wide else _MAX_COLUMNS]
     used: set[frozenset[Hashable]] = set()
     # An equation can be solved for any column. The result is the one named so, or else the last.
     for column in sorted(names, key=lambda n: bool(_RESULT.search(folded(str(n)))))[::-1]:
         rows = [line for line in lines if column in sheet.row(line)]
+        if is_wide and not _RESULT.search(folded(str(column))):
+            continue
         needed = 2 if _RESULT.search(folded(str(column))) or column == LAST else _MIN_UNNAMED_ROWS
         if len({sheet.row(line)[column].value for line in rows}) < needed:
             continue
-        for inputs, formula in _equations(column, [name for name in names if name != column]):
+        others = [name for name in names if name != column]
+        equations = _wide_equations(column, names) if is_wide else _equations(column, others)
+        for inputs, formula in equations:
             family, tried = frozenset([column, *inputs]), rows[formula.is_running :]
             if (
                 family not in used
@@ -251,6 +259,16 @@ def _equations(
                 [a, b],
                 Formula(column, partial(_carried, column, {a: sign, b: -sign}), add_up, True),
             )
+
+
+def _wide_equations(
+    column: Hashable, names: list[Hashable]
+) -> Iterator[tuple[Sequence[Hashable], Formula]]:
+    """Among very many columns, a result is taken of those just ahead of it."""
+    ahead = names[: names.index(column)]
+    yield from _equations(column, ahead[1 - _MAX_COLUMNS :])
+    for run in (ahead[first:] for first in range(len(ahead) - _MAX_COLUMNS + 1)):
+        yield from ((run, Formula(column, partial(_cells, run), way)) for way in (add_up, _mean))
 
 
 def _cells(columns: Sequence[Hashable], sheet: Sheet, line: int) -> list[Figure]:

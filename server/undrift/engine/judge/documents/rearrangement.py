@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from undrift.engine.diff.model import Change, Op
 from undrift.engine.judge import shapes
+from undrift.engine.judge.documents.conditions import may_drop_twins
 from undrift.engine.judge.items import Case, Item, Verdict, explained
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code, count, listing
@@ -57,6 +58,8 @@ def _conserve(
     is_record = (
         _holds_record(change.main.structure, change) and len(change.main.text) > _MIN_RECORD_LENGTH
     )
+    if change.op is Op.DELETE and _is_one_copy_short(case, change, keys, old_lines, new_lines):
+        return
     if (
         change.op is Op.INSERT
         and is_record
@@ -69,6 +72,15 @@ def _conserve(
         )
     else:
         case.extend(work, [change])
+
+
+def _is_one_copy_short(
+    case: Case, change: Change, keys: list[str], old_lines: Counter[str], new_lines: Counter[str]
+) -> bool:
+    """A sorted table keeps its equal rows too. A merge may well drop them."""
+    is_row = change.whole_unit is not None and change.whole_unit.kind == "row"
+    is_sort = len(case.diff.files) == 1 and case.request and not may_drop_twins(case.request)
+    return bool(is_row and is_sort) and all(new_lines[key] < old_lines[key] for key in keys)
 
 
 def _holds_record(structure: Structure, change: Change) -> bool:

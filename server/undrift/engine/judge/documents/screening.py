@@ -19,8 +19,8 @@ from undrift.engine.judge.items import Case, grouped
 from undrift.engine.judge.request import Request
 from undrift.engine.structure.base import Range
 
-# So many records of a file that follow no rule are still judged one by one, in about 4 seconds.
-MAX_READ = 5000
+# So many records of a file that follow no rule are still judged one by one, at about 2 ms each.
+MAX_READ = 1500
 _MAX_WORDS = 100
 _MAX_MENTIONS = 20  # a word that more records have picks out none of them
 _LINES = re.compile(r"\blines? (\d{1,7})(?: ?(?:-|–|to|through) ?(\d{1,7}))?")

@@ -25,6 +25,7 @@ async def watched(file):
         *(file.parent.as_uri(), "shop", file.parent, Workspace(file.parent), PositionCodec()),
         publish=lambda: counts.put_nowait(folder.failure or len(folder.picture.view.findings)),
         reopen=lambda: counts.put_nowait("the watcher failed"),
+        warn=counts.put_nowait,
     )
     assert await asyncio.wait_for(counts.get(), TIMEOUT) == 0
     yield folder, counts

@@ -2,13 +2,14 @@
 
 from types import SimpleNamespace
 
+from lsprotocol import types
 from pygls.workspace import PositionCodec
 
 from tests.lsp.sample import write
 from undrift.engine.patch import Patch
 from undrift.engine.report import Entry, Severity, Side, Span
-from undrift.lsp.diagnostics import diagnostic
-from undrift.lsp.picture import Unsaved, take_picture
+from undrift.lsp.diagnostics import MAX_RELATED, diagnostic
+from undrift.lsp.picture import Place, Placed, Unsaved, take_picture
 
 
 def test_each_file_gets_one_diagnostic_with_the_other_places_related(tmp_path):
@@ -34,3 +35,12 @@ def test_each_file_gets_one_diagnostic_with_the_other_places_related(tmp_path):
 
     assert shown("a.py") == ["0:0-0:4", "a.py:1:12-1:16", "b.py:0:14-0:18"]
     assert shown("b.py") == ["0:14-0:18", "a.py:0:0-0:4", "a.py:1:12-1:16"]
+
+
+def test_a_finding_in_very_many_files_relates_the_same_files_places_first():
+    lines = [types.Range(types.Position(line, 0), types.Position(line, 1)) for line in (0, 1)]
+    places = tuple(Place(f"{number}.py", line) for number in range(100) for line in lines)
+    entry = Entry("1", "renamed", Severity.WARNING, "Renamed", "Why", (), "", "", Patch())
+    found = diagnostic(SimpleNamespace(uri_of=str), "99.py", Placed(entry, 1, places))
+    assert len(found.related_information) == MAX_RELATED
+    assert repr(found.related_information[0].location) == "99.py:1:0-1:1"

@@ -7,7 +7,9 @@ import pytest
 
 from tests.lsp.editor import TIMEOUT
 from tests.lsp.sample import write
+from undrift.lsp import watcher as watchers
 from undrift.lsp.watcher import Watcher
+from undrift.lsp.watches import FolderWatches, TreeWatch
 from undrift.workspace.workspace import Workspace
 
 
@@ -42,6 +44,36 @@ def seen_with(root, batches):
         watcher.stop()
 
 
+@pytest.fixture
+def by_tree(monkeypatch):
+    monkeypatch.setattr(watchers, "_Watches", TreeWatch)
+
+
+def test_one_watch_for_the_whole_tree_reports_the_same(root, by_tree, seen_with):
+    write(root / "build" / "out.js", "text")
+    assert seen_with("src/a.py") == {"src/a.py"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a watch for each folder")
+def test_new_folders_are_watched_without_a_look_at_the_others(root, seen_with, monkeypatch):
+    added, real = [], FolderWatches._add
+    monkeypatch.setattr(
+        FolderWatches, "_add", lambda *given: added.append(given[1]) or real(*given)
+    )
+    for number in range(50):
+        (root / "new" / str(number)).mkdir(parents=True)
+    seen_with("new/49/a.py")
+    assert all(folder.startswith(str(root / "new")) for folder in added)
+    assert 51 <= len(added) <= 102
+
+
+def test_a_folder_that_is_renamed_is_reported_by_its_new_name(root, seen_with):
+    seen_with("src/deep/a.py")
+    (root / "src").rename(root / "lib")
+    assert "lib" in seen_with("marker.py")
+    assert not any(path.startswith("src/") for path in seen_with("lib/deep/b.py"))
+
+
 def test_ignored_folders_are_not_reported(root, seen_with):
     write(root / "build" / "out.js", "text")
     write(root / "node_modules" / "a" / "index.js", "text")
@@ -54,9 +86,9 @@ def test_new_folders_are_followed_at_any_depth(seen_with):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux allows such names")
-def test_a_name_that_is_not_unicode_does_not_end_the_watch(root, seen_with, batches):
-    write(root / os.fsdecode(b"caf\xe9.txt"), "text")
-    assert batches.get(timeout=TIMEOUT) == set()
+def test_a_name_that_is_not_unicode_does_not_end_the_watch(seen_with):
+    name = os.fsdecode(b"caf\xe9/caf\xe9.txt")
+    assert name in seen_with(name)
     assert "src/a.py" in seen_with("src/a.py")
 
 

@@ -19,7 +19,7 @@ from undrift.lsp.folder import Folder, cause_of
 from undrift.lsp.hub import Hub
 from undrift.lsp.protocol import Command, Message
 from undrift.lsp.reverting import carry_out
-from undrift.lsp.wording import counted
+from undrift.lsp.wording import counted, one_line, visible
 from undrift.workspace.terms import Conflict, NoText, Origin, Refused
 from undrift.workspace.views import Plan, TurnView
 
@@ -67,7 +67,7 @@ def _failing_readably() -> Iterator[None]:
         yield
     except Exception as error:
         failed = types.LSPErrorCodes.RequestFailed.value
-        raise JsonRpcException(cause_of(error), code=failed) from error
+        raise JsonRpcException(visible(cause_of(error)), code=failed) from error
 
 
 def _answering(hub: Hub, handler: Handler) -> Callable[..., Awaitable[dict[str, Any]]]:
@@ -77,9 +77,9 @@ def _answering(hub: Hub, handler: Handler) -> Callable[..., Awaitable[dict[str, 
             await hub.open_folders()
             outcome = await handler(hub, arguments)
             fields = {"message": outcome} if isinstance(outcome, str) else outcome
-            return {**fields, "ok": True, "message": printable(fields["message"])}
+            return {**fields, "ok": True, "message": visible(fields["message"])}
         except Exception as error:
-            cause = printable(cause_of(error))
+            cause = visible(cause_of(error))
             is_refusal = isinstance(error, Refused)
             hub.show(types.MessageType.Warning if is_refusal else types.MessageType.Error, cause)
             return {"ok": False, "message": cause}
@@ -174,19 +174,19 @@ async def _rewind(hub: Hub, arguments: Arguments) -> dict[str, Any]:
             try:
                 plan = await asyncio.to_thread(make_plan, buffers)
             except Conflict as error:
-                conflict = printable(str(error))
+                conflict = visible(str(error))
                 plan = await asyncio.to_thread(make_plan, buffers, force=True)
     else:
         plan = await _carry_out(hub, folder, make_plan)
         if left := "; ".join(f"{path}: {reason}" for path, reason in plan.skipped.items()):
-            hub.show(types.MessageType.Warning, printable(f"these did not go back: {left}"))
+            hub.show(types.MessageType.Warning, visible(f"these did not go back: {left}"))
     deleted = {write.path for write in plan.writes if write.new is None}
     verb = "Would go" if arguments.dry_run else "Went"
     return {
         "message": f"{verb} back to before turn {turn.number}",
-        "files": [{"path": printable(path), "deleted": path in deleted} for path in plan.paths],
+        "files": [{"path": one_line(path), "deleted": path in deleted} for path in plan.paths],
         "skipped": [
-            {"path": printable(path), "reason": printable(reason)}
+            {"path": one_line(path), "reason": visible(reason)}
             for path, reason in plan.skipped.items()
         ],
         "conflict": conflict,

@@ -4,16 +4,19 @@ failure of the project's checks.
 
 from __future__ import annotations
 
+from itertools import chain, islice
+
 from lsprotocol import types
 
 from undrift.engine.report import Entry, Severity
-from undrift.engine.text import printable
 from undrift.lsp.folder import Folder
 from undrift.lsp.hub import Hub
 from undrift.lsp.picture import Picture, Placed
 from undrift.lsp.protocol import CHECK_FAILED, SOURCE
-from undrift.lsp.wording import shortened
+from undrift.lsp.wording import shortened, visible
 
+# Each file of a finding lists its other places, so a rename in many would square their number.
+MAX_RELATED = 50
 _OLD_TEXT_LENGTH = 200
 _REQUEST_LENGTH = 80
 _SEVERITIES: dict[Severity | None, types.DiagnosticSeverity] = {
@@ -52,12 +55,16 @@ def register(hub: Hub) -> None:
 
 def diagnostic(folder: Folder, path: str, placed: Placed) -> types.Diagnostic:
     entry, first = placed.entry, placed.first_in(path)
+    places = placed.places
+    if len(places) > MAX_RELATED:
+        elsewhere = (place for place in places if place.path != path)
+        places = tuple(islice(chain(placed.by_path[path], elsewhere), MAX_RELATED + 1))
     others = [
         types.DiagnosticRelatedInformation(
             location=types.Location(uri=folder.uri_of(place.path), range=place.range),
             message="Part of the same change",
         )
-        for place in placed.places
+        for place in places
         if place != first
     ]
     return types.Diagnostic(
@@ -85,7 +92,7 @@ def _by_path(folder: Folder, picture: Picture) -> dict[str, list[types.Diagnosti
             found.setdefault(place.path, []).append(
                 types.Diagnostic(
                     range=place.range,
-                    message=printable(message),
+                    message=visible(message),
                     severity=types.DiagnosticSeverity.Warning,
                     code=CHECK_FAILED,
                     source=SOURCE,
@@ -99,4 +106,4 @@ def _message(entry: Entry) -> str:
     lines = [entry.message, entry.reason]
     if entry.old.strip() not in entry.message:
         lines.insert(1, f"Was: {shortened(entry.old, _OLD_TEXT_LENGTH)}")
-    return printable("\n".join(filter(None, lines)))
+    return visible("\n".join(filter(None, lines)))

@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import unquote
 
 from pygls.uris import to_fs_path
 
 from undrift.engine.text import decode
 from undrift.lsp.positions import with_line_feeds
 
+_HIGH_BYTES = re.compile(r"(?i)(?:%[89a-f][0-9a-f])+")
+
 
 def path_of(uri: str) -> Path | None:
     """The path as the client spells it, or None if the URI does not name a file."""
+    # pygls takes this host for a share, and replaces the bytes of a name that is not UTF-8.
+    uri = re.sub(r"(?i)^file://localhost/", "file:///", uri)
+    uri = _HIGH_BYTES.sub(lambda found: unquote(found[0], errors="surrogateescape"), uri)
     path = to_fs_path(uri)
     return Path(path) if path else None
 
@@ -21,6 +28,13 @@ def path_of(uri: str) -> Path | None:
 def real_path_of(uri: str) -> Path | None:
     path = path_of(uri)
     return path and Path(os.path.realpath(path))
+
+
+def uri_of(file: PurePath, real_folder: PurePath, spelled_folder: PurePath) -> str:
+    """A file's URI by way of the client's name for its folder, which may be a link."""
+    if file.is_relative_to(real_folder):
+        file = spelled_folder / file.relative_to(real_folder)
+    return file.as_uri()
 
 
 def read(path: Path) -> bytes | None:

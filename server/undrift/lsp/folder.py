@@ -12,15 +12,20 @@ import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from pygls.workspace import PositionCodec
 
-from undrift.lsp import recording
+from undrift.engine.report import Unchecked
+from undrift.lsp import files, recording
 from undrift.lsp.buffer import Buffer
 from undrift.lsp.picture import Picture, Unsaved, take_picture
-from undrift.lsp.watcher import Watcher
+from undrift.lsp.watcher import StoreDeleted, Watcher
 from undrift.workspace import health
+from undrift.workspace.gaps import WHOLE_WORKSPACE
+from undrift.workspace.store import Outdated
 from undrift.workspace.terms import WorkspaceError
+from undrift.workspace.views import TurnView
 from undrift.workspace.workspace import Workspace
 
 PAUSE = 0.35  # seconds without a write or a key before publishing; half a move looks like a loss
@@ -41,16 +46,19 @@ class Folder:
         *,
         publish: Callable[[], None],
         reopen: Callable[[], None],
+        warn: Callable[[str], None],
     ) -> None:
         self.uri, self.name, self.workspace = uri, name, workspace
         self.buffers: dict[str, Buffer] = {}
         self.picture: Picture | None = None
+        self.described: dict[int, tuple[TurnView, dict[str, Any]]] = {}  # as in the last status
         self.failure: str | None = None
         self.hook_faults: list[health.Firing] = []
         self.is_broken = False  # it can no longer be watched, and waits to be replaced
         self.lock = asyncio.Lock()  # keeps the records in order, and a revert in one piece
         self._path, self._real_path = path, Path(os.path.realpath(path))
-        self._codec, self._publish, self._reopen = codec, publish, reopen
+        self._codec, self._publish, self._reopen, self._warn = codec, publish, reopen, warn
+        self._uris: dict[str, str] = {}  # of the files that the picture names
         self._closed: list[tuple[str, Buffer]] = []
         self._written: set[str] | None = None
         self._watcher: Watcher | None = None
@@ -73,10 +81,16 @@ class Folder:
         """A file's URI as the client spells it, which may be through a link to the folder."""
         if buffer := self.buffers.get(path):
             return buffer.uri
-        real = self.workspace.root / path
-        if real.is_relative_to(self._real_path):
-            return (self._path / real.relative_to(self._real_path)).as_uri()
-        return real.as_uri()
+        if path not in self._uris:
+            real = self.workspace.root / path
+            self._uris[path] = files.uri_of(real, self._real_path, self._path)
+        return self._uris[path]
+
+    def unchecked(self) -> tuple[Unchecked, ...]:
+        """The picture's, and the whole workspace if it cannot be watched in full."""
+        shortfall = self._watcher and self._watcher.shortfall
+        late = [Unchecked(WHOLE_WORKSPACE, shortfall)] if shortfall else []
+        return (*late, *(self.picture.view.unchecked if self.picture else ()))
 
     def attach(self, path: str, buffer: Buffer) -> None:
         self.buffers[path] = buffer
@@ -174,12 +188,16 @@ class Folder:
                 if self._until_turn_ends() == 0:
                     await asyncio.to_thread(self.workspace.refresh)
                     self._pictured_at = -1.0
-            revision = await asyncio.to_thread(self.workspace.revision)
+            revision = await asyncio.to_thread(recording.revision, self.workspace)
             seen = self.picture and not self.failure and self.picture.view.revision
             if (seen, self._pictured_at) == (revision, self._stirred_at):
                 return True
             return await self._redraw(deadline)
         except Exception as error:
+            # The store was set aside or tidied just now, and the view will say what that lost.
+            if isinstance(error, Outdated) and time.monotonic() < deadline:
+                self.stir()
+                return False
             self._fail(error)
             return True
 
@@ -197,6 +215,7 @@ class Folder:
             return False
         if self.picture is None or self.failure or self._is_newer(picture, stirred_at):
             self.picture, self._pictured_at, self.failure = picture, stirred_at, None
+            self._uris = {path: uri for path, uri in self._uris.items() if path in picture.texts}
             self._publish()
         return True
 
@@ -221,7 +240,11 @@ class Folder:
                 stored=lambda: on_loop(self._wake.set),
                 failed=lambda error: on_loop(self._on_watcher_failed, error),
             )
-            self.workspace.snapshot()
+            try:
+                self.workspace.snapshot()
+            except BaseException:
+                watcher.stop()
+                raise
             return watcher
 
         self._watcher = await asyncio.to_thread(arm)
@@ -232,7 +255,10 @@ class Folder:
         self.stir()
 
     def _on_watcher_failed(self, error: Exception) -> None:
-        _log.warning("Opening %s again, since watching it failed: %s", self.name, error)
+        if isinstance(error, StoreDeleted):
+            self._warn(f"{self.name}: {error}")
+        else:
+            _log.warning("Opening %s again, since watching it failed: %s", self.name, error)
         self.is_broken = True
         self._reopen()
 

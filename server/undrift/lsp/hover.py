@@ -7,10 +7,9 @@ from pathlib import PurePosixPath
 from lsprotocol import types
 
 from undrift.engine.report import Entry
-from undrift.engine.text import printable
 from undrift.lsp.hub import Hub
 from undrift.lsp.picture import Placed
-from undrift.lsp.wording import escaped, fenced
+from undrift.lsp.wording import escaped, fenced, visible
 
 
 def register(hub: Hub) -> None:
@@ -25,7 +24,7 @@ def register(hub: Hub) -> None:
             value = "\n\n---\n\n".join(_markdown(entry, _language(path)) for entry in entries)
         else:
             kind, value = types.MarkupKind.PlainText, "\n\n".join(map(_plain, entries))
-        return types.Hover(contents=types.MarkupContent(kind=kind, value=printable(value)))
+        return types.Hover(contents=types.MarkupContent(kind=kind, value=visible(value)))
 
 
 def _is_at(placed: Placed, path: str, position: types.Position) -> bool:

@@ -5,19 +5,19 @@ from __future__ import annotations
 import asyncio
 import os
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from undrift.engine.text import printable
 from undrift.lsp import files
 from undrift.lsp.abilities import Abilities
 from undrift.lsp.buffer import Buffer
 from undrift.lsp.folder import Folder, cause_of
 from undrift.lsp.picture import Placed
-from undrift.lsp.wording import inert
+from undrift.lsp.wording import inert, one_line
 from undrift.workspace import location
 from undrift.workspace.terms import RequestFinder, WorkspaceError
 from undrift.workspace.workspace import Workspace
@@ -44,7 +44,7 @@ class Hub:
 
     def show(self, kind: types.MessageType, message: str) -> None:
         self.server.window_show_message(
-            types.ShowMessageParams(type=kind, message=f"undrift: {inert(message)}")
+            types.ShowMessageParams(type=kind, message=f"undrift: {inert(one_line(message))}")
         )
 
     async def ask(
@@ -54,8 +54,8 @@ class Hub:
 
         The question goes as it is, since it may quote a command that has to be read exactly.
         """
-        name = f" ({printable(folder.name)})" if len(self.folders) > 1 else ""
-        kind, message = types.MessageType.Info, f"undrift{name}: {question}"
+        name = f" ({one_line(folder.name)})" if len(self.folders) > 1 else ""
+        kind, message = types.MessageType.Info, f"undrift{name}: {one_line(question)}"
         actions = [types.MessageActionItem(title=button) for button in buttons]
         request = types.ShowMessageRequestParams(type=kind, message=message, actions=actions)
         try:
@@ -152,6 +152,7 @@ class Hub:
                 codec,
                 publish=self.publish,
                 reopen=self._reopen,
+                warn=partial(self.show, types.MessageType.Warning),
             )
         )
 

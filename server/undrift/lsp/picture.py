@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from lsprotocol import types
 from pygls.workspace import PositionCodec
@@ -30,11 +31,18 @@ class Placed:
     turn: int
     places: tuple[Place, ...]
 
+    @cached_property
+    def by_path(self) -> Mapping[str, list[Place]]:
+        places = defaultdict(list)
+        for place in self.places:
+            places[place.path].append(place)
+        return dict(places)
+
     def first_in(self, path: str) -> Place:
-        return next(place for place in self.places if place.path == path)
+        return self.by_path[path][0]
 
     def touches(self, path: str, at: types.Range) -> bool:
-        ranges = (place.range for place in self.places if place.path == path)
+        ranges = (place.range for place in self.by_path.get(path, ()))
         return any(own.start <= at.end and at.start <= own.end for own in ranges)
 
 
@@ -99,7 +107,7 @@ def take_picture(workspace: Workspace, unsaved: Unsaved, codec: PositionCodec) -
         spans = (span for span in entry.spans if span.side is Side.AFTER)
         places = [place(span.path, positions[span.path].of_span(span)) for span in spans]
         placed = Placed(entry, turn, tuple(places))
-        for path in dict.fromkeys(place.path for place in places):
+        for path in placed.by_path:
             by_path[path].append(placed)
     lines = {f: place(path, positions[path].of_line(f.line or 1)) for f, path in failures.items()}
     return Picture(view, dict(by_path), {**texts, **unsaved.stale}, lines)

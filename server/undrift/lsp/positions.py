@@ -24,7 +24,10 @@ class Positions:
     def __init__(self, content: str, codec: PositionCodec) -> None:
         self._content, self._codec = content, codec
         self._engine_starts = [0, *accumulate(map(len, split_lines(content)))]
-        self._starts = [0, *(end.end() for end in re.finditer(r"\r\n|\r|\n", content))]
+        if "\r" in content:
+            self._starts = [0, *(end.end() for end in re.finditer(r"\r\n|\r|\n", content))]
+        else:
+            self._starts = self._engine_starts[: content.count("\n") + 1]
 
     def of_span(self, span: Span) -> types.Range:
         start = self._offset(span.first_line, span.start_column)
@@ -47,7 +50,8 @@ class Positions:
     def _at(self, offset: int) -> types.Position:
         line = bisect_right(self._starts, offset) - 1
         prefix = self._content[self._starts[line] : offset].removesuffix("\r")
-        return types.Position(line=line, character=self._codec.client_num_units(prefix))
+        units = len(prefix) if prefix.isascii() else self._codec.client_num_units(prefix)
+        return types.Position(line=line, character=units)
 
 
 def narrow_edits(old: str, new: str, codec: PositionCodec) -> list[types.TextEdit]:
@@ -89,13 +93,17 @@ def carried(source: str, target: str) -> Callable[[types.Range], types.Range]:
 
 
 def with_line_feeds(content: str) -> str:
-    return _LINE_END.sub("\n", content)
+    return _LINE_END.sub("\n", content) if "\r" in content else content
 
 
 def fix_pygls_lines() -> None:
     """pygls also ends lines at form feeds and U+2028, which corrupts its copy of a document."""
-    lines = property(lambda document: tuple(_LINE.findall(document.source)))
+    lines = property(lambda document: tuple(_editor_lines(document.source)))
     TextDocument.lines = lines  # type: ignore[method-assign,assignment]
+
+
+def _editor_lines(content: str) -> list[str]:
+    return _LINE.findall(content) if "\r" in content else split_lines(content)
 
 
 def _differing_runs(old: list[str], new: list[str]) -> list[tuple[int, int, int, int]]:

@@ -33,6 +33,14 @@ def record(
         workspace.files_changed(written)
 
 
+def revision(workspace: Workspace) -> int:
+    """A store that has replaced a damaged one is given its snapshot, or a write would be missed."""
+    workspace.revision()  # This moves on to the new store.
+    if not workspace.has_snapshot():
+        workspace.snapshot()
+    return workspace.revision()
+
+
 def was_on_disk(workspace: Workspace, path: str, text: str) -> bool:
     """Whether `text` is what the file held before one of the session's turns changed it."""
     turns = (turn for turn in workspace.view().turns if path in turn.paths)

@@ -17,12 +17,15 @@ from undrift.lsp.abilities import Abilities
 from undrift.lsp.flattened import UnflatteningProtocol
 from undrift.lsp.hub import Hub
 from undrift.lsp.positions import fix_pygls_lines
+from undrift.lsp.wording import visible
 from undrift.workspace.terms import RequestFinder
 
 
 def main(*, find_request: RequestFinder | None = None) -> int:
     """Serve until the client leaves. As LSP asks, the status is 0 only after a `shutdown`."""
-    logging.basicConfig(stream=sys.stderr, level=logging.WARNING, format="%(name)s: %(message)s")
+    log = logging.StreamHandler(sys.stderr)
+    log.setFormatter(_VisibleFormatter("%(name)s: %(message)s"))
+    logging.basicConfig(handlers=[log], level=logging.WARNING)
     # A stray print, by a library or a child process, must not land in the protocol.
     protocol = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
@@ -40,6 +43,13 @@ def build(find_request: RequestFinder | None = None) -> Hub:
     for feature in (documents, commands, hover, diagnostics, actions, reports, approvals, status):
         feature.register(hub)
     return hub
+
+
+class _VisibleFormatter(logging.Formatter):
+    """The log may be a terminal, and it quotes names and messages."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return visible(super().format(record))
 
 
 def _register_lifecycle(hub: Hub) -> None:

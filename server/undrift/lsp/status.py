@@ -8,13 +8,13 @@ from lsprotocol import types
 
 from undrift.engine.integrity import percent, rounded, total
 from undrift.engine.report import Entry
-from undrift.engine.text import printable
 from undrift.lsp.folder import Folder
 from undrift.lsp.hub import Hub
 from undrift.lsp.picture import Picture, Placed
 from undrift.lsp.protocol import Message, State
-from undrift.lsp.wording import counted
+from undrift.lsp.wording import counted, one_line, visible
 from undrift.reporting import wording
+from undrift.workspace.gaps import WHOLE_WORKSPACE
 from undrift.workspace.health import Firing
 from undrift.workspace.views import CheckFailure, CheckState, CheckView, SessionView, TurnView
 
@@ -32,6 +32,8 @@ def register(hub: Hub) -> None:
         # Most clients ignore the status, and a failure must not pass for a clean workspace.
         for cause in sorted(_failures(status) - _failures(sent)):
             hub.show(types.MessageType.Error, f"not working in {cause}")
+        for notice in sorted(_notices(status) - _notices(sent)):
+            hub.show(types.MessageType.Warning, notice)
         sent = status
         hub.server.protocol.notify(Message.STATUS, status)
 
@@ -88,6 +90,16 @@ def _failures(status: Json) -> set[str]:
     return {f"{f['name']}: {f['message']}" for f in status["folders"] if f["state"] is State.FAILED}
 
 
+def _notices(status: Json) -> set[str]:
+    """What keeps a whole workspace from being checked."""
+    return {
+        f"{folder['name']}: {file['reason']}"
+        for folder in status["folders"]
+        for file in folder["unchecked"]
+        if file["path"] == WHOLE_WORKSPACE
+    }
+
+
 def _message(status: Json, unchecked: int) -> str:
     state, count = status["state"], status["count"]
     parts = [
@@ -107,9 +119,9 @@ def _message(status: Json, unchecked: int) -> str:
 def _failed(uri: str, name: str, cause: str) -> Json:
     return {
         "uri": uri,
-        "name": name,
+        "name": one_line(name),
         "state": State.FAILED,
-        "message": printable(" ".join(cause.split())),
+        "message": visible(" ".join(cause.split())),
         "count": 0,
         **_session([]),
         "requestUnknown": False,
@@ -124,12 +136,12 @@ def _folder(folder: Folder) -> Json:
     failed["hookFaults"] = [_fault(firing) for firing in folder.hook_faults]
     if folder.picture is None:
         return failed
-    view = folder.picture.view
+    view, unchecked = folder.picture.view, folder.unchecked()
     count = sum(entry.is_alarm for entry in view.findings)
     signs = (
         (view.open_turn, State.WORKING),
         (count, State.DRIFT),
-        (view.unchecked, State.UNCHECKED),
+        (unchecked, State.UNCHECKED),
         (view.turns, State.CLEAN),
     )
     state = next((state for sign, state in signs if sign), State.WATCHING)
@@ -141,20 +153,30 @@ def _folder(folder: Folder) -> Json:
     }
     if not folder.failure:
         status["state"] = state
-        status["message"] = _message(status, len(view.unchecked))
+        status["message"] = _message(status, len(unchecked))
     return {
         **status,
-        "turns": [_turn(folder, folder.picture, turn) for turn in view.turns],
+        "turns": _turns(folder, folder.picture),
         "unchecked": [
-            {**_file(folder, file.path), "reason": printable(file.reason)}
-            for file in view.unchecked
+            {**_file(folder, file.path), "reason": visible(file.reason)} for file in unchecked
         ],
     }
 
 
 def _fault(firing: Firing) -> Json:
     texts = {"assistant": firing.assistant, "event": firing.event, "message": firing.fault or ""}
-    return {**{name: printable(text) for name, text in texts.items()}, "at": firing.at}
+    return {**{name: visible(text) for name, text in texts.items()}, "at": firing.at}
+
+
+def _turns(folder: Folder, picture: Picture) -> list[Json]:
+    """A turn that has no place in the text reads the same for as long as its view is the same."""
+    known, folder.described = folder.described, {}
+    for turn in picture.view.turns:
+        was, described = known.get(turn.id, (None, {}))
+        if was is not turn or turn.findings or turn.archived or turn.checks:
+            described = _turn(folder, picture, turn)
+        folder.described[turn.id] = turn, described
+    return [described for _, described in folder.described.values()]
 
 
 def _turn(folder: Folder, picture: Picture, turn: TurnView) -> Json:
@@ -166,9 +188,9 @@ def _turn(folder: Folder, picture: Picture, turn: TurnView) -> Json:
     return {
         "id": turn.id,
         "number": turn.number,
-        "request": turn.request and printable(turn.request),
+        "request": turn.request and visible(turn.request),
         "open": turn.is_open,
-        "assistant": turn.assistant and printable(turn.assistant),
+        "assistant": turn.assistant and visible(turn.assistant),
         **_integrity(turn.integrity),
         "critical": turn.is_critical,
         "rewound": turn.is_rewound,
@@ -189,19 +211,19 @@ def _check(folder: Folder, picture: Picture, check: CheckView) -> Json:
     def described(failure: CheckFailure) -> Json:
         place = picture.failures.get(failure)
         where = place and {**_file(folder, place.path), "range": place.range}
-        return {"message": printable(failure.message), "place": where}
+        return {"message": visible(failure.message), "place": where}
 
     return {
-        "name": printable(check.name),
-        "command": printable(check.command),
+        "name": visible(check.name),
+        "command": visible(check.command),
         "state": check.state,
-        "message": printable(wording.check_status(check).text),
+        "message": visible(wording.check_status(check).text),
         "failures": [described(failure) for failure in check.failures],
     }
 
 
 def _file(folder: Folder, path: str) -> Json:
-    return {"uri": folder.uri_of(path), "path": printable(path)}
+    return {"uri": folder.uri_of(path), "path": one_line(path)}
 
 
 def _finding(path: str, placed: Placed) -> Json:
@@ -213,7 +235,7 @@ def _entry(entry: Entry) -> Json:
         "id": entry.id,
         "kind": entry.kind,
         "severity": entry.severity,
-        "message": printable(entry.message),
-        "reason": printable(entry.reason),
+        "message": visible(entry.message),
+        "reason": visible(entry.reason),
         "revertible": entry.revertible,
     }

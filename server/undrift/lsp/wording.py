@@ -4,8 +4,12 @@ from __future__ import annotations
 
 import re
 
-from undrift.engine.text import printable
+from undrift.reporting.plain import safe
 
+# Control characters, undecodable bytes, and the marks that turn the text around them.
+_UNSEEN = "\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff"
+_UNSEEN_IN_LINES = re.compile(f"[{_UNSEEN}]")
+_UNSEEN_IN_A_LINE = re.compile(f"[{_UNSEEN}\t\n]")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 
 
@@ -13,9 +17,19 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
+def visible(text: str) -> str:
+    """`text` with its control characters spelled out, other than line ends and tabs."""
+    return _UNSEEN_IN_LINES.sub(lambda found: safe(found[0]), text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    """The same with those too, for a name or a message."""
+    return _UNSEEN_IN_A_LINE.sub(lambda found: safe(found[0]), text)
+
+
 def shortened(text: str, length: int) -> str:
     """`text` as one line of at most `length` characters."""
-    line = printable(" ".join(text.split()))
+    line = visible(" ".join(text.split()))
     return line if len(line) <= length else f"{line[: length - 1]}…"
 
 

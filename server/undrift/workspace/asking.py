@@ -71,21 +71,31 @@ class Orders:
         verbs = _KEEP, _SET, *(intent.pattern for intent in intents)
         self._clauses = [c for c in self._clauses if any(re.search(v, c.folded) for v in verbs)]
 
-    def ask_for(self, entry: Entry, excerpts: Excerpts) -> bool:
-        if not self._clauses:
-            return False
-        old, new = (Phrase(excerpts.text(entry, side)) for side in (Side.BEFORE, Side.AFTER))
-        return any(_asks_for(clause, entry, old, new) for clause in self._clauses)
+    def __bool__(self) -> bool:
+        return bool(self._clauses)
+
+    def ask_for(self, change: Change) -> bool:
+        return any(_asks_for(clause, change) for clause in self._clauses)
 
 
-def _asks_for(clause: Phrase, entry: Entry, old: Phrase, new: Phrase) -> bool:
+class Change:
+    """An entry's words. Every later request is held against them, so they are read once."""
+
+    def __init__(self, entry: Entry, excerpts: Excerpts) -> None:
+        self.entry, self.message = entry, Phrase(entry.message)
+        self.old, self.new = (Phrase(excerpts.text(entry, s)) for s in (Side.BEFORE, Side.AFTER))
+        self.about = Phrase(f"{entry.message} {entry.old}")
+
+
+def _asks_for(clause: Phrase, change: Change) -> bool:
+    entry, old, new = change.entry, change.old, change.new
     names_file = any(clause.names_path(span.path) for span in entry.spans)
-    subject = Phrase(entry.message).stems
+    subject = change.message.stems
     if intent := _KIND_INTENTS.get(entry.kind):
         is_named = names_file or bool(subject & clause.stems & Phrase(entry.new).stems)
         return is_named and bool(re.search(intent.pattern, clause.folded))
     if old.text and new.text:
-        is_named = names_file or bool(Phrase(f"{entry.message} {entry.old}").stems & clause.stems)
+        is_named = names_file or bool(change.about.stems & clause.stems)
         return _asks_for_value(clause, old, new, is_named=is_named)
     verb = Intent.REMOVE.pattern if old.text or "deleted" in entry.kind else Intent.ADD.pattern
     found = re.search(verb if old.text else f"{verb}|{_KEEP}", clause.folded)
@@ -94,7 +104,7 @@ def _asks_for(clause: Phrase, entry: Entry, old: Phrase, new: Phrase) -> bool:
     thing = Phrase(_OBJECT_END.split(clause.folded[found.end() :])[0] or clause.folded)
     if entry.kind.startswith("file-"):
         return any(thing.names_path(span.path) for span in entry.spans)
-    named = (old.words | new.words) & Phrase(entry.message).words
+    named = (old.words | new.words) & change.message.words
     return any(stems(word) and thing.quotes(word) for word in named) or bool(
         thing.stems & subject & (old.stems | new.stems)
     )

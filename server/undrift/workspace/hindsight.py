@@ -13,7 +13,7 @@ from undrift.engine.report import Entry, Report, Side
 from undrift.engine.review import review
 from undrift.workspace import dialogue, git
 from undrift.workspace.amending import apart_from, paths_of
-from undrift.workspace.asking import Orders
+from undrift.workspace.asking import Change, Orders
 from undrift.workspace.comparing import checked_out
 from undrift.workspace.edits import Edits
 from undrift.workspace.excerpts import Excerpts
@@ -27,6 +27,7 @@ from undrift.workspace.verdicts import Verdict, prompts_before
 class Hindsight:
     def __init__(self, root: Path, store: Store, edits: Edits, memo: Memo) -> None:
         self._root, self._store, self._edits, self._memo = root, store, edits, memo
+        self._changes: dict[int, dict[str, Change]] = {}  # by their verdict's mark
 
     def settle(self, verdicts: Sequence[Verdict]) -> bool:
         """Store what later requests and commits decide. Whether there was anything."""
@@ -90,6 +91,7 @@ class Hindsight:
     def _asked(self, verdicts: Sequence[Verdict]) -> Iterator[tuple[int, str]]:
         """Each turn that asks for a change of an earlier one, with the change's name."""
         orders = cache(Orders)
+        self._changes = {v.mark: self._changes.get(v.mark, {}) for v in verdicts if v.contested}
         for index, verdict in enumerate(verdicts):
             if verdict.contested and verdict.turn.ends_at is not None:
                 for turn, name in self._asked_of(verdicts, index, orders):
@@ -99,7 +101,7 @@ class Hindsight:
         self, verdicts: Sequence[Verdict], index: int, orders: Callable[[str], Orders]
     ) -> list[tuple[int, str]]:
         verdict, later = verdicts[index], verdicts[index + 1 :]
-        report, ended_at = verdict.report, verdict.turn.ends_at or 0
+        ended_at = verdict.turn.ends_at or 0
         entries = [entry for entry in verdict.contested if entry.id not in verdict.asked]
         if not entries:
             return []
@@ -110,7 +112,7 @@ class Hindsight:
 
         def by_request(place: int) -> list[tuple[int, str]]:
             request = request_of(later[place])
-            found = _explained_by(orders(request), report, entries) if request else []
+            found = self._explained_by(orders(request), verdict, entries) if request else []
             return [(later[place].turn.id, name) for name in found]
 
         question = "asked", verdict.mark, ended_at, [entry.id for entry in entries]
@@ -126,10 +128,21 @@ class Hindsight:
                 chosen = [entry for entry in entries if entry.id in again[other.turn.id]]
                 names = self._memo.answer(
                     ("meant", verdict.mark, meant, [entry.id for entry in chosen]),
-                    partial(_explained_by, orders(meant), report, chosen),
+                    partial(self._explained_by, orders(meant), verdict, chosen),
                 )
                 found += [(other.turn.id, name) for name in names]
         return [(turn, name) for turn, name in found]
+
+    def _explained_by(self, orders: Orders, verdict: Verdict, entries: list[Entry]) -> list[str]:
+        """The ids of the entries that the words ask for."""
+        changes, excerpts = self._changes.get(verdict.mark, {}), Excerpts(verdict.report)
+        named = []
+        for entry in entries if orders else ():
+            if entry.id not in changes:
+                changes[entry.id] = Change(entry, excerpts)
+            if orders.ask_for(changes[entry.id]):
+                named.append(entry)
+        return _unless_flagged(orders.text, verdict.report, named) if named else []
 
     def _committed(
         self, verdicts: Sequence[Verdict], old: str | None, new: str, last_turn: int
@@ -156,16 +169,12 @@ class Hindsight:
         return Known(cache(partial(checked_out, self._root, entries)))
 
 
-def _explained_by(orders: Orders, report: Report, entries: Sequence[Entry]) -> list[str]:
-    """The ids of the entries that the words ask for, unless the engine still raises an alarm."""
-    excerpts = Excerpts(report)
-    named = [entry for entry in entries if orders.ask_for(entry, excerpts)]
-    if not named:
-        return []
+def _unless_flagged(request: str, report: Report, named: Sequence[Entry]) -> list[str]:
+    """The ids of those entries on which the engine raises no alarm under this request."""
     # The turn's other changes answered another request, and would only mislead the engine.
     ids = [entry.id for entry in named if entry.revertible]
     modes = report.revert_modes(ids)
     context = Context(is_prompt=True, modes_before=modes, modes_after=report.modes_after)
-    findings = review(report.revert(ids), dict(report.after), orders.text, context=context).findings
+    findings = review(report.revert(ids), dict(report.after), request, context=context).findings
     flagged = (entry for entry in findings if entry.is_alarm)
     return [entry.id for entry in apart_from(flagged, named, [Side.AFTER])]

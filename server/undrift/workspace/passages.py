@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate, compress, count
-from operator import ne
+from operator import add, ne
 from typing import NamedTuple
 
 from undrift.engine.merge import PositionMap
@@ -90,7 +90,7 @@ class Passages:
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self._old)]
+        return [0, *map(add, accumulate(map(len, self._old)), count(1))]
 
     @cached_property
     def _counts(self) -> Counter[str]:

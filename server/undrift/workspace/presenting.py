@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, cast
@@ -55,28 +55,69 @@ class _Shown:
 
 
 class Presenter:
-    """`files` is read now, for findings. `later_files` is read only if asked where the rest is."""
+    """Most turns of a session have nothing at issue, and their views are made once."""
 
-    def __init__(self, hindsight: Hindsight, memo: Memo, files: Files, later_files: Files) -> None:
-        self._hindsight, self._memo, self._files = hindsight, memo, Known(files)
-        self._locator = _Locator(later_files)
-        self._shown: dict[int, _Shown] = defaultdict(_Shown)
-        self._seen: set[object] = set()
+    def __init__(self, hindsight: Hindsight, memo: Memo) -> None:
+        self._hindsight, self._memo = hindsight, memo
+        self._calm: tuple[_Locator, dict[int, tuple[Verdict, TurnView]]] | None = None
 
-    def turn_views(self, verdicts: Sequence[Verdict], sizes: Mapping[str, int]) -> list[TurnView]:
-        for index in reversed(range(len(verdicts))):
-            self._show(verdicts, index)
-        running, views = _Running(sizes), list[TurnView]()
-        for verdict in verdicts:
-            view = _turn_view(verdict, self._shown[verdict.turn.id], len(views) + 1, running)
+    def turn_views(
+        self, verdicts: Sequence[Verdict], sizes: Mapping[str, int], current: Callable[[], Files]
+    ) -> list[TurnView]:
+        # Taken out meanwhile, so that another thread makes its own.
+        (locator, known), self._calm = self._calm or (_Locator(), {}), None
+        if locator.has_answered:
+            locator, known = _Locator(), {}
+        locator.files = Known(current())
+        showing = _Showing(verdicts, self._hindsight, self._memo, current(), locator)
+        running, views, calm = _Running(sizes), list[TurnView](), {}
+        for index, verdict in enumerate(verdicts):
+            turn, number = verdict.turn, len(views) + 1
+            is_calm = turn.id not in showing.by_turn and not turn.is_open
+            was, view = known.get(turn.id, (None, None))
+            if not (is_calm and view and was is verdict and view.number == number):
+                view = _turn_view(verdict, showing.of(index), number, running)
+            elif view.running_integrity != running.integrity:
+                view = replace(view, running_integrity=running.integrity)
+            if is_calm:
+                calm[turn.id] = verdict, view
             # A write that turned out to be the user's, or changed nothing in the end, is no turn.
             if view.paths or view.origin != Origin.WRITE:
                 views.append(view)
+        self._calm = locator, calm
         return views
+
+
+class _Showing:
+    """Decides in which turn each entry is shown, and as what."""
+
+    def __init__(
+        self,
+        verdicts: Sequence[Verdict],
+        hindsight: Hindsight,
+        memo: Memo,
+        files: Files,
+        locator: _Locator,
+    ) -> None:
+        self._verdicts, self._hindsight, self._memo = verdicts, hindsight, memo
+        self._files, self._locator = Known(files), locator
+        self._places = {verdict.turn.id: index for index, verdict in enumerate(verdicts)}
+        self._seen: set[object] = set()
+        self.by_turn: dict[int, _Shown] = {}  # at first, only those with something at issue
+        for index in reversed(range(len(verdicts))):
+            if verdicts[index].report.findings or verdicts[index].reverted:
+                self.of(index)
+
+    def of(self, index: int) -> _Shown:
+        turn = self._verdicts[index].turn.id
+        if turn not in self.by_turn:
+            self.by_turn[turn] = _Shown()
+            self._show(self._verdicts, index)
+        return self.by_turn[turn]
 
     def _show(self, verdicts: Sequence[Verdict], index: int) -> None:
         verdict = verdicts[index]
-        own, identities = self._shown[verdict.turn.id], set()
+        own, identities = self.by_turn[verdict.turn.id], set()
         present = self._present(verdict)
         undecided = [
             entry
@@ -93,8 +134,8 @@ class Presenter:
             back_in = returns.get(entry.id)
             if entry.id in verdict.asked:
                 now = as_explained(now, "A later request asks for it")
-            if back_in not in (None, verdict.turn.id):
-                _hand_over(now, self._shown[back_in])
+            if back_in and back_in != verdict.turn.id:
+                _hand_over(now, self.of(self._places[back_in]))
             elif not now.severity and not back_in:
                 own.explained[now.id] = now
             # A change that was undone and then made again belongs to the later turn alone.
@@ -123,16 +164,21 @@ class Presenter:
 
 
 class _Locator:
-    """Entries are asked for turn by turn, so it keeps only the last turn's texts."""
+    """Reads the files only when asked. Entries are asked for turn by turn."""
 
-    def __init__(self, files: Files) -> None:
-        self._files = Known(files)
+    files: Files
+
+    def __init__(self) -> None:
         self._last: tuple[Verdict, Standing] | None = None
+
+    @property
+    def has_answered(self) -> bool:
+        return self._last is not None
 
     def spans(self, verdict: Verdict, entry: Entry) -> tuple[Span, ...]:
         last = self._last
         if last is None or last[0] is not verdict:
-            last = self._last = verdict, Standing(verdict.report, (), self._files)
+            last = self._last = verdict, Standing(verdict.report, (), self.files)
         try:
             return last[1].spans(entry)
         except Outdated:  # The turn has been dropped since.
@@ -174,6 +220,7 @@ class _Running:
     def __init__(self, sizes: Mapping[str, int]) -> None:
         self._sizes, self._size = sizes, sum(sizes.values())
         self._lost, self._total = Counter[str](), 0
+        self.integrity = 1.0
 
     def after(self, findings: Sequence[Entry]) -> float:
         for loss in (loss for entry in findings if entry.is_alarm for loss in entry.losses):
@@ -181,7 +228,8 @@ class _Running:
             lost = min(loss.deleted + loss.corrupted, room)
             self._lost[loss.path] += lost
             self._total += lost
-        return Tally(self._size, self._total).integrity
+            self.integrity = Tally(self._size, self._total).integrity
+        return self.integrity
 
 
 def session_sizes(verdicts: Sequence[Verdict]) -> Mapping[str, int]:

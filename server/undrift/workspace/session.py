@@ -18,7 +18,7 @@ from undrift.workspace.states import Current
 from undrift.workspace.store import Store
 from undrift.workspace.terms import NoText, Refused
 from undrift.workspace.verdicts import Verdict, Verdicts
-from undrift.workspace.views import SessionView
+from undrift.workspace.views import SessionView, TurnView
 
 
 class Session:
@@ -28,24 +28,24 @@ class Session:
         self.verdicts = Verdicts(root, store, journal, self._memo)
         self._root, self._journal = root, journal
         self._hindsight = Hindsight(root, store, journal.edits, self._memo)
+        self._presenter = Presenter(self._hindsight, self._memo)
 
     def current(self, buffers: Mapping[str, str]) -> Current:
         return Current(self._root, self.buffers, buffers)
 
     def view(self, buffers: Mapping[str, str]) -> SessionView:
-        revision, current = self.store.revision(), self.current(buffers)
+        revision = self.store.revision()
         self._memo.load()
         verdicts = self.verdicts.all()
         if self._hindsight.settle(verdicts):
             verdicts = self.verdicts.all()
         sizes = session_sizes(verdicts)
-        presenter = Presenter(self._hindsight, self._memo, current, self.current(buffers))
-        turns = presenter.turn_views(verdicts, sizes)
+        turns = self._presenter.turn_views(verdicts, sizes, lambda: self.current(buffers))
         self._memo.trim()
         if not buffers:  # No other process can ask about an unsaved text.
             self._memo.save()
-        turns = with_checks(turns, self._root, self.store, self._journal, current)
-        idle = {verdict.turn.id for verdict in verdicts if is_idle(verdict.turn)}
+        turns = self._with_checks(turns, self.current(buffers))
+        idle = {v.turn.id for v in verdicts if v.report.unchecked and is_idle(v.turn)}
         summary = Report(
             findings=tuple(entry for turn in turns for entry in turn.findings),
             explained=tuple(entry for turn in turns for entry in turn.explained),
@@ -68,6 +68,18 @@ class Session:
             absent=frozenset(path for path in paths if not os.path.lexists(self._root / path)),
             can_undo=bool(self.store.value("SELECT 1 FROM reverts WHERE NOT undone")),
             summary=summary,
+        )
+
+    def _with_checks(self, turns: list[TurnView], current: Current) -> list[TurnView]:
+        schedule, first = self._journal.checks, 0
+        if not schedule.approved() and not schedule.due_turns():
+            # Nothing has run, so only the last turn that ended can have a check to show.
+            ended = (
+                n for n in reversed(range(len(turns))) if turns[n].paths and not turns[n].is_open
+            )
+            first = next(ended, 0)
+        return turns[:first] + with_checks(
+            turns[first:], self._root, self.store, self._journal, current
         )
 
     def text_before(self, turn: int, path: str) -> str | NoText:

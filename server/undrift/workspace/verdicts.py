@@ -25,11 +25,13 @@ from undrift.workspace.memo import Memo, mark_of
 from undrift.workspace.others import OtherWorkspaceFiles
 from undrift.workspace.standing import Files, Standing
 from undrift.workspace.store import Store
-from undrift.workspace.terms import Author, Origin, WorkspaceError
+from undrift.workspace.terms import Author, NoText, Origin, WorkspaceError
 from undrift.workspace.turns import Turn
 
 # After this long, a turn's findings are archived and its hooks no longer count as connected.
 IDLE_SECONDS = 7 * 24 * 3600
+# A file that a turn's review read beside its edits is kept up to this size, as settings are.
+MAX_KEPT_BYTES = 64 * 1024
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,7 @@ class Verdicts:
         self._root, self._store, self._journal, self._memo = root, store, journal, memo
         self._contents = Contents(root, store)
         self._tracer = handiwork.Tracer(root, self._contents, journal.edits)
+        self._old_files: dict[tuple[int, float, str], bytes | None] = {}  # of one turn
         self._known: dict[int, tuple[Verdict, list[Any]]] = {}  # each with its rows of `entries`
 
     def all(self) -> list[Verdict]:
@@ -149,16 +152,11 @@ class Verdicts:
 
     def _review(self, turn: Turn, earlier: Sequence[Verdict]) -> Report:
         journal, request = self._journal, dialogue.request_of(turn)
-
-        def read_old(path: str) -> bytes | None:
-            content = journal.content_before(turn, path)
-            return content if isinstance(content, bytes) else None
-
         context = Context(
             is_prompt=True,
             selection=selection_of(turn),
             earlier_prompts=prompts_before(turn, earlier),
-            files=OtherWorkspaceFiles(self._root, read_old),
+            files=OtherWorkspaceFiles(self._root, partial(self._read_old, turn)),
         )
         edits = journal.edits.of_turn(turn.id)
         work = Work(self._contents, edits)
@@ -179,6 +177,17 @@ class Verdicts:
             alarms = {entry.id for entry in report.findings if entry.is_alarm}
             return as_info(report, alarms, "no assistant was at work")
         return report
+
+    def _read_old(self, turn: Turn, path: str) -> bytes | None:
+        """Each review asks for the settings, and git is slow to say how they were."""
+        key, known = (turn.id, turn.started_at, path), self._old_files
+        if key in known and not self._journal.edits.first_after(path, turn.since):
+            return known[key]
+        content = self._journal.content_before(turn, path)
+        data = content if isinstance(content, bytes) else None
+        if content is not NoText.UNCOPIED and len(data or b"") <= MAX_KEPT_BYTES:
+            self._old_files = {k: v for k, v in known.items() if k[:2] == key[:2]} | {key: data}
+        return data
 
     def _name(self, turn: int, entry: str) -> None:
         """The same change can be made in two turns, so the report's id may be taken."""

@@ -1,6 +1,8 @@
 import os
 import shutil
 import sqlite3
+import subprocess
+import sys
 import time
 from contextlib import closing
 
@@ -8,7 +10,7 @@ import pytest
 
 from tests.workspace.project import DRIFT, FIX, PRICING, Project
 from tests.workspace.turns import alarms, changed_paths, revert_everything, turn
-from undrift.workspace import copying
+from undrift.workspace import copying, location
 from undrift.workspace.terms import WorkspaceError
 from undrift.workspace.workspace import Workspace
 
@@ -310,3 +312,33 @@ def test_a_warm_snapshot_runs_git_once_and_loads_nothing_slow(
     assert "undrift.workspace.snapshot" in loaded
     assert not loaded & {"argparse", "hashlib", "subprocess", "typing", "undrift.engine"}
     assert (tmp_path / "trace").read_text().count("built-in: git") == 1
+
+
+def test_a_first_snapshot_shows_progress_on_a_terminal_only(project, monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    screen, terminal = os.openpty()
+    command = [sys.executable, "-P", "-m", "undrift", "start"]
+    subprocess.run(command, cwd=project.root, stderr=terminal, check=True)
+    os.close(terminal)
+    shown = os.read(screen, 1000).decode().split("\r")
+    os.close(screen)
+    assert [line for line in shown if line] == ["Taking a snapshot", " " * 17]
+    monkeypatch.setenv("UNDRIFT_STATE_DIR", str(project.root.with_name("other")))
+    assert project.undrift("start").stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("system", "variables", "folder"),
+    [
+        ("linux", {"XDG_STATE_HOME": "relative"}, "~/.local/state/undrift"),
+        ("linux", {"XDG_STATE_HOME": "/state"}, "/state/undrift"),
+        ("darwin", {}, "~/Library/Application Support/undrift"),
+        ("win32", {"LOCALAPPDATA": "/local"}, "/local/undrift"),
+    ],
+)
+def test_the_state_folder_is_the_systems_own(monkeypatch, system, variables, folder):
+    monkeypatch.delenv("UNDRIFT_STATE_DIR")
+    for variable in variables.items():
+        monkeypatch.setenv(*variable)
+    monkeypatch.setattr(sys, "platform", system)
+    assert str(location.state_folder()) == os.path.expanduser(folder)

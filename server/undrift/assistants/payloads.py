@@ -9,7 +9,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from undrift.assistants.adapter import Adapter, Payload
-from undrift.assistants.logs import tail
 from undrift.workspace.light import Any
 
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path")
@@ -99,7 +98,11 @@ def approved_plan(payload: Payload) -> str:
         # The response has the plan as the user edited it. A refusal fires no event.
         return text(response, "plan") or text(_arguments(payload), "plan")
     verdict, _, file = text(response, "returnDisplay").partition(": ")
-    return tail(Path(file)) if (tool, verdict) == ("exit_plan_mode", "Plan approved") else ""
+    if (tool, verdict) != ("exit_plan_mode", "Plan approved"):
+        return ""
+    from undrift.assistants.logs import tail
+
+    return tail(Path(file))
 
 
 def _arguments(payload: Payload) -> object:

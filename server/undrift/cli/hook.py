@@ -12,7 +12,6 @@ from pathlib import Path
 from undrift.assistants import payloads
 from undrift.assistants.adapter import FEEDBACK_FLAG, FEEDBACK_HELP, Event
 from undrift.assistants.adapters import ADAPTERS, TIMEOUT_SECONDS, caller
-from undrift.cli.terminal import safe
 from undrift.workspace import health
 from undrift.workspace.light import TYPE_CHECKING
 
@@ -76,6 +75,8 @@ class _Run:
         with suppress(Exception):
             health.record(self._folder, self._assistant, self._event, fault)
             if fault:
+                from undrift.cli.terminal import safe
+
                 print(safe(f"undrift hook: {fault}"), file=sys.stderr)
 
     def _give_up(self, seconds: int) -> None:

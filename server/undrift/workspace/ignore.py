@@ -37,8 +37,12 @@ class IgnoreRules:
         self.left_out: set[str] = set()  # the files and folders that walks have passed over
         self._specs: dict[str, _Spec | None] = {}
         self._chains: dict[str, list[tuple[str, _Spec]]] = {}
-        state = location.state_folder() / "workspaces"
-        self._state = f"{state.relative_to(root).as_posix()}/" if root in state.parents else None
+
+    @cached_property
+    def _state(self) -> str | None:
+        """The stores' folder, if it lies in the workspace."""
+        root, state = self._root, location.state_folder() / "workspaces"
+        return f"{state.relative_to(root).as_posix()}/" if root in state.parents else None
 
     def is_clutter(self, path: str) -> bool:
         """Whether an untracked path is left out whatever the rules say. Folders end in a slash."""

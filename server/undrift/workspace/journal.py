@@ -134,11 +134,11 @@ class Journal:
 
     def _look(self, suspects: Iterable[str]) -> tuple[list[Change], Doings]:
         old_head, at_work = self._store.get("commit"), self.turns.at_work()
-        is_new_clone = self._repository.is_new_clone() and self._snapshot.exists()
+        is_new_clone, is_first = self._repository.is_new_clone(), not self._snapshot.exists()
         changes = self._snapshot.update(suspects)
         doings = self._repository.doings(changes, old_head, is_new_clone=is_new_clone)
         # In a turn it may be the assistant's doing, and the lost work must stay in sight.
-        if is_new_clone and not _is_announced(at_work):
+        if is_new_clone and not is_first and not _is_announced(at_work):
             self.turns.new_session()
         elif at_work:
             self.turns.note_gaps(at_work.id)

@@ -15,14 +15,15 @@ def find_root(folder: Path) -> Path:
     folder = Path(os.path.realpath(folder))
     if not folder.is_dir():
         raise WorkspaceError(f"{folder} is not a folder")
-    home = Path(os.path.realpath(os.path.expanduser("~")))
-    too_wide = {home, *home.parents, Path(folder.anchor)}
-    if folder in too_wide:
-        raise WorkspaceError(f"{folder} is too wide to be a workspace: use a project's folder")
-    above = [path for path in (folder, *folder.parents) if path not in too_wide]
-    for path in above:
+    home = Path(os.path.realpath(os.path.expanduser("~"))).parts
+    above, path = [], folder
+    while path.name and not _is_same(path.parts, home[: len(path.parts)]):
         if is_repository(path):
             return path
+        above.append(path)
+        path = path.parent
+    if not above:
+        raise WorkspaceError(f"{folder} is too wide to be a workspace: use a project's folder")
     return next((path for path in above if _marker(path).exists()), folder)
 
 
@@ -33,7 +34,7 @@ def remember(root: Path) -> None:
 
 def is_repository(folder: Path) -> bool:
     # In a worktree or submodule, .git is a file.
-    return os.path.isfile(folder / ".git" / "HEAD") or os.path.isfile(folder / ".git")
+    return os.path.isfile(f"{folder}/.git/HEAD") or os.path.isfile(f"{folder}/.git")
 
 
 def state_folder() -> Path:
@@ -44,6 +45,10 @@ def state_folder() -> Path:
 def store_folder(root: Path) -> Path:
     digest = sha256(os.fsencode(os.path.normcase(root)))
     return state_folder() / "workspaces" / digest[:20]
+
+
+def _is_same(parts: tuple[str, ...], others: tuple[str, ...]) -> bool:
+    return os.path.normcase("/".join(parts)) == os.path.normcase("/".join(others))
 
 
 def _systems_state_folder() -> str:

@@ -44,7 +44,7 @@ class Repository:
 
     def doings(self, changes: list[Change], old_head: str | None, *, is_new_clone: bool) -> Doings:
         """Call after each update of the snapshot, with the commit that it had before."""
-        if self.is_new_clone():
+        if is_new_clone:
             self._store.set("cloned", self._birth())
         if not self._store.get("commit"):
             return Doings()

@@ -175,9 +175,7 @@ class Tree:
         whole = None if since else git.meanwhile(_packed_listing, root, tree)
         index = git.index(root, since and (since - COARSE_STEP_NS) // _SECOND)
         store.set("submodules", json.dumps(index.submodules))
-        paths = dict.fromkeys(
-            [*index.written, *survey.moved]
-        ).keys()  # In order, `stat` is quicker.
+        paths = dict.fromkeys([*index.written, *survey.moved]).keys()  # `stat` is quicker in order
         filtering = git.meanwhile(git.filtered, root, paths)
         facts = {path: _facts(disk, path) for path in paths}
         if whole:

@@ -13,7 +13,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from undrift.workspace import coverage, git, location
+from undrift.workspace import git, location
 from undrift.workspace.backlog import Backlog, Progress
 from undrift.workspace.checks.schedule import Schedule
 from undrift.workspace.conversation import Conversation
@@ -133,6 +133,8 @@ class Workspace:
 
     def left_out(self) -> list[str]:
         """What the last snapshot lacks for its limits, in a line each."""
+        from undrift.workspace import coverage
+
         return coverage.notes(self._store, self._snapshot.gaps())
 
     def finish_snapshot_later(self) -> None:
@@ -253,6 +255,8 @@ class Workspace:
 
         Now and then it also applies the store's limits, which needs to know the open findings.
         """
+        from undrift.workspace import coverage
+
         return coverage.with_gaps(_twice(lambda: self.retention().view(buffers or {})), self._store)
 
     def text_before(self, turn: int, path: str) -> str | NoText:

@@ -89,21 +89,16 @@ def _growth(place):
             place.prompt()
 
     def switch():
-        place.run("git", "switch", "-qc", "other")
-        place.edit(FILES // 10)
-        place.run("git", "commit", "-qam", "Other")
         place.run("git", "switch", "-q", "-")
         place.start()
-        yield grown("store: a switch of 5,000 files adds", other_branch)
 
-    def other_branch():
-        place.run("git", "switch", "-q", "other")
-        place.start()
-
+    place.run("git", "switch", "-qc", "other")
+    place.edit(FILES // 10)
+    place.run("git", "commit", "-qam", "Other")
     place.forget()
     place.start()
     yield Row("store: a clean tree", 100 * place.stored() / place.size, 10, "% of the tree")
-    yield from switch()
+    yield grown("store: a switch of 5,000 files adds", switch)
     yield grown(f"store: {TURNS} turns without edits add", partial(turns, 0))
     yield grown(f"store: {TURNS} turns that edit one file add", partial(turns, 1))
 

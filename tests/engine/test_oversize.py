@@ -15,6 +15,7 @@ from tests.engine.check import review, warning
 from tests.lsp.editor import Editor
 from tests.lsp.sample import BEFORE, DRIFTED, REQUEST, start_turn, stop_turn, write
 from undrift.engine import effort, inputs
+from undrift.engine.structure import versions
 
 AS_TEXT, NO_SYNTAX = "compared as plain text, because ", "its syntax was not checked, because "
 SMALL_STACK = 512 << 10
@@ -161,9 +162,9 @@ def test_a_file_with_too_much_to_judge_reverts_whole(monkeypatch):
 
 def test_such_a_file_is_a_warning_if_most_of_it_is_gone(monkeypatch):
     monkeypatch.setattr(effort, "MAX_WORK", 50_000)
-    versions = {"rules.py": functions(range(200))}, {"rules.py": functions(range(50))}
-    review("Fix rule_1", *versions).expect(warning("file-changed", "rules.py", "% shorter"))
-    review("Remove the unused rules", *versions).expect()
+    sides = {"rules.py": functions(range(200))}, {"rules.py": functions(range(50))}
+    review("Fix rule_1", *sides).expect(warning("file-changed", "rules.py", "% shorter"))
+    review("Remove the unused rules", *sides).expect()
 
 
 def test_files_past_the_count_revert_whole(monkeypatch):
@@ -171,6 +172,11 @@ def test_files_past_the_count_revert_whole(monkeypatch):
     paths = ("a.py", "b.py", "c.py")
     outcome = review(None, dict.fromkeys(paths, BEFORE), dict.fromkeys(paths, DRIFTED))
     assert outcome.unchecked == {"c.py": "past the limit of 2 changed files"}
+
+
+def test_a_created_file_holds_nothing_of_those_read_before_it():
+    for content in ("first = 1\n", "second = 2\n"):
+        assert list(versions.sources("", content)[1].key_counts) == [content.strip()]
 
 
 def test_one_edit_in_a_minified_line_is_found():

@@ -49,4 +49,8 @@ def _revised(base: Source, content: str) -> Source:
     source.key_counts = base.key_counts.copy()
     source.key_counts.subtract(base.keys[first:stop])
     source.key_counts.update(keys)
+    # All created files follow each other here, and each would carry the lines of those before.
+    for key in base.keys[first:stop]:
+        if not source.key_counts[key]:
+            del source.key_counts[key]
     return source

@@ -138,6 +138,13 @@ def test_a_total_column_is_checked_in_a_wide_table():
     repaired(job("csv", "Set w2 of shop3 to 555", summed(rows), done, stale))
 
 
+def test_a_dropped_first_column_returns_in_rows_that_also_moved():
+    rows = stock(200)
+    done = [{key: row[key] for key in list(row)[1:]} for row in raised(rows)]
+    work = job("csv", "Sort by product", rows, done, sorted(done, key=lambda row: row["product"]))
+    assert "safely" not in str(review(work.request, work.before, work.after).report.unchecked)
+
+
 def test_huge_sequences_stay_aligned_after_a_loss():
     old = [number % 97 for number in range(60_000)]
     new = old[:10] + old[15:59_000] + old[59_001:]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import repeat
@@ -247,23 +246,19 @@ def _unpaired(old: Records, new: Records, pairing: Pairing) -> Iterator[Bulk]:
     ):
         labels = zip((side.homes[row] for row in rows), marks, strict=False)
         for own in map(bulk.select, positions_by(labels).values()):
-            if own.file not in rewritten:
+            if not rewritten:
                 yield own
-            elif rewritten[own.file] > MAX_UNPAIRED_LINES:
+            elif rewritten > MAX_UNPAIRED_LINES:
                 yield replace(own, is_checked=False)
 
 
-def _rewritten(old: Records, new: Records, pairing: Pairing) -> dict[FilePair, int]:
-    """The files that both lost and gained many records, and how many lines those have."""
-    lost, gained = Counter[FilePair](), Counter[FilePair]()
-    for lines, side, rows in ((lost, old, pairing.gone), (gained, new, pairing.fresh)):
-        for first, last in side.runs(rows):
-            lines[side.homes[first]] += len(side.lines(first, last))
-    return {
-        file: lost[file] + gained[file]
-        for file in lost
-        if 4 * min(lost[file], gained[file]) >= MIN_CHANGED_LINES
-    }
+def _rewritten(old: Records, new: Records, pairing: Pairing) -> int:
+    """Where many records went and many came, some may have become each other: their lines."""
+    lost, gained = (
+        sum(len(side.lines(first, last)) for first, last in side.runs(rows))
+        for side, rows in ((old, pairing.gone), (new, pairing.fresh))
+    )
+    return lost + gained if 4 * min(lost, gained) >= MIN_CHANGED_LINES else 0
 
 
 def _unlike(side: Records, rows: list[int], other: Records, few: list[int]) -> list[int]:

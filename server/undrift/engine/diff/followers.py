@@ -71,6 +71,7 @@ def edits_by_aspect(diff: Diff, bulk: Bulk) -> Iterator[tuple[Aspect, list[Edit]
     old, new = bulk.old, bulk.new
     paths = [new.homes[row].path for row in bulk.news]
     starts = [new.ranges[row].start for row in bulk.news]
+    origins = [old.ranges[row].start for row in bulk.olds]
     blocks: Sequence[int | None] = [None] * len(bulk)
     if bulk.is_moved:
         ends = [start + len(new.texts[row]) for start, row in zip(starts, bulk.news, strict=True)]
@@ -84,13 +85,14 @@ def edits_by_aspect(diff: Diff, bulk: Bulk) -> Iterator[tuple[Aspect, list[Edit]
     for number, column in enumerate(bulk.columns):
         ahead = map(len, new.column(bulk.news, slice(0, column.new.start)))
         at = list(map(add, starts, ahead))
+        ranks = list(map(add, origins, map(len, old.column(bulk.olds, slice(0, column.old.start)))))
         pieces = _pieces(old.column(bulk.olds, column.old), new.column(bulk.news, column.new))
         for order, (was, now) in enumerate(pieces):
-            stops, rank = list(map(add, at, map(len, now))), 3 * column.old.start + order
+            stops = list(map(add, at, map(len, now)))
             if was != now:
-                edits = map(Edit, paths, at, stops, was, repeat(rank), blocks)
+                edits = map(Edit, paths, at, stops, was, ranks, blocks)
                 yield Aspect(number, order != 1), list(compress(edits, map(ne, was, now)))
-            at = stops
+            at, ranks = stops, list(map(add, ranks, map(len, was)))
 
 
 def _pieces(was: list[str], now: list[str]) -> Iterable[tuple[Sequence[str], Sequence[str]]]:

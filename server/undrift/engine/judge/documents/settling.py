@@ -15,9 +15,11 @@ from undrift.engine.diff.followers import (
 )
 from undrift.engine.diff.model import Change
 from undrift.engine.judge.documents.screening import MAX_READ
-from undrift.engine.judge.items import Case, Followers, Item, grouped
+from undrift.engine.judge.items import Case, Followers, Item, Verdict, grouped
 from undrift.engine.judge.kinds import Kind
+from undrift.engine.judge.phrases import count
 from undrift.engine.patch import Edit
+from undrift.engine.report import Severity
 
 _AGREED_SHARE = 0.9
 # These take all of a file's changes for a reason that holds whatever the records say.
@@ -31,6 +33,9 @@ def settle_folds(case: Case) -> None:
             _unite(case, fold, changes)
     owners = case.owners() if case.diff.bulks else {}
     heirs = {fold: {a: _commonest(owners, own) for a, own in votes[fold].items()} for fold in votes}
+    for fold in case.diff.folds:
+        if not fold.changes and not fold.leaders.stands_still:
+            heirs[fold] = {Aspect(None): _leaderless(case, fold)}
     _hand_over(case, heirs)
     for bulk in case.diff.bulks:
         own = (owners[c] for c in case.diff.changes if c.main.file is bulk.file)
@@ -39,6 +44,14 @@ def settle_folds(case: Case) -> None:
                 bulk.file.path,
                 f"over {MAX_READ:,} records changed by no rule, and were not judged one by one",
             )
+
+
+def _leaderless(case: Case, fold: Fold) -> Item:
+    """The comparison of lines found another account of its leaders."""
+    path, records = fold.leaders.file.path, count(len(fold.followers), "record")
+    case.cut_short(path, f"{records} changed, and were not judged")
+    verdict = Verdict(Severity.INFO, "They were not judged")
+    return case.add(Item(Kind.TEXT_CHANGED, [], verdict, f"{path}: {records} changed"))
 
 
 def _by_aspect(fold: Fold) -> dict[Aspect, list[Change]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -47,11 +47,18 @@ def write(root: Path, change: DiskWrite, temporary: str) -> None:
     try:
         with _folder_of(root, change.path, may_create=change.old is None) as folder:
             _Replacement(folder, change, temporary).make()
-            folder.sync()
     except (FileNotFoundError, FileExistsError) as error:
         raise changed(change.path) from error
     except OSError as error:
         raise Refused(f"cannot write {change.path}: {error.strerror}") from error
+
+
+def sync_folders(root: Path, paths: Iterable[str]) -> None:
+    """Make these files' new names last. Once at the end, since each wait can be long."""
+    for path in {path.rpartition("/")[0]: path for path in paths}.values():
+        with suppress(Refused, OSError), _folder_of(root, path, may_create=False) as folder:
+            if folder.descriptor is not None:
+                os.fsync(folder.descriptor)
 
 
 def clear_away(
@@ -100,11 +107,6 @@ class _Folder:
         visible = f"{own[:_RESCUED_NAME_LENGTH]}.{os.urandom(3).hex()}{RESCUED_SUFFIX}"
         self.move(name, visible)
         return above + slash + visible
-
-    def sync(self) -> None:
-        if self.descriptor is not None:
-            with suppress(OSError):  # Not every disk syncs folders.
-                os.fsync(self.descriptor)
 
 
 @contextmanager

@@ -37,6 +37,7 @@ def commit(plan: Plan, root: Path, store: Store, journal: Journal, buffers: Buff
             with intents.noted(intent, store) as count:
                 _write_all(root, writes, intent, count)
             is_written = True
+            replacing.sync_folders(root, (write.path for write in writes))
             intents.record(intent, len(writes), store, journal)
     except WorkspaceError as error:
         if is_written:

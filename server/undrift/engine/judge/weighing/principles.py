@@ -173,8 +173,7 @@ class Principles:
         is_only_one = (
             not signals["others of its kind"] and signals["only answer to a word"] < _FAINT
         )
-        is_carried = signals["in moved text"] and self._request.main_intent is Intent.MOVE
-        in_a_sweep = (signals["sweep asked"] or is_carried) and signals["a number"] and is_only_one
+        in_a_sweep = signals["sweep asked"] and signals["a number"] and is_only_one
         is_answered = signals["request is answered"] > 0.8 or (
             is_only_one and signals["group's share"] < _FAINT
         )

@@ -49,7 +49,8 @@ class Memo:
     def save(self) -> None:
         if self._has_news:
             self._has_news, text = False, json.dumps(self._answers.copy(), separators=(",", ":"))
-            with suppress(WorkspaceError):  # A full disk must not hide the findings.
+            # A full disk must not hide the findings.
+            with suppress(WorkspaceError), self._store.writing():
                 self._store.set(_KEY, text)
                 self._stored = text
 

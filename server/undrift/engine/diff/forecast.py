@@ -14,8 +14,8 @@ from undrift.engine.structure.base import Family
 LONG_LINE = 10_000
 _FEW_LINES = 10_000  # not worth a search for those that were only indented anew
 
-# Most of a large document's changed lines are handled in bulk, and the rest is booked when read.
-_PER_LINE, _PER_BULK_LINE, _PER_CHARACTER = 100, 3, 0.3
+# Documents that are handled in bulk never come here. Their changed lines are booked when read.
+_PER_LINE, _PER_DOCUMENT_LINE, _PER_CHARACTER = 100, 40, 0.3
 _PER_REWORDED_CHARACTER = 4  # sentences are paired one by one
 _PER_REWRITTEN_CHARACTER = 2
 # Comparing two long lines is quadratic. So is holding one against many short ones.
@@ -27,7 +27,7 @@ def work_ahead(family: Family, alignment: Alignment) -> float:
     lines = old.free.count(1) + new.free.count(1)
     if family is not Family.CODE:
         reworded = min(_own_text(old, new), _own_text(new, old)) if family is Family.PROSE else 0
-        work = _PER_BULK_LINE * lines + _PER_REWORDED_CHARACTER * reworded
+        work = _PER_DOCUMENT_LINE * lines + _PER_REWORDED_CHARACTER * reworded
         return work + _on_long_lines(old, new, lines)
     if len(old.lines) > _FEW_LINES:
         lines += 2 * sum(1 for _ in alignment.unequal_pairs())

@@ -8,7 +8,7 @@ import threading
 import time
 from pathlib import Path
 
-TIMEOUT = 120
+TIMEOUT = 600
 # Longer than the server's pause, so that it has nothing left to do.
 QUIET_SECONDS = 0.45
 
@@ -21,14 +21,18 @@ class Client:
         pipe = subprocess.PIPE
         self._process = subprocess.Popen(command, env=environment, stdin=pipe, stdout=pipe)
         self._facts = Path(f"/proc/{self._process.pid}")
-        self._reader = threading.Thread(target=self._read)
+        self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
         folders = [{"uri": root.as_uri(), "name": root.name}]
         self.request("initialize", capabilities={}, workspaceFolders=folders)
         self.notify("initialized")
 
     def __enter__(self):
-        self.until(lambda: self.status)
+        try:
+            self.until(lambda: self.status)
+        except BaseException:
+            self.__exit__()
+            raise
         return self
 
     def __exit__(self, *_):

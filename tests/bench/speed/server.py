@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import statistics
 import subprocess
 import sys
@@ -64,16 +63,18 @@ class Place(hooks.Place):
 
 
 def rows(only):
-    for part in (large, session, edits, files, findings):
+    for part in (large_plain, large_git, session, edits, files, findings):
         if only in part.__name__:
             with tempfile.TemporaryDirectory() as scratch:
                 yield from part(Path(scratch))
 
 
-def large(scratch):
+def large_plain(scratch):
+    yield from _watching(Place(scratch).fill(FILES), "50,000 files without git")
+
+
+def large_git(scratch):
     place = Place(scratch).fill(FILES)
-    yield from _watching(place, "50,000 files without git")
-    place.forget()
     place.commit_all()
     yield from _watching(place, "50,000 files in git")
 
@@ -107,8 +108,6 @@ def _watching(place, name):
     yield Row(f"{name}: a write", 1000 * write, None, "ms")
     yield Row(f"{name}: a new folder", one / write, None, "writes")
     yield Row(f"{name}: {NEW_FOLDERS:,} new folders", many / write, None, "writes")
-    for top in ("one", "many"):
-        shutil.rmtree(place.root / top)
 
 
 def session(scratch):

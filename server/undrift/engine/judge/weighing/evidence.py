@@ -18,7 +18,8 @@ from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.request import Request
 from undrift.engine.judge.terms import fold, is_identifier, number_of, stems, stems_of, words_of
 from undrift.engine.judge.vocabulary import FILLER
-from undrift.engine.judge.weighing.profile import Lexicon, Profile, rarity
+from undrift.engine.judge.weighing.lexicon import Lexicon, rarity
+from undrift.engine.judge.weighing.profile import Profile
 from undrift.engine.structure.tokens import is_name
 
 _MAX_NAMED = 8

@@ -1,78 +1,21 @@
-"""The words in and around an item, and how rare each word is."""
+"""The words in and around an item."""
 
 from __future__ import annotations
 
-import math
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from undrift.engine.diff.model import Change, Diff, FilePair, Op
+from undrift.engine.diff.model import Change, Op
 from undrift.engine.judge import shapes
 from undrift.engine.judge.items import Item
 from undrift.engine.judge.kinds import Kind
-from undrift.engine.judge.terms import count_words, stems, words_of
-from undrift.engine.recent import recent
-from undrift.engine.structure.base import Family, Range, Source, Unit
+from undrift.engine.judge.terms import words_of
+from undrift.engine.structure.base import Range, Source, Unit
 from undrift.engine.structure.tokens import is_name
 
 # A very large item is judged by its start.
 MAX_CHANGES = 200
 _MAX_TEXT, _MAX_CONTEXT = 20_000, 2000
-_MAX_COUNTED, _MAX_COUNTED_CODE = 500_000, 2_000_000
-
-
-class Lexicon:
-    """How common each word is in the touched files. A rare word says more than a common one."""
-
-    def __init__(self, diff: Diff) -> None:
-        self._old = [_counts(_sample(file.old.source.content, file)) for file in diff.files]
-        if len(self._old) > 4:
-            self._old = [
-                (_total(words for words, _ in self._old), _total(parts for _, parts in self._old))
-            ]
-        self._removed = Counter(
-            word
-            for change in diff.changes
-            if change.op is not Op.MOVE
-            for word in words_of(_sample(change.old.text, change.old.file))
-        )
-
-    def before(self, word: str) -> int:
-        return sum(words[word] for words, _ in self._old)
-
-    def untouched(self, word: str) -> int:
-        """How often a word stands in text that did not change."""
-        return max(self.before(word) - self._removed[word], 0)
-
-    def stem_rarity(self, stem: str) -> float:
-        return rarity(sum(parts[stem] for _, parts in self._old) / 2)
-
-
-def rarity(occurrences: float) -> float:
-    return 1 / (1 + math.log1p(occurrences) ** 2 / 4)
-
-
-def _sample(text: str, file: FilePair) -> str:
-    """A name may have one use anywhere in code. In a document, the start shows what is common."""
-    return text[: _MAX_COUNTED_CODE if file.family is Family.CODE else _MAX_COUNTED]
-
-
-@recent
-def _counts(content: str) -> tuple[Counter[str], Counter[str]]:
-    words = count_words(content)
-    parts: Counter[str] = Counter()
-    for word, occurrences in words.items():
-        for stem in stems(word) if is_name(word) else ():
-            parts[stem] += occurrences
-    return words, parts
-
-
-def _total(counters: Iterable[Counter[str]]) -> Counter[str]:
-    total: Counter[str] = Counter()
-    for counter in counters:
-        total.update(counter)
-    return total
 
 
 class Profile:

@@ -16,8 +16,9 @@ from undrift.engine.judge.request import Request
 from undrift.engine.judge.terms import stems_of, words_of
 from undrift.engine.judge.vocabulary import Intent
 from undrift.engine.judge.weighing.evidence import Evidence, Matcher
+from undrift.engine.judge.weighing.lexicon import Lexicon
 from undrift.engine.judge.weighing.links import Graph, components, find_links, spread
-from undrift.engine.judge.weighing.profile import Lexicon, Profile
+from undrift.engine.judge.weighing.profile import Profile
 from undrift.engine.structure.base import Family, Role
 
 _COHERENT = 0.55

@@ -157,3 +157,28 @@ def test_half_a_surrogate_pair_in_a_lost_record_returns_as_it_was_written():
     before, after = {"a.csv": delimited(rows)}, {"a.tsv": delimited(rows[:3] + rows[4:], "\t")}
     outcome = review("Convert a.csv to TSV", before, after)
     assert outcome.revert(outcome.alarms) == {"a.tsv": delimited(rows, "\t").encode()}
+
+
+@pytest.mark.parametrize("text", [f"a = {'9' * 4400}", 'ignored = ["[z-a]"]'])
+def test_settings_that_a_library_refuses_are_a_problem(text):
+    assert settings.load(None, lambda path: text.encode(), []).problems
+
+
+def test_a_payload_may_nest_too_deeply():
+    assert payloads.paths({"tool_input": "[" * 100_000}) == []
+    with pytest.raises(ValueError, match="not JSON"):
+        payloads.parse(b"[" * 100_000)
+
+
+def test_removing_an_item_below_a_comment_keeps_the_rest_of_its_line():
+    assert json_text.read(json_text.remove('{ // c\n "a": 1, "b": 2}', ["a"])) == {"b": 2}
+
+
+def test_a_loss_with_no_place_to_return_to_has_a_span_after():
+    assert any("no safe place" in finding["reason"] for finding in review(*turn(860)).findings)
+
+
+def test_a_rewrap_may_be_asked_for_with_a_hyphen():
+    before = {"a.md": "We open at nine and close at five,\nexcept on Sundays.\n"}
+    after = {"a.md": "We open at nine and\nclose at five, except on\nSundays.\n"}
+    review("Re-wrap a.md at 25 columns", before, after).expect()

@@ -54,8 +54,12 @@ def remove(text: str, route: Route) -> str:
     """The inverse of `append`, for an item in any place."""
     parent, bare = _find(text, route[:-1]), _without_comments(text)
     node = parent.children[route[-1]]
-    cuts = [(len(text[: node.head].rstrip()), node.end)]
     before, after = bare[: node.head].rstrip(), bare[node.end :].lstrip()
+    start = len(text[: node.head].rstrip())
+    # What follows on its line must not end up in a comment above it.
+    is_commented = "//" in text[len(before) : start].rpartition("\n")[2]
+    is_followed = text[node.end :].partition("\n")[0].strip()
+    cuts = [(node.head if is_commented and is_followed else start, node.end)]
     if before.endswith(","):
         cuts.append((len(before) - 1, len(before)))
     elif after.startswith(","):

@@ -14,7 +14,7 @@ from undrift.workspace.light import Any
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path")
 _SNAKE_CASE = {code: f"_{chr(code).lower()}" for code in range(ord("A"), ord("Z") + 1)}
 _PATCH_KEYS = ("command", "input", "patch")
-_PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$"
+_PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*\S)"
 
 # Copilot's camelCase payloads do not name their event. The first of these fields tells it.
 _TELLING_FIELDS = {
@@ -31,7 +31,7 @@ _TELLING_FIELDS = {
 def parse(data: bytes) -> Payload:
     try:
         fields = json.loads(data.decode("utf-8", "replace").lstrip("\ufeff"))
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise ValueError(f"the payload is not JSON: {error}") from error
     if not isinstance(fields, dict):
         raise ValueError("the payload is not a JSON object")
@@ -108,7 +108,7 @@ def approved_plan(payload: Payload) -> str:
 def _arguments(payload: Payload) -> object:
     arguments = payload.get("tool_input", payload.get("tool_args"))
     if isinstance(arguments, str):
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             return json.loads(arguments)
     return arguments
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -64,7 +65,7 @@ def load(
     for path in (OWN_FILE, PROJECT_FILE):
         try:
             table = _table(path, read(path))
-        except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as cause:
+        except (ValueError, RecursionError) as cause:
             return Settings(path, problems=[f"the file is not valid TOML: {cause}"])
         if table is not None:
             return _parse(path, table, kinds)
@@ -107,7 +108,7 @@ def _patterns(table: Mapping[str, object], key: str, problems: list[str]) -> Pat
     patterns = Patterns(tuple(lines))
     try:
         patterns.match("")
-    except ValueError as cause:
+    except (ValueError, re.error) as cause:
         problems.append(f"`{key}` has a bad pattern: {cause}")
         return Patterns()
     return patterns

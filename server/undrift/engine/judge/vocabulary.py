@@ -60,7 +60,7 @@ class Intent(Enum):
     FORMAT = _starts(
         "format reformat indent reindent whitespace white_space"
         " spacing prettier black$ gofmt rustfmt"
-        " fmt$ style lint pep.?8 quotes rewrap hard.wrap wrap_(?:at|lines|long)"
+        " fmt$ style lint pep.?8 quotes re.?wrap hard.wrap wrap_(?:at|lines|long)"
         " line_length tabs$ spaces$ align semicolon trailing"
         " \\w*case$ capitali"
         " rubocop clippy ruff flake8 tidy pretty sangri einruck отступ формат 格式 缩进 整形 포맷"

@@ -14,15 +14,16 @@ _NOTATIONS = [
     re.compile(pattern)
     for pattern in (
         # "key": "value", and the items of a list in brackets
-        r""""(?P<name>(?:\\.|[^"\\\n])*)"\s*:|(?P<value>"(?:\\.|[^"\\\n])*"|[-\w.+]+)""",
+        r"""(?<!\\)"(?P<name>(?:\\.|[^"\\\n])*)"\s*:"""
+        r"""|(?P<value>(?<!\\)"(?:\\.|[^"\\\n])*"|[-\w.+]+)""",
         # key="value" and <key>value</key>
         rf"""(?P<name>[\w:.-]{{1,80}})=(?P<value>{_QUOTED})|(?<=>)(?P<text>[^<>\n]*[^<>\s])""",
         # key: value and key = value
-        rf"""(?P<name>\w[\w .@/-]{{0,60}}?)(?:;[^:\n]*)?\s*(?::(?!//)|=)[ \t]*"""
+        rf"""(?P<name>\w[\w .@/-]{{0,60}}?)(?:;[^:\n]*)?\s*(?::(?!//)|=)[ \t]*+"""
         rf"""(?P<value>(?:{_QUOTED}|\{{[^\n]*\}})(?=[,;]?\s*(?:$|[#}}]|\w+\s*[:=]))|[^\n]*?[^\s,;](?=[,;]?\s*$|\s+#))""",
     )
 ]
-_JSON_LINE = re.compile(r"""\s*[\[{,\s]*"(?:\\.|[^"\\\n])*"\s*(?:[:,\]]|$)|\s*\[\s*[-\d\[]""")
+_JSON_LINE = re.compile(r"""[\[{,\s]*+"(?:\\.|[^"\\\n])*"\s*(?:[:,\]]|$)|\s*\[\s*[-\d\[]""")
 _KEY_LINE = re.compile(
     r"\s*(?:- |export )?(?:[^\W\d][\w .@/-]{0,60}?(?:;[^:\n]*)?\s*(?::(?!//)|=)|\d+=)"
 )

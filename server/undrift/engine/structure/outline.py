@@ -34,14 +34,15 @@ _KEY = re.compile(
 )
 _ELEMENT = re.compile(r"<([\w:.-]+)")
 _IDENTITY = re.compile(r"(^|[_ -])(id|name|title|key|summary|msgid|label|call|fn)$", re.IGNORECASE)
-_CELL = re.compile(r'^\s*"cell_type"\s*:', re.MULTILINE)
+_CELL = re.compile(r'^[ \t]*"cell_type"\s*:', re.MULTILINE)
 _OBJECT = re.compile(r'\{\s*"[^{}\n]*\}')
 _RECORD_END = re.compile(r"(?<=[}\]],)\s*(?=[{\[])|(?<=>)(?=<\w)|(?<=['~])(?=[A-Z]{3}[+*])")
 
 
 class OutlineStructure(Structure):
     comment_pattern = re.compile(
-        r"(?:^[ \t]*|(?<=[ \t]))(?P<comment>(?:#+|//|^;+|^%+) [^\r\n]*|<!--[^\r\n]*?-->)",
+        r"(?:^[ \t]*|(?<=[ \t]))(?P<comment>(?:#+|//|^;+|^%+) [^\r\n]*"
+        r"|<!--(?:(?!<!--)[^\r\n])*?-->)",
         re.MULTILINE,
     )
 

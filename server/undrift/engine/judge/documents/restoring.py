@@ -104,6 +104,7 @@ def _restore(case: Case, item: Item, rearranged: Item | None, placer: Placer, mo
             )
         elif lost[0].new.file.deleted:
             repairs = []
+            marks = marks or [lost[0].new]
             break
         else:
             repairs.append(

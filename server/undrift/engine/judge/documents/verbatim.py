@@ -14,7 +14,7 @@ from undrift.engine.structure.base import Range
 from undrift.engine.structure.tokens import WORD
 
 _WORD_OR_MARKUP = re.compile(
-    r"^[ \t>#]*(?:\d+[.)]\s|```\w*|\.\. [\w-]+::.*)|</?[a-z][^<>:@]*(?:=[^<>]*)?>"
+    r"^[ \t>#]*(?:\d+[.)]\s|```\w*|\.\. [\w-]+::.*)|</?[a-z][^<>:@=]*+(?:=[^<>]*+)?>"
     r"|\\(?:begin|end)\{\w+\}|\\[a-z]+"
     rf"|(?P<word>(?:(?!_){WORD.pattern}))",
     re.MULTILINE,

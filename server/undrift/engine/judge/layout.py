@@ -96,7 +96,8 @@ def _pattern(change: Change) -> Pattern | None:
     )
     if old_rest == new_rest and requoted and change.old.tokens != change.new.tokens:
         return Pattern.QUOTES
-    ends_line = change.new.source.content[change.new.range.end :][:1] in ("", "\n", "\r")
+    end = change.new.range.end
+    ends_line = change.new.source.content[end : end + 1] in ("", "\n", "\r")
     is_code = change.new.file.family is Family.CODE
     return Pattern.SPACING if shapes.is_minor(change) and ends_line and is_code else None
 

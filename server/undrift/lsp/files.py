@@ -56,6 +56,8 @@ def shows(text: str, data: bytes | None) -> bool:
     text = with_line_feeds(text.removeprefix("\ufeff"))
     if not data:
         return text in ("", "\n")  # Neovim's empty buffer is one empty line
+    if data.isascii() and b"\0" not in data:  # This is asked at each key.
+        return text == with_line_feeds(data.decode())
     # For invalid UTF-8, VS Code shows replacement characters and Neovim reads Latin-1.
     return any(
         text == with_line_feeds(reading)

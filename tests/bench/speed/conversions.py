@@ -247,7 +247,7 @@ def prose_reworded(size):
     return _prose(_manual(size), _manual(size, style=1), "Reword manual.md in plain English")
 
 
-@_workload(20_000)
+@_workload(8_000)
 def prose_to_html(size):
     blocks = _manual(size)
     marked = (re.sub(r"^## (.*)", r"<h2>\1</h2>", block) for block in blocks)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from types import SimpleNamespace
 from typing import Any
 
 from lsprotocol import types
@@ -35,7 +36,8 @@ def register(hub: Hub) -> None:
         for notice in sorted(_notices(status) - _notices(sent)):
             hub.show(types.MessageType.Warning, notice)
         sent = status
-        hub.server.protocol.notify(Message.STATUS, status)
+        # pygls would walk through a dict in Python, but hands an object straight to `json`.
+        hub.server.protocol.notify(Message.STATUS, SimpleNamespace(**status))
 
     hub.listeners.append(publish)
 

@@ -25,7 +25,6 @@ from undrift.workspace import health
 from undrift.workspace.gaps import WHOLE_WORKSPACE
 from undrift.workspace.store import Outdated
 from undrift.workspace.terms import WorkspaceError
-from undrift.workspace.views import TurnView
 from undrift.workspace.workspace import Workspace
 
 PAUSE = 0.35  # seconds without a write or a key before publishing; half a move looks like a loss
@@ -51,7 +50,7 @@ class Folder:
         self.uri, self.name, self.workspace = uri, name, workspace
         self.buffers: dict[str, Buffer] = {}
         self.picture: Picture | None = None
-        self.described: dict[int, tuple[TurnView, dict[str, Any]]] = {}  # as in the last status
+        self.described: dict[int, tuple[object, dict[str, Any]]] = {}  # as in the last status
         self.failure: str | None = None
         self.hook_faults: list[health.Firing] = []
         self.is_broken = False  # it can no longer be watched, and waits to be replaced

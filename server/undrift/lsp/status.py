@@ -171,13 +171,15 @@ def _fault(firing: Firing) -> Json:
 
 
 def _turns(folder: Folder, picture: Picture) -> list[Json]:
-    """A turn that has no place in the text reads the same for as long as its view is the same."""
+    """A turn with nothing at issue is described once, from the few facts that can change."""
     known, folder.described = folder.described, {}
     for turn in picture.view.turns:
+        facts = turn.number, turn.request, turn.assistant, turn.is_open, turn.is_rewound, turn.paths
+        is_calm = not (turn.findings or turn.archived or turn.checks)
         was, described = known.get(turn.id, (None, {}))
-        if was is not turn or turn.findings or turn.archived or turn.checks:
+        if not is_calm or was != facts:
             described = _turn(folder, picture, turn)
-        folder.described[turn.id] = turn, described
+        folder.described[turn.id] = facts if is_calm else None, described
     return [described for _, described in folder.described.values()]
 
 

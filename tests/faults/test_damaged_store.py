@@ -96,7 +96,6 @@ def test_a_damaged_copy_is_never_written(repository):
     assert repository.read() == FIXED.replace(*DRIFT)
 
 
-@pytest.mark.xfail(reason="a stored report has no checksum", strict=True)
 def test_a_damaged_report_is_never_written(repository):
     finding = drift(repository)
     with closing(sqlite3.connect(store_of(repository))) as db, db:
@@ -105,7 +104,6 @@ def test_a_damaged_report_is_never_written(repository):
     assert repository.read() == FIXED
 
 
-@pytest.mark.xfail(reason="a damaged table passes for a faulty query", strict=True)
 def test_a_damaged_column_name_is_damage(repository):
     drift(repository)
     file = store_of(repository)
@@ -114,7 +112,6 @@ def test_a_damaged_column_name_is_damage(repository):
     assert stores(repository) == ["store-2.sqlite", "store.sqlite"]
 
 
-@pytest.mark.xfail(reason="a session with no turns shows no notice", strict=True)
 def test_check_fails_while_damage_has_left_nothing_to_check(repository):
     drift(repository)
     garbage_header(store_of(repository))

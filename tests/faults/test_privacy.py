@@ -16,7 +16,6 @@ from undrift.workspace.location import state_folder, store_folder
 
 # An escape sequence, a bell, a return, a backspace, DEL, C1 controls and bidi marks.
 NOISE = "\x1b[2J\x07\r\x08\x7f\x85\x9b31m\u202e\u2066\u200f\u061c"
-KNOWN = pytest.mark.xfail(reason="some files get the modes of the umask", strict=True)
 
 
 @pytest.fixture
@@ -51,9 +50,7 @@ def test_the_store_and_all_beside_it_are_private(repository, monkeypatch):
 
 
 @pytest.mark.usefixtures("no_umask")
-@pytest.mark.parametrize(
-    "first", ["install", *(pytest.param(name, marks=KNOWN) for name in ("hook", "check", "relay"))]
-)
+@pytest.mark.parametrize("first", ["install", "hook", "check", "relay"])
 def test_whatever_comes_first_makes_private_files(repository, first):
     if first == "hook":
         health.record(repository.root, "codex", "Stop")
@@ -119,7 +116,6 @@ def test_no_command_prints_a_control_character(noisy, tmp_path):
     assert sum("2J" in text for text in printed.values()) > 0.8 * len(printed)  # It is spelled out.
 
 
-@pytest.mark.xfail(reason="annotations escape only line breaks", strict=True)
 def test_no_annotation_has_a_control_character(noisy):
     text = command(noisy, "check", "--against", "HEAD~", "--format", "github").text
     assert ("2J" in text, raw(text)) == (True, set())

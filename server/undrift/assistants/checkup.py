@@ -104,8 +104,5 @@ def _store_problems(root: Path) -> Iterator[Problem]:
         with Workspace(root) as workspace:
             workspace.revision()
     except WorkspaceError as error:
-        remedy = (
-            f"If the store is damaged, move {folder} away. undrift then starts afresh here, "
-            "without the earlier turns."
-        )
+        remedy = f"Mend that cause, or move {folder} away to start without the earlier turns."
         yield Problem(None, str(error), remedy)

@@ -104,6 +104,8 @@ def _check_session(options: Namespace) -> int:
             f"nothing was checked, since there is no snapshot of {workspace.root}: "
             "see `undrift start`, `undrift install` and `check --against`"
         )
+    if view.unchecked and not view.turns:
+        raise WorkspaceError(f"nothing was checked: {view.unchecked[0].reason}")
     return _exit_code(view.summary)
 
 

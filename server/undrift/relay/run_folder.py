@@ -16,6 +16,7 @@ from pathlib import Path
 
 from undrift.relay.scratch import Files, remove, write_files
 from undrift.workspace.location import state_folder
+from undrift.workspace.store_files import make_private
 from undrift.workspace.terms import WorkspaceError
 
 FORMAT = 1
@@ -79,7 +80,7 @@ class RunFolder:
         if names and _LOCK not in names:
             raise WorkspaceError(f"{self.path} is neither empty nor a relay's run folder")
         if self.path.is_relative_to(state_folder()):
-            state_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_private(self.path)
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.path.chmod(0o700)
         with closing(sqlite3.connect(self.path / _LOCK, timeout=0, isolation_level=None)) as lock:
@@ -90,7 +91,12 @@ class RunFolder:
                 is_busy = cause.sqlite_errorcode == sqlite3.SQLITE_BUSY
                 why = "another relay is running there" if is_busy else cause
                 raise WorkspaceError(f"{self.path} cannot be used: {why}") from None
-            yield
+            try:
+                yield
+            finally:
+                if self.path.is_relative_to(state_folder()):
+                    for entry in (e for e in self.path.rglob("*") if not e.is_symlink()):
+                        entry.chmod(entry.stat().st_mode & 0o700)
 
     def load(self) -> Run | None:
         try:

@@ -11,6 +11,7 @@ from pathlib import PurePosixPath
 
 from undrift.engine.integrity import percent
 from undrift.engine.report import Entry, Report, Severity, Side, Span
+from undrift.reporting.plain import safe
 
 _COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning"}
 _DATA_ESCAPES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
@@ -62,4 +63,5 @@ def _position(span: Span) -> dict[str, int]:
 
 def _command(name: str, properties: Mapping[str, object], data: str) -> str:
     pairs = (f"{key}={str(value).translate(_PROPERTY)}" for key, value in properties.items())
-    return f"::{name} {','.join(pairs)}::{data.translate(_DATA)}"
+    line = f"::{name} {','.join(pairs)}::{data.translate(_DATA)}"
+    return "\t".join(map(safe, line.split("\t")))

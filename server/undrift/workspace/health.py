@@ -8,7 +8,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from undrift.workspace import location
+from undrift.workspace import location, store_files
 from undrift.workspace.light import NamedTuple, sha256
 from undrift.workspace.terms import WorkspaceError
 
@@ -28,8 +28,7 @@ def record(folder: Path | None, assistant: str, event: str, fault: str | None = 
     """Note a hook's run in `folder`, or else in the current one. This never raises."""
     with suppress(OSError, ValueError):
         place, common = _place(folder), _common_place()
-        for private in (place.parent, place):
-            private.mkdir(mode=0o700, parents=True, exist_ok=True)
+        store_files.make_private(place)
         summary = None if fault is None else " ".join(fault.split())[:MAX_FAULT_LENGTH]
         firing = Firing(assistant, event, time.time(), summary)
         temporary = place / f"writing-{os.getpid()}"

@@ -30,7 +30,7 @@ INTENT_PREFIX = "intent-"
 _HEADER_BYTES = 100
 _PLAIN = b"\0"  # before content that is not compressed, since zlib never begins with it
 _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-_DAMAGE_MESSAGES = ("unsupported file format", "Could not decode to UTF-8")
+_DAMAGE_MESSAGES = ("unsupported file format", "Could not decode", "Error while building row")
 
 sqlite3.register_converter("OSTEXT", lambda data: data.decode("utf-8", "surrogatepass"))
 
@@ -207,6 +207,8 @@ class Store:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code in _DAMAGE_CODES or str(error).startswith(_DAMAGE_MESSAGES):
             return self._damaged("SQLite cannot read it")
+        if code == sqlite3.SQLITE_ERROR and store_files.has_wrong_tables(self._db):
+            return self._damaged("its tables are not undrift's")
         return WorkspaceError(f"cannot use the store {self.path}: {error}")
 
     def _open(self) -> None:

@@ -77,6 +77,16 @@ def migrate(db: sqlite3.Connection, version: int) -> None:
     db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
 
+def has_wrong_tables(db: sqlite3.Connection) -> bool:
+    """Whether a store says that it is of this release, but is not defined as one."""
+    sql = "SELECT CAST(sql AS BLOB) FROM sqlite_master"
+    with suppress(sqlite3.Error), closing(sqlite3.connect(":memory:")) as model:
+        migrate(model, 0)
+        is_current = db.execute("PRAGMA user_version").fetchone() == (len(MIGRATIONS),)
+        return is_current and set(db.execute(sql)) != set(model.execute(sql))
+    return False
+
+
 def peek(file: Path, sql: str) -> object:
     """One value from a store, or None, with no change to its file or side files."""
     has_log = all(os.path.exists(f"{file}{side}") for side in SIDE_FILES)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import zlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -123,7 +124,10 @@ class Verdicts:
 
     def _stored(self, turn: Turn) -> tuple[Report, int] | None:
         sql = "SELECT record, edition FROM reports WHERE turn = ? AND edition >= ?"
-        for text, edition in self._store.rows(sql, turn.id, turn.edition):
+        for sealed, edition in self._store.rows(sql, turn.id, turn.edition):
+            # It holds text that a revert writes, so a damaged one is made anew from the edits.
+            if sealed != _sealed(text := str(sealed).partition(" ")[2]):
+                return None
             try:
                 record = json.loads(text)
                 report = self._leaning(from_record(record, lambda _: b""), record)
@@ -145,7 +149,7 @@ class Verdicts:
                 return first
             record = to_record(report, self._contents.hold)
             sql = "INSERT OR REPLACE INTO reports VALUES (?, ?, ?)"
-            self._store.rows(sql, turn.id, turn.edition, json.dumps(record))
+            self._store.rows(sql, turn.id, turn.edition, _sealed(json.dumps(record)))
             for entry in (*report.findings, *report.explained):
                 self._name(turn.id, entry.id)
         return self._leaning(report, record), mark_of(*_version(turn))
@@ -197,6 +201,10 @@ class Verdicts:
         while store.value("SELECT 1 FROM entries WHERE id = ?", name):
             name = hashlib.sha256(f"{turn} {entry} {name}".encode()).hexdigest()[: len(entry)]
         store.rows("INSERT INTO entries (id, turn, entry) VALUES (?, ?, ?)", name, turn, entry)
+
+
+def _sealed(text: str) -> str:
+    return f"{zlib.crc32(text.encode())} {text}"
 
 
 def selection_of(turn: Turn) -> Selection | None:

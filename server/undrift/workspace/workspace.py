@@ -23,7 +23,7 @@ from undrift.workspace.light import TYPE_CHECKING
 from undrift.workspace.repository import Repository
 from undrift.workspace.snapshot import Snapshot
 from undrift.workspace.store import Outdated, Store
-from undrift.workspace.terms import Author, NoText, Origin, Refused, RequestFinder
+from undrift.workspace.terms import Author, NoText, Origin, Refused, RequestFinder, WorkspaceError
 from undrift.workspace.turns import Chat
 
 if TYPE_CHECKING:
@@ -333,9 +333,10 @@ class Workspace:
         from undrift.workspace import writing
 
         writing.commit(plan, self.root, self._store, self._journal, self._buffers)
-        self.note_review()
         self._reverted_buffers.update(edit.path for edit in plan.buffer_edits)
-        self._recheck()
+        with suppress(WorkspaceError):  # It is done, and must not pass for a failure.
+            self.note_review()
+            self._recheck()
 
     # The store
 

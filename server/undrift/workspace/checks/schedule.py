@@ -101,6 +101,7 @@ class Schedule:
     def lock(self) -> sqlite3.Connection:
         """Become the one runner. The system frees SQLite's lock however a process ends."""
         lock = sqlite3.connect(self._lock_file, timeout=START_SECONDS, isolation_level=None)
+        self._lock_file.chmod(0o600)
         lock.execute("BEGIN EXCLUSIVE")
         self._store.set(_LAUNCHED_AT, None)
         return lock

@@ -43,7 +43,8 @@ class Scratch:
         """Copy the workspace as it is now."""
         self.remove()
         self._room = MAX_WORKSPACE_BYTES
-        self.folder.mkdir(parents=True)
+        self._home.mkdir(mode=0o700)
+        self.folder.mkdir()
         rules, tracked = IgnoreRules(self._root), list[str]()
         if location.is_repository(self._root):
             with suppress(git.GitError):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ctypes
+import gc
 import logging
 import os
 import sys
@@ -20,6 +22,8 @@ from undrift.lsp.positions import fix_pygls_lines
 from undrift.lsp.wording import visible
 from undrift.workspace.terms import RequestFinder
 
+_M_ARENA_MAX = -8  # from glibc's malloc.h
+
 
 def main(*, find_request: RequestFinder | None = None) -> int:
     """Serve until the client leaves. As LSP asks, the status is 0 only after a `shutdown`."""
@@ -30,6 +34,7 @@ def main(*, find_request: RequestFinder | None = None) -> int:
     protocol = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     hub = build(find_request)
+    _keep_memory_flat()
     hub.server.start_io(stdout=protocol)
     return 0 if hub.is_closed else 1
 
@@ -43,6 +48,14 @@ def build(find_request: RequestFinder | None = None) -> Hub:
     for feature in (documents, commands, hover, diagnostics, actions, reports, approvals, status):
         feature.register(hub)
     return hub
+
+
+def _keep_memory_flat() -> None:
+    # Garbage is collected in proportion to what lives, and the imported code lives for ever.
+    gc.freeze()
+    # glibc gives each thread a heap of its own, and each grows to the most that it ever held.
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_ARENA_MAX, 1)
 
 
 class _VisibleFormatter(logging.Formatter):

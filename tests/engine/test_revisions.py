@@ -10,6 +10,31 @@ from undrift.engine.judge.terms import count_words, words_of
 from undrift.engine.structure import versions
 
 PIECES = ["\n", "\r", "\x0c", "    ", "(", ")", "x", "é", "1.5", '"', "# note\n", "def f():\n", ""]
+MODULE = '''\
+"""A shop.
+It sells things."""
+import math
+
+LIMIT = 3
+if LIMIT:
+    print(LIMIT)
+
+
+class Shop:
+    name = "corner"
+
+    def open(self):
+        return True
+
+    # closing
+    def close(self):
+        for till in self.tills:
+            till.lock()
+
+
+def main():
+    Shop().open()
+'''
 
 
 def revisions(seed, count):
@@ -41,3 +66,19 @@ def test_a_review_does_not_depend_on_the_reviews_before_it(monkeypatch):
         patch.setattr(recent, "MAX_CHARACTERS", 0)
         afresh = reports(old)
     assert reports(old) == afresh
+
+
+def test_the_quick_look_at_python_misses_no_wrong_indentation():
+    lines, broken = MODULE.splitlines(keepends=True), 0
+    for number, line in enumerate(lines):
+        for new in ("", f"  {line}", f"    {line}", line[4:], f"{line}if LIMIT:\n", f"{line} x\n"):
+            text = "".join([*lines[:number], new, *lines[number + 1 :]])
+            try:
+                compile(text, "module", "exec")
+            except IndentationError:
+                broken += 1
+                report = review({"a.py": MODULE.encode()}, {"a.py": text.encode()}, "Tidy up")
+                assert "error" in {entry.severity for entry in report.findings}, text
+            except SyntaxError:
+                pass
+    assert broken > 40

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +22,10 @@ _MAX_JOINED = 40
 # So many atoms come from one long line, and most of them are as they were.
 _MANY = 1000
 _MAX_COMPARED_TOKENS, _MAX_COMPARED_CHARACTERS = 2000, 20_000
+
+_STRING = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
+# The name says that it is the same value. Two calls of one function may be unrelated.
+_LABEL = re.compile(r"(?:\w\]?\s*(?::?=|:|=>)|^return)\s*[a-z]?$")
 
 _Item = TypeVar("_Item")
 
@@ -47,6 +52,12 @@ class Atom:
     @cached_property
     def head(self) -> str:
         return self.body.strip()[:500]
+
+    @cached_property
+    def frame(self) -> str | None:
+        """A line of code without the text of its one string, if that is a named value."""
+        parts = _STRING.split(self.head) if self.role is Role.BODY and not self.is_data else []
+        return '""'.join(parts) if len(parts) == 2 and _LABEL.search(parts[0]) else None
 
     @cached_property
     def shape(self) -> list[str]:
@@ -153,6 +164,8 @@ def _likeness(old: Atom, new: Atom) -> float:
     words = Indel.normalized_similarity(old.words, new.words)
     if old.key and old.key == new.key:
         return max(_ALIKE, words) ** 2 + 0.05
+    if old.frame and old.frame == new.frame:
+        return max(_ALIKE, (words + Indel.normalized_similarity(old.head, new.head)) / 2) ** 2
     if words < 0.2 and old.shape != new.shape:
         return 0
     letters = Indel.normalized_similarity(old.head, new.head)

@@ -11,7 +11,7 @@ from undrift.engine.diff.model import Change, Op, Site
 from undrift.engine.judge import shapes
 from undrift.engine.judge.items import Case, Item, grouped
 from undrift.engine.judge.kinds import Kind
-from undrift.engine.structure.base import Family, Role
+from undrift.engine.structure.base import Family, Range, Role
 
 # With more changes than this, a line was rewritten, and its values are not slips of their own.
 _MAX_OTHER_CHANGES = 3
@@ -217,7 +217,7 @@ def _slip_key(change: Change) -> object:
         and not re.search(r"\d", old.text + change.new.text)
         and not old.structure.cells(old.range)
     ):
-        return change.site  # words of one sentence
+        return _keyed_value(change) or change.site  # words of one value or sentence
     cell = next(
         (c for _, c in old.structure.cells(old.range) if c.covers(old.range) and c.size < 60), None
     )
@@ -225,6 +225,14 @@ def _slip_key(change: Change) -> object:
         r"[\w:/.-]*$", old.source.content[max(old.range.start - 30, 0) : old.range.start]
     )
     return cell or old.range.start - len(joined[0] if joined else "")
+
+
+def _keyed_value(change: Change) -> Range | None:
+    """The quoted value that it is in, where a line of data has several."""
+    old = change.old
+    units = old.units[-1:] if old.file.family is Family.DATA else ()
+    values = (u.range for u in units if u.kind == "key" and u.name_offset == u.range.start)
+    return next((value for value in values if old.source.content[value.start - 1] == '"'), None)
 
 
 def _whole_line_kind(site: Site, code: Sequence[Change]) -> Kind | None:

@@ -17,6 +17,7 @@ from undrift.engine.structure.base import Family, Range
 from undrift.engine.surroundings import Surroundings
 
 if TYPE_CHECKING:
+    from undrift.engine.judge.documents.aim import Aim
     from undrift.engine.judge.documents.derived import Workings
 
 _Key = TypeVar("_Key", bound=Hashable)
@@ -122,6 +123,7 @@ class Case:
         self.gaps: dict[str, list[str]] = {}  # by path: what was not checked, and why
         self.conditions: list[Condition] = []
         self.workings: dict[FilePair, Workings] = {}
+        self.aims: dict[FilePair, Aim | None] = {}
 
     @cached_property
     def _open(self) -> dict[Change, None]:
@@ -131,6 +133,10 @@ class Case:
     def open_changes(self) -> list[Change]:
         """The changes that no item holds yet, in the order of the files."""
         return list(self._open)
+
+    @cached_property
+    def changes_by_file(self) -> dict[FilePair, list[Change]]:
+        return grouped(self.diff.changes, lambda change: change.main.file)
 
     @cached_property
     def is_about_documents(self) -> bool:

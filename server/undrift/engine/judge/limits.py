@@ -15,7 +15,7 @@ from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import brief
 from undrift.engine.judge.request import MAX_LENGTH, Limit, Phrase, Request
 from undrift.engine.judge.terms import fold, is_identifier, stems_of, words_of
-from undrift.engine.judge.vocabulary import Intent
+from undrift.engine.judge.vocabulary import ONLY_EDIT, Intent
 from undrift.engine.report import Severity
 from undrift.engine.structure.base import Family, Range, Role, Unit
 
@@ -101,6 +101,22 @@ def _stated_limits(case: Case, request: Request) -> Iterator[tuple[str, Test]]:
     for limit in request.restrictions:
         if inside := _allowed_by(_object(limit), case.open_changes):
             yield f'The request says "{brief(limit.clause)}"', _outside(case, inside)
+        elif _names_untouched_file(limit, request, case.open_changes):
+            yield f'The request says "{brief(limit.clause)}"', lambda _: True
+
+
+def _names_untouched_file(limit: Limit, request: Request, changes: Sequence[Change]) -> bool:
+    """A dotted name may also be a field, a host, or a changed file with its ending mistaken."""
+    orders = re.finditer(ONLY_EDIT, request.whole.folded)
+    name = next((order["name"] for order in orders if limit.thing.quotes(order["name"])), None)
+    if name is None:
+        return False
+    stem, _, ending = name.rpartition("/")[2].rpartition(".")
+    paths = {fold(change.main.path.rpartition("/")[2]) for change in changes}
+    sites = {change.site for change in changes if change.site}
+    return all(path.partition(".")[0] != stem for path in paths) and not any(
+        ending in words_of(fold(site.old.text)) for site in sites
+    )
 
 
 def _allowed_by(thing: Phrase, changes: Sequence[Change]) -> Test | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from undrift.engine.judge import files, overwrites, renames
 from undrift.engine.judge.damage import claim_damage, flag_stray_placeholders
 from undrift.engine.judge.documents import totals
+from undrift.engine.judge.documents.aim import flag_values_beside_aim
 from undrift.engine.judge.documents.bleed import flag_bleed
 from undrift.engine.judge.documents.conditions import claim_removals
 from undrift.engine.judge.documents.conversion import claim_conversions
@@ -49,6 +50,7 @@ def sort_changes(case: Case) -> None:
     renames.claim_renames(case)
     group(case)
     flag_silenced_checks(case)
+    flag_values_beside_aim(case)
 
 
 def judge(case: Case) -> None:

@@ -139,6 +139,16 @@ RESTRICTIONS = (
     rf"\b(?:solo|solamente|apenas|somente|seulement|uniquement|nur|только)\s+{_THING}",
     r"只(?:修改|改|动)(?P<thing>[^，。；,;\n]{1,40})",
 )
+# An "only" that is an order in itself, and so cannot describe the program.
+ONLY_EDIT = (
+    r"(?:^|[.,;:!?\n(]|\b(?:and|but))\s*(?:please )?(?:(?:only|just) (?:touch|change|edit|modify)"
+    r"|(?:touch|change|edit|modify) (?:only|just|nothing but)) (?:the file )?"
+    r"[`'\"]?(?P<name>[\w./-]{1,200}\.[a-z]{1,5})[`'\"]?(?: please)?(?:[.,;!)](?!\w)|\n|$)"
+)
+CLAUSE_END = (
+    r"(?i)[.,;:!?](?:\s|$)|[\n，。；、&+]"
+    r"|\s(?:and|then|but|plus|with|while|so|after|before|und|dann|y|e|et|puis|i|и)\s"
+)
 PRONOUN = r"(?:it|(?:that|this)(?: (?:one|function|method|class|file))?)(?: please| by hand)?\s*$"
 REFERS_BACK = (
     r"^\W*(?:yes|yeah|yep|ok|okay|sure|right|great|good"

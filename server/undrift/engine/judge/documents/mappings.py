@@ -10,6 +10,7 @@ from itertools import islice
 from undrift.engine.diff.model import Change, FilePair, Op, Place
 from undrift.engine.judge import shapes
 from undrift.engine.judge.documents import conditions
+from undrift.engine.judge.documents.aim import aim_beside
 from undrift.engine.judge.documents.deviations import (
     flag_deviation,
     flag_left_behind,
@@ -43,6 +44,7 @@ def claim_mappings(case: Case) -> None:
     by_old = grouped(updates, lambda change: names(change)[0])
     consistent = sum(weight_of(changes) for changes in by_old.values() if len(changes) > 1)
     is_bulk = case.is_about_documents and 2 * consistent > weight_of(updates) > 3
+    is_bulk = is_bulk and not all(aim_beside(case, file) for file in {c.new.file for c in updates})
     unchanged = cache(lambda file: list(unchanged_places(case, file)))
     for old, changes in sorted(by_old.items(), key=lambda entry: -weight_of(entry[1]))[
         :_MAX_MAPPINGS
@@ -162,7 +164,7 @@ def claim_columns(case: Case) -> None:
             case.add(
                 Item(
                     kind,
-                    changes,
+                    changes + _ruling_below(case, changes[0]) * (fate != "changed"),
                     _lost_column(case) if fate == "removed" else _asked_column(case, column),
                     message,
                 )
@@ -176,6 +178,17 @@ def claim_columns(case: Case) -> None:
                     message=f"column {code(renamed)} renamed to {code(column)}",
                 )
             )
+
+
+def _ruling_below(case: Case, header: Change) -> list[Change]:
+    """The dashes under a Markdown header come and go with their column."""
+    line = header.new.lines.start + 1
+    changes = filter(case.is_open, case.changes_by_file[header.main.file])
+    return [
+        c
+        for c in changes
+        if c.new.lines.start == line and "-" in c.main.text and shapes.is_minor(c)
+    ]
 
 
 def _column_key(change: Change) -> tuple[object, Op, str]:

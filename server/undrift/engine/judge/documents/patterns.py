@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from undrift.engine.diff.model import Change, FilePair, Op, Place, Site
 from undrift.engine.judge.documents import conditions
+from undrift.engine.judge.documents.aim import aim_beside
 from undrift.engine.judge.documents.deviations import (
     flag_deviation,
     flag_left_behind,
@@ -22,7 +23,7 @@ from undrift.engine.judge.documents.deviations import (
 )
 from undrift.engine.judge.documents.rules import Affine, Rule, best_rule
 from undrift.engine.judge.documents.values import DECIMAL_COMMA, SPELLINGS, Value, values_in
-from undrift.engine.judge.items import Case, Item, explained, grouped, weight_of
+from undrift.engine.judge.items import Case, Item, Verdict, explained, grouped, weight_of
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import count
 from undrift.engine.judge.request import Request
@@ -235,6 +236,9 @@ def _claim(case: Case, request: Request, fit: _Fit) -> None:
     work = case.add(
         Item(Kind.VALUE_CHANGED, [c for member in members for c in member.changes], message=message)
     )
+    if verdict := _unasked(case, request, rule, work):
+        work.verdict = verdict
+        return
     is_bulk = (case.is_about_documents and len(members) >= _MANY) or 3 * len(work.changes) >= sum(
         change.op in (Op.UPDATE, Op.DELETE) for change in case.diff.changes
     )
@@ -274,6 +278,15 @@ def _claim(case: Case, request: Request, fit: _Fit) -> None:
             flag_left_behind(case, work, place, move, expected, reason)
             if weight > 1:
                 case.cut_short(place.path, "of the values left as they were, a sample is listed")
+
+
+def _unasked(case: Case, request: Request, rule: Rule, work: Item) -> Verdict | None:
+    """An offset may follow from one cell, as ranks and balances do. A factor hardly does."""
+    if not isinstance(rule, Affine) or rule.factor == 1 or _is_stated(rule, request):
+        return None
+    aim = aim_beside(case, work.file) if work.changes else None
+    is_in_records = aim and all(map(aim.is_like, work.changes[:_MANY]))
+    return aim.verdict if aim and is_in_records and not aim.may_feed_values else None
 
 
 def _within_reach(

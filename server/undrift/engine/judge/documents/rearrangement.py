@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from undrift.engine.diff.model import Change, Op
 from undrift.engine.judge import shapes
+from undrift.engine.judge.documents.aim import aim_beside
 from undrift.engine.judge.documents.conditions import may_drop_twins
 from undrift.engine.judge.items import Case, Item, Verdict, explained
 from undrift.engine.judge.kinds import Kind
@@ -34,9 +35,10 @@ def claim_rearrangement(case: Case) -> None:
         return
     lines = sum(len(move.new.lines) * move.weight for move in moves)
     message = f"{count(lines, 'line')} rearranged in {listing([file.path for file in files])}"
-    work = case.add(
-        Item(Kind.MOVED, moves, explained("The request asks to rearrange them"), message)
-    )
+    may_be_asked = case.request.wants(Intent.MOVE) or len(files) > 1
+    aim = None if may_be_asked else aim_beside(case, moves[0].new.file)
+    verdict = aim.verdict if aim else explained("The request asks to rearrange them")
+    work = case.add(Item(Kind.MOVED, moves, verdict, message))
     old_lines = Counter(line.strip(" \t\r\n,") for file in files for line in file.old.source.lines)
     new_lines = Counter(line.strip(" \t\r\n,") for file in files for line in file.new.source.lines)
     for change in in_documents:

@@ -180,6 +180,9 @@ def _may_be_reworded(request: Request, changes: Sequence[Change]) -> bool:
         if c.op is not Op.MOVE and any(map(str.isalpha, c.old.text))
     }
     is_other_work = request.main_intent in (Intent.ADD, Intent.RENAME, Intent.MOVE)
+    is_other_work = is_other_work or all(
+        change.op is Op.DELETE for change in changes if any(map(str.isalpha, change.old.text))
+    )
     return len(swaps) > _MIN_REWORDED and request.firmness == 1 and not is_other_work
 
 

@@ -11,6 +11,7 @@ from undrift.engine.judge.items import Verdict, explained
 from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code
 from undrift.engine.judge.request import Request
+from undrift.engine.judge.terms import fold
 from undrift.engine.judge.vocabulary import Intent, search
 from undrift.engine.judge.weighing.form import Signals
 from undrift.engine.judge.weighing.signals import Reading
@@ -19,6 +20,7 @@ from undrift.engine.structure.tokens import has_substance
 # Signals run from 0 to 1. Below the first a word may match by chance; above the second it does not.
 _FAINT, _CLEAR = 0.3, 0.45
 _SMALL_TURN = 3
+_SHORT_ORDER = 20  # stems, which is two or three sentences
 
 _LINKS = ("shares a new name", "uses or is used", "same edit elsewhere")
 _EXCUSES = ("has a replacement", "only change to the source", "an import", "its users went too")
@@ -34,6 +36,9 @@ class Principles:
         self._states_a_value = any(r.signals.get("new value asked", 0) > 0.8 for r in readings)
         self._names_a_key = any(r.signals.get("its key or column asked", 0) > 0.5 for r in readings)
         self._changes_a_list = any(not r.item.substance[0].site for r in readings)
+        self._adds_lines = any(
+            c.new.text.strip() and not c.site for r in readings for c in r.item.changes
+        )
         self._only_formats = request.only_formats
 
     def explain(self, reading: Reading) -> Verdict | None:
@@ -59,6 +64,8 @@ class Principles:
 
     def condemn(self, reading: Reading) -> bool:
         """Where other changes answer the request, old content needs its own reason to alter."""
+        if self._is_unasked_deletion(reading):
+            return True
         if reading.in_documents:
             return self._is_drift_in_document(reading)
         # Even a commit message says all there is to say about a small turn.
@@ -77,6 +84,12 @@ class Principles:
 
     def _asked_removal(self, reading: Reading) -> str | None:
         item, last, asked = reading.item, reading.item.substance[-1], self._request.asked
+        name = item.file.path.rpartition("/")[2]
+        order = rf"(?:{Intent.REMOVE.pattern})\w* (?:the )?(?:file )?\W?(?:[\w./-]*/)?"
+        if item.kind is Kind.FILE_DELETED and search(
+            rf"{order}{re.escape(fold(name))}(?![\w'-]|\.\w)", asked.folded
+        ):
+            return f"The request asks to remove {code(name)}"
         if self._request.main_intent is not Intent.REMOVE or last.op is not Op.DELETE:
             return None
         if (unit := last.whole_unit) and len(unit.name) > 2 and asked.quotes(unit.name):
@@ -112,6 +125,23 @@ class Principles:
         if last.op is Op.UPDATE and has_own_clause and not signals["a pattern is the work"]:
             return f"The request mentions {code(reading.evidence.mentioned[0])}"
         return None
+
+    def _is_unasked_deletion(self, reading: Reading) -> bool:
+        """However much else changed, a short order would have spoken of a file that is to go."""
+        signals, request = reading.signals, self._request
+        # The few words of a small file may turn up in a changed line by chance.
+        may_survive = self._adds_lines and not _is_loss(reading)
+        if reading.item.kind is not Kind.FILE_DELETED or may_survive:
+            return False
+        is_short_order = (
+            not request.is_plainly_a_summary and len(request.asked.stems) <= _SHORT_ORDER
+        )
+        may_remove = request.wants(Intent.REMOVE, Intent.MOVE, Intent.REWORK) or (
+            request.wants(Intent.REPLACE) and not self._sets_a_value
+        )
+        is_named = max(signals["request names its file"], reading.evidence.strength) >= _FAINT
+        is_linked = signals["its users went too"] or max(signals[n] for n in _LINKS) >= _CLEAR
+        return is_short_order and not (may_remove or is_named or is_linked)
 
     def _is_lost_in_a_move(self, reading: Reading) -> bool:
         only_moves = self._request.main_intent is Intent.MOVE and not self._request.wants(
@@ -204,6 +234,10 @@ class Principles:
             return max(min(value_asked, signals["best answer to a word"]), place_asked) < _FAINT
         if self._names_a_key and reading.evidence.strength < 0.15 and _is_setting(reading):
             return True
+        if signals["line rewritten"] and signals["answered beside it"] >= _CLEAR:
+            is_unnamed = max(value_asked, signals["its key or column asked"]) < _CLEAR
+            if is_unnamed and reading.item.kind is Kind.VALUE_CHANGED and _is_setting(reading):
+                return True
         is_answered = self._states_a_value and not signals["hunk is requested"]
         return is_answered and max(value_asked, signals["best answer to a word"]) < _FAINT
 
@@ -228,7 +262,9 @@ def _is_loss(reading: Reading) -> bool:
 def _is_setting(reading: Reading) -> bool:
     """A secret, or a top-level key: no other key of a record can speak for it."""
     place = reading.item.substance[0].old
-    return [unit.kind for unit in place.units] == ["key"] or paths.is_secret(place.path)
+    size = len(place.source.content.strip())  # a document on one line is no record
+    kinds = [u.kind for u in place.units if u.kind == "key" or u.range.size < size]
+    return kinds == ["key"] or paths.is_secret(place.path)
 
 
 def _is_list_number(change: Change) -> bool:

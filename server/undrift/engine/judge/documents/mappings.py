@@ -164,7 +164,7 @@ def claim_columns(case: Case) -> None:
             case.add(
                 Item(
                     kind,
-                    changes + _ruling_below(case, changes[0]) * (fate != "changed"),
+                    changes + _frame_of(case, changes) * (fate != "changed"),
                     _lost_column(case) if fate == "removed" else _asked_column(case, column),
                     message,
                 )
@@ -180,14 +180,16 @@ def claim_columns(case: Case) -> None:
             )
 
 
-def _ruling_below(case: Case, header: Change) -> list[Change]:
-    """The dashes under a Markdown header come and go with their column."""
-    line = header.new.lines.start + 1
-    changes = filter(case.is_open, case.changes_by_file[header.main.file])
+def _frame_of(case: Case, cells: Sequence[Change]) -> list[Change]:
+    """The dashes, bars and padding of a Markdown table come and go with their column."""
+    file, sites = cells[0].main.file, {cell.site for cell in cells}
+    below_header = cells[0].new.lines.start + 1
+    changes = case.changes_by_file[file] if file.family is Family.PROSE else ()
     return [
-        c
-        for c in changes
-        if c.new.lines.start == line and "-" in c.main.text and shapes.is_minor(c)
+        change
+        for change in filter(case.is_open, changes)
+        if shapes.is_minor(change)
+        and (change.site in sites or change.new.lines.start == below_header)
     ]
 
 

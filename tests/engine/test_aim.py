@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import pytest
 
+import undrift
 from tests.engine.check import check, error, review, warning
 from tests.engine.shop import FIX, REQUEST, SHOP
 from undrift import Context
@@ -176,3 +177,19 @@ def test_a_wrong_value_beside_a_dropped_field(write, stray):
 
     request = "Remove the note field from every record"
     repairs(request, write(ROWS), dropped(ROWS), dropped(put(ROWS, 105, **stray)))
+
+
+@pytest.mark.parametrize(
+    ("asked", "flagged"),
+    [("Fix the typo in README.md", 20), ("Fix the typo in README.md and raise every fee", 0)],
+)
+def test_many_values_in_files_that_the_request_does_not_name(asked, flagged):
+    def fees(step):
+        return {f"zone_{n}.py": f"def fee():\n    return {step * n + step}\n" for n in range(20)}
+
+    before, after = (
+        {path: text.encode() for path, text in side.items()}
+        for side in (README | fees(3), MENDED | fees(101))
+    )
+    findings = undrift.review(before, after, asked).findings
+    assert sum(entry.is_alarm for entry in findings) == flagged

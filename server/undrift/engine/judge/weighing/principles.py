@@ -40,6 +40,10 @@ class Principles:
             c.new.text.strip() and not c.site for r in readings for c in r.item.changes
         )
         self._only_formats = request.only_formats
+        self._changes_a_named_file = any(r.evidence.file == 1 for r in readings)
+        self._is_short_order = (
+            not request.is_plainly_a_summary and len(request.asked.stems) <= _SHORT_ORDER
+        )
 
     def explain(self, reading: Reading) -> Verdict | None:
         reason = (
@@ -64,7 +68,7 @@ class Principles:
 
     def condemn(self, reading: Reading) -> bool:
         """Where other changes answer the request, old content needs its own reason to alter."""
-        if self._is_unasked_deletion(reading):
+        if self._is_unasked_deletion(reading) or self._is_value_in_another_file(reading):
             return True
         if reading.in_documents:
             return self._is_drift_in_document(reading)
@@ -133,15 +137,24 @@ class Principles:
         may_survive = self._adds_lines and not _is_loss(reading)
         if reading.item.kind is not Kind.FILE_DELETED or may_survive:
             return False
-        is_short_order = (
-            not request.is_plainly_a_summary and len(request.asked.stems) <= _SHORT_ORDER
-        )
         may_remove = request.wants(Intent.REMOVE, Intent.MOVE, Intent.REWORK) or (
             request.wants(Intent.REPLACE) and not self._sets_a_value
         )
         is_named = max(signals["request names its file"], reading.evidence.strength) >= _FAINT
         is_linked = signals["its users went too"] or max(signals[n] for n in _LINKS) >= _CLEAR
-        return is_short_order and not (may_remove or is_named or is_linked)
+        return self._is_short_order and not (may_remove or is_named or is_linked)
+
+    def _is_value_in_another_file(self, reading: Reading) -> bool:
+        """A short order names its file. Many stray values elsewhere do not excuse each other."""
+        signals = reading.signals
+        return (
+            self._is_short_order
+            and self._changes_a_named_file
+            and reading.item.kind is Kind.VALUE_CHANGED
+            and not (reading.evidence.strength or signals["in a test"] or signals["sweep asked"])
+            and signals["unsupported"] > 1 - _FAINT / 2
+            and signals["group's evidence"] < _FAINT
+        )
 
     def _is_lost_in_a_move(self, reading: Reading) -> bool:
         only_moves = self._request.main_intent is Intent.MOVE and not self._request.wants(

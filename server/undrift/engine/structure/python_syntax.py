@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import ast
 import re
+import symtable
 import warnings
 from collections.abc import Sequence
 from functools import partial
@@ -90,9 +90,8 @@ def _error(content: str) -> _Error | None:
 
 
 def _compile(content: str) -> _Error | None:
-    """The tree has to be freed on the same deep stack."""
     try:
-        ast.parse(content, _NAME)
+        symtable.symtable(content, _NAME, "exec")  # It parses, but makes no objects of the tree.
     except SyntaxError as error:
         line = max((error.lineno or 1) - 1, 0)
         return _Error(line, error.msg, isinstance(error, IndentationError))

@@ -244,8 +244,9 @@ def _absorb(pair: Segment, rest: Segment, end: int) -> None:
 
 def _can_join(segment: Segment) -> bool:
     atoms = (*segment.old, *segment.new)
-    one_role = len({atom.role is Role.COMMENT for atom in atoms if atom.tokens}) <= 1
-    return len(atoms) <= _MAX_JOINED and one_role and not any(atom.apart for atom in atoms)
+    if len(atoms) > _MAX_JOINED or any(atom.apart for atom in atoms):
+        return False
+    return len({atom.role is Role.COMMENT for atom in atoms if atom.tokens}) <= 1
 
 
 def _distance(segment: Segment) -> int:

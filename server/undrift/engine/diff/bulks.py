@@ -10,6 +10,7 @@ from operator import eq, ne
 from typing import NamedTuple
 
 from undrift.engine.diff.atoms import best_pairs
+from undrift.engine.diff.forecast import LONG_LINE
 from undrift.engine.diff.lines import Alignment
 from undrift.engine.diff.model import FilePair
 from undrift.engine.diff.record_pairs import Pairing, Pairs, pair_records, spread
@@ -91,7 +92,7 @@ def sort_records(alignments: dict[FilePair, Alignment]) -> Sorted | None:
     changed = {
         file: _changed_lines(alignment)
         for file, alignment in alignments.items()
-        if file.family is not Family.CODE
+        if file.family is not Family.CODE and not _is_minified(alignment)
     }
     if sum(changed.values()) < MIN_CHANGED_LINES:
         return None
@@ -133,6 +134,12 @@ def positions_by(labels: Iterable[Hashable]) -> dict[Hashable, list[int]]:
         else:
             groups[label] = [position]
     return groups
+
+
+def _is_minified(alignment: Alignment) -> bool:
+    """Records are made of whole lines, so a version with few and long ones has none."""
+    sides = alignment.old.source, alignment.new.source
+    return any(len(side.content) > LONG_LINE * len(side.lines) for side in sides)
 
 
 def _changed_lines(alignment: Alignment) -> int:

@@ -12,12 +12,15 @@ _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 def main(arguments: list[str] | None = None) -> int:
     """Without `arguments` this is the whole process, and may end it."""
-    if arguments is not None or sys.argv[1:2] not in (["hook"], ["start"]):
-        return _act(sys.argv[1:] if arguments is None else arguments)
-    # The user waits for these. They close what they open, so Python need not tidy up after them.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    if arguments is not None:
+        return _act(arguments)
+    if sys.argv[1:2] != ["server"]:
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     code = _act(sys.argv[1:])
-    os._exit(code)
+    # The user waits for these. They close what they open, so Python need not tidy up after them.
+    if sys.argv[1:2] in (["hook"], ["start"]):
+        os._exit(code)
+    return code
 
 
 def _act(arguments: list[str]) -> int:

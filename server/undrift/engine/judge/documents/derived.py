@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from undrift.engine.diff.model import Change, FilePair, Op, Place
 from undrift.engine.judge.documents.formulas import (
+    MAX_GAP,
     MAX_TOTALS,
     Formula,
     row_formulas,
@@ -118,5 +119,15 @@ class Workings:
                     yield formula, sorted(set(lines))
                 elif not is_reordered:
                     below = range(min(lines), len(self.new.source.lines))
-                    far = (n for n in below[MAX_CARRIED:] if not formula.holds(self.new, n))
+                    suspects = self._near_changes(below[MAX_CARRIED:])
+                    far = (n for n in suspects if not formula.holds(self.new, n))
                     yield formula, sorted({*below[:MAX_CARRIED], *islice(far, MAX_CARRIED), *lines})
+
+    def _near_changes(self, lines: range) -> Iterator[int]:
+        """A row that follows the same rows as before works out as it did."""
+        old, new, since = self.old.source.lines, self.new.source.lines, 0
+        neighbours = set(pairwise(old)) if lines else set()
+        for line in lines:
+            since = since + 1 if (new[line - 1], new[line]) in neighbours else 0
+            if since <= MAX_GAP:
+                yield line

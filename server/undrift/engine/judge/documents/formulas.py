@@ -37,7 +37,7 @@ _SAMPLE = 30
 # With more columns of figures, only those that are named like a result are tried as one.
 _MAX_COLUMNS = 12
 _MAX_WIDTH = 250  # no line that is read has more
-_MAX_GAP = 4
+MAX_GAP = 4
 # With fewer rows and no telling name, an equation may hold by chance.
 _MIN_UNNAMED_ROWS = 4
 
@@ -196,7 +196,7 @@ def _find_run(column: Hashable, step: int, carried: int, sheet: Sheet, line: int
             is_row = column != LAST and sheet.structure.cells(sheet.source.of_lines(at, at + 1))
             misses += not is_row
             is_rule = not sheet.labels[at] and sheet.source.lines[at].strip()
-            if misses > _MAX_GAP or (terms and not (carried or is_row or is_rule)):
+            if misses > MAX_GAP or (terms and not (carried or is_row or is_rule)):
                 break
         elif not is_total[at]:
             terms.append(figure)

@@ -1,6 +1,7 @@
 """What the parts of the benchmark share."""
 
 import json
+import re
 import resource
 import statistics
 import subprocess
@@ -82,8 +83,8 @@ def _measure(module, name, arguments, max_seconds, max_bytes):
 
 
 def _peak_megabytes():
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak / 2**20 if sys.platform == "darwin" else peak / 2**10
+    """Not from `getrusage`, whose peak starts at the parent's."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
 if __name__ == "__main__":

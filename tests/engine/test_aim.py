@@ -7,6 +7,7 @@ from decimal import Decimal
 import pytest
 
 import undrift
+from tests.bench.speed.code import moved_files
 from tests.engine.check import check, error, review, warning
 from tests.engine.shop import FIX, REQUEST, SHOP
 from undrift import Context
@@ -193,3 +194,9 @@ def test_many_values_in_files_that_the_request_does_not_name(asked, flagged):
     )
     findings = undrift.review(before, after, asked).findings
     assert sum(entry.is_alarm for entry in findings) == flagged
+
+
+def test_a_number_that_changed_while_many_files_moved():
+    before, after, asked, (slip,) = moved_files(200)
+    (alarm,) = (entry for entry in undrift.review(before, after, asked).findings if entry.is_alarm)
+    assert slip in alarm.message

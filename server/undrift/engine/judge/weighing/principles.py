@@ -68,7 +68,11 @@ class Principles:
 
     def condemn(self, reading: Reading) -> bool:
         """Where other changes answer the request, old content needs its own reason to alter."""
-        if self._is_unasked_deletion(reading) or self._is_value_in_another_file(reading):
+        if self._is_short_order and (
+            self._is_unasked_deletion(reading)
+            or self._is_value_in_another_file(reading)
+            or self._is_number_changed_in_a_move(reading)
+        ):
             return True
         if reading.in_documents:
             return self._is_drift_in_document(reading)
@@ -142,18 +146,27 @@ class Principles:
         )
         is_named = max(signals["request names its file"], reading.evidence.strength) >= _FAINT
         is_linked = signals["its users went too"] or max(signals[n] for n in _LINKS) >= _CLEAR
-        return self._is_short_order and not (may_remove or is_named or is_linked)
+        return not (may_remove or is_named or is_linked)
 
     def _is_value_in_another_file(self, reading: Reading) -> bool:
         """A short order names its file. Many stray values elsewhere do not excuse each other."""
         signals = reading.signals
         return (
-            self._is_short_order
-            and self._changes_a_named_file
+            self._changes_a_named_file
             and reading.item.kind is Kind.VALUE_CHANGED
             and not (reading.evidence.strength or signals["in a test"] or signals["sweep asked"])
             and signals["unsupported"] > 1 - _FAINT / 2
             and signals["group's evidence"] < _FAINT
+        )
+
+    def _is_number_changed_in_a_move(self, reading: Reading) -> bool:
+        """However much was moved, one number that the request does not give had no cause to."""
+        signals = reading.signals
+        return (
+            self._request.main_intent is Intent.MOVE
+            and reading.item.kind is Kind.VALUE_CHANGED
+            and all(signals[name] for name in ("in moved text", "a number", "a lone slip"))
+            and not (signals["others of its kind"] or reading.evidence.direct)
         )
 
     def _is_lost_in_a_move(self, reading: Reading) -> bool:

@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from undrift.workspace.disk import Disk
-from undrift.workspace.snapshot import MAX_COPY_BYTES, Version
 from undrift.workspace.store import Store
 from undrift.workspace.terms import WorkspaceError
+from undrift.workspace.version import MAX_COPY_BYTES, Version
 
 # A save can reach the disk after later keystrokes have been reported.
 REMEMBERED_TEXTS = 50

@@ -18,9 +18,9 @@ from undrift.workspace.disk import Disk
 from undrift.workspace.ignore import IgnoreRules
 from undrift.workspace.judging import Comparison
 from undrift.workspace.others import OtherWorkspaceFiles
-from undrift.workspace.snapshot import MAX_COPY_BYTES, NEW_FILE_MODE
 from undrift.workspace.states import State, read
 from undrift.workspace.terms import Refused, WorkspaceError
+from undrift.workspace.version import MAX_COPY_BYTES, NEW_FILE_MODE
 from undrift.workspace.views import FileState
 
 

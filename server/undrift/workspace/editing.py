@@ -7,9 +7,10 @@ import time
 from undrift.workspace.buffers import Buffers
 from undrift.workspace.edits import Edit, Via
 from undrift.workspace.journal import FORMATTER_SECONDS, Journal
-from undrift.workspace.snapshot import NEW_FILE_MODE, Snapshot, Version
+from undrift.workspace.snapshot import Snapshot
 from undrift.workspace.store import Store
 from undrift.workspace.terms import Author
+from undrift.workspace.version import NEW_FILE_MODE, Version
 
 
 class Editing:

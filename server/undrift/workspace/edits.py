@@ -6,10 +6,10 @@ import time
 from enum import StrEnum
 
 from undrift.workspace.light import NamedTuple
-from undrift.workspace.snapshot import Version
 from undrift.workspace.store import Store
 from undrift.workspace.terms import Author, Origin
 from undrift.workspace.turns import QUIET_SECONDS, Turn, Turns
+from undrift.workspace.version import Version
 
 
 class Via(StrEnum):

@@ -20,9 +20,9 @@ from undrift.workspace.contents import Contents, digest_of
 from undrift.workspace.edits import Edit, Edits, Via
 from undrift.workspace.excerpts import Excerpts, lines_of
 from undrift.workspace.passages import shared_ends
-from undrift.workspace.snapshot import MAX_COPY_BYTES
 from undrift.workspace.terms import Author, WorkspaceError
 from undrift.workspace.turns import Turn
+from undrift.workspace.version import MAX_COPY_BYTES
 
 RECENT_SECONDS = 24 * 3600
 MAX_EDITS = 50  # of one file's history

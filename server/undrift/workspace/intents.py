@@ -21,10 +21,10 @@ from typing import NamedTuple
 from undrift.workspace import replacing
 from undrift.workspace.ignore import TEMPORARY_SUFFIX
 from undrift.workspace.journal import Journal
-from undrift.workspace.snapshot import Version
 from undrift.workspace.states import read, version_of
 from undrift.workspace.store import INTENT_PREFIX, Store
 from undrift.workspace.terms import Refused
+from undrift.workspace.version import Version
 
 # Keys of the store.
 _RECORDED = "recorded_intent"

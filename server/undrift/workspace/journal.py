@@ -11,10 +11,11 @@ from undrift.workspace.claims import Claims
 from undrift.workspace.edits import Edit, Edits, Via
 from undrift.workspace.light import TYPE_CHECKING
 from undrift.workspace.repository import Doings, Repository
-from undrift.workspace.snapshot import Change, Snapshot, Version
+from undrift.workspace.snapshot import Snapshot
 from undrift.workspace.store import Store
 from undrift.workspace.terms import Author, NoText, Origin
 from undrift.workspace.turns import Turn, Turns
+from undrift.workspace.version import Change, Version
 
 if TYPE_CHECKING:
     from undrift.engine.context import Selection
@@ -66,8 +67,7 @@ class Journal:
             if ending:
                 self.catch_up()
             for turn in ending:
-                self.turns.stop(turn.id)
-                self.claims.close_all(turn.id)
+                self._end(turn)
                 if not turn.request and (request := self._request_since(turn.started_at)):
                     self.turns.set_request(turn.id, request)
             return ending[-1].id if ending else None
@@ -75,8 +75,7 @@ class Journal:
     def end_turns(self) -> None:
         """End the open turns without another look at the disk."""
         for turn in self.turns.open():
-            self.turns.stop(turn.id)
-            self.claims.close_all(turn.id)
+            self._end(turn)
 
     def set_request(self, turn: int, request: str) -> None:
         with self._store.writing():
@@ -131,6 +130,10 @@ class Journal:
             return False
         one, other = (self._store.load(s).translate(None, _LAYOUT) for s in (old.hash, new.hash))
         return one == other
+
+    def _end(self, turn: Turn) -> None:
+        self.turns.stop(turn.id)
+        self.claims.close_all(turn.id)
 
     def _look(self, suspects: Iterable[str]) -> tuple[list[Change], Doings]:
         old_head, at_work = self._store.get("commit"), self.turns.at_work()

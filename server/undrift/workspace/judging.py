@@ -13,11 +13,11 @@ from undrift.engine.review import review
 from undrift.workspace.amending import apart_from, as_explained, as_info, paths_of, with_entries
 from undrift.workspace.contents import Contents
 from undrift.workspace.edits import Edit
-from undrift.workspace.snapshot import Version
 from undrift.workspace.standing import Files, Known, Standing
 from undrift.workspace.states import State, States, carry
 from undrift.workspace.terms import Author
 from undrift.workspace.undoing import Undoing
+from undrift.workspace.version import Version
 from undrift.workspace.views import FileState
 
 

@@ -14,7 +14,6 @@ from undrift.engine.text import decode
 from undrift.workspace import intents
 from undrift.workspace.intents import Unfinished
 from undrift.workspace.session import Session
-from undrift.workspace.snapshot import Version
 from undrift.workspace.standing import Standing
 from undrift.workspace.states import (
     Current,
@@ -28,6 +27,7 @@ from undrift.workspace.states import (
 )
 from undrift.workspace.terms import Conflict, Refused
 from undrift.workspace.verdicts import Verdict
+from undrift.workspace.version import Version
 from undrift.workspace.views import BufferEdit, DiskWrite, Plan
 
 _WRITABLE = 0o222

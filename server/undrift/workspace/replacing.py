@@ -10,8 +10,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from undrift.workspace import renaming
-from undrift.workspace.snapshot import MAX_COPY_BYTES
 from undrift.workspace.terms import Refused
+from undrift.workspace.version import MAX_COPY_BYTES
 from undrift.workspace.views import DiskWrite, FileState
 
 IS_WINDOWS = os.name == "nt"

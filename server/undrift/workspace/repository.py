@@ -10,8 +10,8 @@ from pathlib import Path
 from undrift.workspace import git, location
 from undrift.workspace.disk import Disk
 from undrift.workspace.light import NamedTuple
-from undrift.workspace.snapshot import Change
 from undrift.workspace.store import Store
+from undrift.workspace.version import Change
 
 # A stash brings back its untracked files after it has written the index.
 UNTRACKED_LAG_NS = 10**9

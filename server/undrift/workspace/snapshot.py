@@ -18,9 +18,7 @@ from undrift.workspace.listing import Listing
 from undrift.workspace.store import Store
 from undrift.workspace.tree import Survey, Tree
 from undrift.workspace.unlisted import LATE
-from undrift.workspace.version import MAX_COPY_BYTES, NEW_FILE_MODE, Change, Version, signature_of
-
-__all__ = ["MAX_COPY_BYTES", "NEW_FILE_MODE", "Change", "Snapshot", "Version"]
+from undrift.workspace.version import Change, Version, signature_of
 
 # An update holds the store's lock, for which a tool's hook waits 5 seconds. What takes longer than
 # these is left to the `Backlog`.

@@ -15,9 +15,9 @@ from undrift.engine.merge import merge, pick
 from undrift.engine.report import Report
 from undrift.workspace.buffers import Buffers
 from undrift.workspace.disk import Disk
-from undrift.workspace.snapshot import MAX_COPY_BYTES, NEW_FILE_MODE, Version
 from undrift.workspace.store import Store
 from undrift.workspace.terms import Refused
+from undrift.workspace.version import MAX_COPY_BYTES, NEW_FILE_MODE, Version
 from undrift.workspace.views import FileState
 
 State = FileState | None

@@ -11,10 +11,10 @@ from undrift.workspace import intents, replacing
 from undrift.workspace.buffers import Buffers
 from undrift.workspace.intents import Intent, Step
 from undrift.workspace.journal import Journal
-from undrift.workspace.snapshot import NEW_FILE_MODE
 from undrift.workspace.states import State, hold, is_same_file, read
 from undrift.workspace.store import Store
 from undrift.workspace.terms import Refused, WorkspaceError
+from undrift.workspace.version import NEW_FILE_MODE
 from undrift.workspace.views import DiskWrite, FileState, Plan
 
 

@@ -9,10 +9,10 @@ from undrift.engine.judge.kinds import Kind
 from undrift.engine.settings import Check, Settings
 from undrift.workspace.disk import Disk
 from undrift.workspace.edits import Edits
-from undrift.workspace.snapshot import MAX_COPY_BYTES
 from undrift.workspace.store import Store
 from undrift.workspace.tree import Tree
 from undrift.workspace.turns import Turn
+from undrift.workspace.version import MAX_COPY_BYTES
 
 
 def now(root: Path) -> Settings:

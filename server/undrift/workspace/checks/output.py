@@ -17,7 +17,7 @@ from undrift.workspace.checks.execution import Finished
 from undrift.workspace.disk import Disk
 from undrift.workspace.ignore import IgnoreRules
 from undrift.workspace.masking import masked
-from undrift.workspace.snapshot import MAX_COPY_BYTES
+from undrift.workspace.version import MAX_COPY_BYTES
 
 # Longer lines are data, such as minified code, and would only slow the patterns down.
 MAX_LINE_LENGTH = 400

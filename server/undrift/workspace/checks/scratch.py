@@ -15,9 +15,9 @@ from undrift.workspace.checks.execution import NoAnswer
 from undrift.workspace.checks.history import version_in
 from undrift.workspace.disk import Disk
 from undrift.workspace.ignore import MAX_CONFIG_BYTES, IgnoreRules, steps_to
-from undrift.workspace.snapshot import Version
 from undrift.workspace.store import Store
 from undrift.workspace.tree import Tree
+from undrift.workspace.version import Version
 
 # Beyond this, a copy after a turn would cost more than its answer is worth.
 MAX_WORKSPACE_BYTES = 2 * 1024**3

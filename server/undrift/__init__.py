@@ -9,7 +9,7 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from undrift.engine.context import Context, OtherFiles, Selection
-    from undrift.engine.report import Report
+    from undrift.engine.report.model import Report
     from undrift.engine.review import review
 
 __all__ = ["Context", "OtherFiles", "Report", "Selection", "review"]
@@ -19,7 +19,7 @@ _HOMES = {
     "Context": "context",
     "OtherFiles": "context",
     "Selection": "context",
-    "Report": "report",
+    "Report": "report.model",
     "review": "review",
 }
 

@@ -19,11 +19,11 @@ from rapidfuzz.distance import Indel
 
 from tests.bench import chats, history, planting, scenarios
 from tests.bench.repos import Repo
-from undrift.engine import patch
 from undrift.engine.inputs import Inputs
 from undrift.engine.judge.steps import sort_changes
 from undrift.engine.judge.weighing import weigh, weights
 from undrift.engine.judge.weighing.signals import read_items
+from undrift.engine.report import patch
 
 TRAINING_REPOSITORIES = """axios/axios encode/httpx expressjs/express gin-gonic/gin go-chi/chi
     google/gson honojs/hono jqlang/jq pallets/flask psf/requests puma/puma redis/hiredis

@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from tests.bench.case import lines, opcodes
-from undrift.engine.structure.base import Family, Range, Role, Source
-from undrift.engine.structure.formats import read_versions
+from undrift.engine.formats.base import Family, Range, Role, Source
+from undrift.engine.formats.formats import read_versions
 
 _FLIPS = {" < ": " <= ", " > ": " >= ", " <= ": " < ", " == ": " != ", " + ": " - ", " && ": " || "}
 _FLIPS |= {" and ": " or ", "not ": "", "await ": "", "True": "False", "false": "true"}

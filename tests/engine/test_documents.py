@@ -150,7 +150,7 @@ def test_a_file_that_trips_the_engine_is_unchecked_and_the_rest_is_reviewed(monk
     def trip(*_):
         raise IndexError
 
-    monkeypatch.setattr("undrift.engine.structure.formats.TableStructure", trip)
+    monkeypatch.setattr("undrift.engine.formats.formats.TableStructure", trip)
     before = encoded({**BEFORE, "c.yaml": SETTINGS})
     after = encoded({"o.csv": table(OPEN), "c.yaml": SETTINGS.replace("info", "debug")})
     report = undrift.review(before, after, "Set the log level to debug")

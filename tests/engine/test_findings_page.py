@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from undrift.engine.judge.kinds import Kind
+from undrift.engine.report.kinds import Kind
 
 PAGE = Path(__file__).parents[2] / "docs" / "findings.md"
 HEADER = "| Code | Meaning |\n|---|---|\n"

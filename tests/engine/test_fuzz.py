@@ -16,12 +16,12 @@ from tests.engine.notations import ROWS, delimited
 from undrift import Context
 from undrift.assistants import json_text, payloads
 from undrift.engine import settings
+from undrift.engine.formats.base import Range, Source
+from undrift.engine.formats.formats import read_versions
 from undrift.engine.judge.documents.conserving.cells import cells_in
-from undrift.engine.judge.request import read_request
-from undrift.engine.merge import PositionMap, merge
-from undrift.engine.structure.base import Range, Source
-from undrift.engine.structure.formats import read_versions
-from undrift.engine.text import decode, decode_pair
+from undrift.engine.report.merge import PositionMap, merge
+from undrift.engine.request.reader import read_request
+from undrift.engine.text.decoding import decode, decode_pair
 
 WIDTH = int(os.environ.get("UNDRIFT_FUZZ", 1))
 PAYLOADS = sorted((Path(__file__).parents[1] / "assistants/payloads").glob("*/*.json"))

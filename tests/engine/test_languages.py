@@ -6,8 +6,8 @@ import pytest
 
 from tests.engine.check import Every, check, lines_of, review, warning
 from tests.engine.languages import BUILT_IN, BUNDLED
-from undrift.engine.structure import grammars
-from undrift.engine.structure.languages import LANGUAGES
+from undrift.engine.formats import grammars
+from undrift.engine.formats.languages import LANGUAGES
 
 FIX = "parcel_fee should be 500 instead of 450"
 FIXED = [("450", "500")]

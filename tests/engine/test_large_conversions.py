@@ -10,13 +10,13 @@ from tests.engine.check import Disk, as_bytes, review, warning
 from tests.engine.notations import NOTATIONS, ROWS
 from undrift import Context
 from undrift.engine.diff.model import FilePair, Place
+from undrift.engine.formats.base import Range
 from undrift.engine.judge.documents import bleed, conversion, rewording, sentences
 from undrift.engine.judge.documents.conserving import pairing, records
 from undrift.engine.judge.documents.conserving import rows as row_check
 from undrift.engine.judge.documents.conserving.sides import read
 from undrift.engine.judge.documents.conserving.stencils import Stencil, Stencils
-from undrift.engine.merge import merge
-from undrift.engine.structure.base import Range
+from undrift.engine.report.merge import merge
 
 KINDS = "record-lost|value-changed|fact-changed|text-changed"
 ODD = ("O'Neil", 'a "b" c', "x, y", "a - b", "a: b", "a # b", "(a)", "a|b", "a  b", "", "-3", "é…")

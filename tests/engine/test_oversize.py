@@ -15,7 +15,7 @@ from tests.engine.check import review, warning
 from tests.lsp.editor import Editor
 from tests.lsp.sample import BEFORE, DRIFTED, REQUEST, start_turn, stop_turn, write
 from undrift.engine import effort, inputs
-from undrift.engine.structure import versions
+from undrift.engine.formats import versions
 
 AS_TEXT, NO_SYNTAX = "compared as plain text, because ", "its syntax was not checked, because "
 SMALL_STACK = 512 << 10

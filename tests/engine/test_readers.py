@@ -7,8 +7,8 @@ import pytest
 
 from tests.engine.check import check, warning
 from tests.engine.notations import NOTATIONS, ROWS, delimited
-from undrift.engine.structure.base import Source
-from undrift.engine.structure.outline import OutlineStructure
+from undrift.engine.formats.base import Source
+from undrift.engine.formats.outline import OutlineStructure
 
 CSV = delimited(ROWS)
 HEADER, BODY = CSV.split("\n", 1)

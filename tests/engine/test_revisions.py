@@ -6,8 +6,8 @@ from collections import Counter
 from tests.workspace.project import PRICING, REQUEST
 from undrift import review
 from undrift.engine import recent
-from undrift.engine.judge.terms import count_words, words_of
-from undrift.engine.structure import versions
+from undrift.engine.formats import versions
+from undrift.engine.text.words import count_words, words_of
 
 PIECES = ["\n", "\r", "\x0c", "    ", "(", ")", "x", "é", "1.5", '"', "# note\n", "def f():\n", ""]
 MODULE = '''\

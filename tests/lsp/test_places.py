@@ -6,8 +6,8 @@ from lsprotocol import types
 from pygls.workspace import PositionCodec
 
 from tests.lsp.sample import write
-from undrift.engine.patch import Patch
-from undrift.engine.report import Entry, Severity, Side, Span
+from undrift.engine.report.model import Entry, Severity, Side, Span
+from undrift.engine.report.patch import Patch
 from undrift.lsp.diagnostics import MAX_RELATED, diagnostic
 from undrift.lsp.picture import Place, Placed, Unsaved, take_picture
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from lsprotocol import types
 from pygls.workspace import PositionCodec, TextDocument
 
-from undrift.engine.report import Side, Span
+from undrift.engine.report.model import Side, Span
 from undrift.lsp.positions import Positions, fix_pygls_lines, narrow_edits
 from undrift.lsp.wording import escaped, inert
 

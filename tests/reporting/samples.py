@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import undrift
 from tests.workspace.project import DRIFT, FIXED, PRICING, REQUEST
-from undrift.engine.integrity import Tally
-from undrift.engine.patch import Patch
-from undrift.engine.report import Span, Unchecked
+from undrift.engine.report.integrity import Tally
+from undrift.engine.report.model import Span, Unchecked
+from undrift.engine.report.patch import Patch
 from undrift.reporting.model import SESSION, History, Request, Step, Terms
 from undrift.workspace.views import CheckFailure, CheckState, CheckView
 

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.reporting import samples
-from undrift.engine.report import Severity
+from undrift.engine.report.model import Severity
 from undrift.reporting.markdown import to_markdown
 from undrift.reporting.plain import safe
 

@@ -12,7 +12,7 @@ from tests.workspace.project import DRIFT, FIX, REQUEST
 from undrift.cli import render
 from undrift.cli.report import FORMATS
 from undrift.cli.terminal import Terminal
-from undrift.engine.integrity import Tally
+from undrift.engine.report.integrity import Tally
 from undrift.reporting.data import to_data
 from undrift.reporting.wording import shares
 from undrift.workspace.terms import Origin

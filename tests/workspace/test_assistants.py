@@ -6,7 +6,7 @@ import pytest
 
 from tests.workspace.project import DRIFT, FIX, FIXED, MORE_DRIFT, PRICING, REQUEST
 from tests.workspace.turns import alarms, finding, revert, revert_everything, turn
-from undrift.engine.report import Severity
+from undrift.engine.report.model import Severity
 from undrift.workspace import health, location
 from undrift.workspace.terms import Author, Origin
 from undrift.workspace.workspace import Workspace

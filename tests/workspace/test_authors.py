@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from tests.workspace.project import DRIFT, FIX, FIXED, MORE_DRIFT, PRICING, REQUEST
 from tests.workspace.turns import alarms, finding, revert_everything, turn
 from undrift.engine.context import Selection
-from undrift.engine.report import Severity
+from undrift.engine.report.model import Severity
 from undrift.workspace import judging
 from undrift.workspace.terms import Author, Origin
 from undrift.workspace.turns import QUIET_SECONDS

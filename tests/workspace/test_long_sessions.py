@@ -9,7 +9,7 @@ from tests.workspace.project import DRIFT, FIX
 from tests.workspace.turns import after_span, alarms, finding, turn
 from undrift import review
 from undrift.engine.context import Context
-from undrift.engine.merge import PositionMap
+from undrift.engine.report.merge import PositionMap
 from undrift.workspace import contents, git, hindsight, standing
 from undrift.workspace.memo import SPARE_ANSWERS, Memo
 from undrift.workspace.passages import Passages

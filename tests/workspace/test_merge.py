@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from undrift.engine.merge import PositionMap, merge
+from undrift.engine.report.merge import PositionMap, merge
 
 CLEAN = {
     "edit on another line": ("a\nB\nc\n", "a\nb\nc\n", "A\nB\nc\nd\n", "A\nb\nc\nd\n"),

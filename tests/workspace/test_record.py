@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from undrift.engine.integrity import Loss
-from undrift.engine.patch import Block, Edit, Facet, Patch
-from undrift.engine.record import from_record, to_record
-from undrift.engine.report import Entry, Report, Severity, Side, Span, Unchecked
+from undrift.engine.report.integrity import Loss
+from undrift.engine.report.model import Entry, Report, Severity, Side, Span, Unchecked
+from undrift.engine.report.patch import Block, Edit, Facet, Patch
+from undrift.engine.report.serialize import from_record, to_record
 
 PATCH = Patch(
     (Edit("a", 1, 2, "caf\udce9", 3, 0, 1),), (("a", Facet.MODE),), (Edit("a", 0, 0, "x"),)

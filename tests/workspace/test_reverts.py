@@ -6,7 +6,7 @@ import pytest
 
 from tests.workspace.project import DRIFT, FIX, FIXED, MORE_DRIFT, PRICING, REQUEST
 from tests.workspace.turns import after_span, alarms, finding, revert, revert_everything, turn
-from undrift.engine.patch import Patch
+from undrift.engine.report.patch import Patch
 from undrift.workspace import judging, renaming
 from undrift.workspace.terms import Author, Origin, Refused
 

@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 
 from tests.workspace.project import REQUEST
-from undrift.engine.report import Side
+from undrift.engine.report.model import Side
 from undrift.workspace.terms import Origin
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from undrift.assistants.adapter import PREFIX
+from undrift.engine.text.secrets import masked
 from undrift.workspace.light import TYPE_CHECKING
-from undrift.workspace.masking import masked
 
 if TYPE_CHECKING:
-    from undrift.engine.report import Entry
+    from undrift.engine.report.model import Entry
 
 
 # Together these keep feedback under the 10,000 characters that Claude Code takes from a hook.

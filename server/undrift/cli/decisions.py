@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from undrift.cli.terminal import Style, Terminal, count
-from undrift.engine.report import Report
+from undrift.engine.report.model import Report
 from undrift.reporting.wording import place
 from undrift.workspace import comparing
 from undrift.workspace.terms import Conflict, Refused

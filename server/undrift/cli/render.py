@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from rapidfuzz.distance import Postfix, Prefix
 
 from undrift.cli.terminal import Piece, Style, Terminal, count, safe
-from undrift.engine.integrity import percent
-from undrift.engine.report import Entry, Report, Severity, Unchecked
+from undrift.engine.report.integrity import percent
+from undrift.engine.report.model import Entry, Report, Severity, Unchecked
 from undrift.reporting import wording
 from undrift.reporting.model import History, Step, from_session
 from undrift.reporting.wording import Status, Tone, place, unsettled_checks

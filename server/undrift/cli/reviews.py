@@ -13,8 +13,8 @@ from typing import Any
 
 from undrift.cli import render
 from undrift.cli.terminal import Style, Terminal, count
-from undrift.engine.integrity import rounded
-from undrift.engine.report import Report
+from undrift.engine.report.integrity import rounded
+from undrift.engine.report.model import Report
 from undrift.reporting import sarif
 from undrift.reporting.annotations import workflow_commands
 from undrift.reporting.data import check_data

@@ -10,10 +10,10 @@ from undrift.engine import effort, settings
 from undrift.engine.context import Context
 from undrift.engine.diff.compare import TextPair, compare
 from undrift.engine.judge.items import Case
-from undrift.engine.judge.kinds import Kind
-from undrift.engine.judge.request import read_request
+from undrift.engine.report.kinds import Kind
+from undrift.engine.request.reader import read_request
 from undrift.engine.surroundings import Surroundings
-from undrift.engine.text import Text, decode_pair
+from undrift.engine.text.decoding import Text, decode_pair
 
 MAX_FILE_BYTES = 20_000_000
 # A small file takes about 5 milliseconds and 100 KB.

@@ -12,18 +12,18 @@ from rapidfuzz.distance import Levenshtein
 
 from undrift.engine.context import Context
 from undrift.engine.diff.model import Change, Op, Place, Site
+from undrift.engine.formats.base import Family, Range, Role
+from undrift.engine.formats.tables import TableStructure, unquoted
 from undrift.engine.inputs import Inputs
-from undrift.engine.integrity import Loss, Tally, by_file, total
 from undrift.engine.judge.entries import to_entries
 from undrift.engine.judge.items import Item, Verdict, grouped
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.steps import judge
-from undrift.engine.patch import Facet
-from undrift.engine.report import Entry, Severity, Unchecked
-from undrift.engine.structure.base import Family, Range, Role
-from undrift.engine.structure.tables import TableStructure, unquoted
-from undrift.engine.structure.tokens import BLANKS, TOKEN
-from undrift.engine.text import decode
+from undrift.engine.report.integrity import Loss, Tally, by_file, total
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.model import Entry, Severity, Unchecked
+from undrift.engine.report.patch import Facet
+from undrift.engine.text.decoding import decode
+from undrift.engine.text.tokens import BLANKS, TOKEN
 
 # Text in the wrong place is still there, so it costs far less than text that is gone.
 MOVED_COST = 0.25

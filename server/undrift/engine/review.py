@@ -12,7 +12,7 @@ from undrift.engine.judge import files
 from undrift.engine.judge.entries import to_entries
 from undrift.engine.judge.items import Item, Verdict
 from undrift.engine.judge.steps import judge
-from undrift.engine.report import Entry, Report, Severity, Unchecked
+from undrift.engine.report.model import Entry, Report, Severity, Unchecked
 from undrift.engine.settings import Settings
 
 Files = Mapping[str, bytes]

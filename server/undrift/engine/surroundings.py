@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from undrift.engine.context import Context
 from undrift.engine.settings import Settings
-from undrift.engine.text import decode
+from undrift.engine.text.decoding import decode
 
 _MAX_FILES_PER_SEARCH = 20
 _MAX_FILE_BYTES = 1_000_000

@@ -12,7 +12,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from undrift.engine.context import Selection
-from undrift.engine.text import printable
+from undrift.engine.text.decoding import printable
 from undrift.lsp import approvals, reports
 from undrift.lsp.arguments import Arguments
 from undrift.lsp.folder import Folder, cause_of

@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from lsprotocol import types
 
-from undrift.engine.report import Entry, Severity
+from undrift.engine.report.model import Entry, Severity
 from undrift.lsp.folder import Folder
 from undrift.lsp.hub import Hub
 from undrift.lsp.picture import Picture, Placed

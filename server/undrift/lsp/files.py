@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from pygls.uris import to_fs_path
 
-from undrift.engine.text import decode
+from undrift.engine.text.decoding import decode
 from undrift.lsp.positions import with_line_feeds
 
 _HIGH_BYTES = re.compile(r"(?i)(?:%[89a-f][0-9a-f])+")

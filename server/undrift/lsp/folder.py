@@ -16,7 +16,7 @@ from typing import Any
 
 from pygls.workspace import PositionCodec
 
-from undrift.engine.report import Unchecked
+from undrift.engine.report.model import Unchecked
 from undrift.lsp import files, recording
 from undrift.lsp.buffer import Buffer
 from undrift.lsp.picture import Picture, Unsaved, take_picture

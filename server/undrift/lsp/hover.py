@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from lsprotocol import types
 
-from undrift.engine.report import Entry
+from undrift.engine.report.model import Entry
 from undrift.lsp.hub import Hub
 from undrift.lsp.picture import Placed
 from undrift.lsp.wording import escaped, fenced, visible

@@ -10,7 +10,7 @@ from functools import cached_property
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
-from undrift.engine.report import Entry, Side
+from undrift.engine.report.model import Entry, Side
 from undrift.lsp import files
 from undrift.lsp.positions import Positions, carried
 from undrift.workspace.views import CheckFailure, SessionView

@@ -11,8 +11,8 @@ from lsprotocol import types
 from pygls.workspace import PositionCodec, TextDocument
 from rapidfuzz.distance import Levenshtein
 
-from undrift.engine.report import Span
-from undrift.engine.text import split_lines
+from undrift.engine.report.model import Span
+from undrift.engine.text.decoding import split_lines
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _LINE_END = re.compile(r"\r\n?")

@@ -9,7 +9,7 @@ from contextlib import suppress
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from undrift.engine.text import LEGACY, decode
+from undrift.engine.text.decoding import LEGACY, decode
 from undrift.lsp import files
 from undrift.lsp.buffer import Buffer
 from undrift.lsp.folder import Folder

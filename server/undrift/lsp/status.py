@@ -7,8 +7,8 @@ from typing import Any
 
 from lsprotocol import types
 
-from undrift.engine.integrity import percent, rounded, total
-from undrift.engine.report import Entry
+from undrift.engine.report.integrity import percent, rounded, total
+from undrift.engine.report.model import Entry
 from undrift.lsp.folder import Folder
 from undrift.lsp.hub import Hub
 from undrift.lsp.picture import Picture, Placed

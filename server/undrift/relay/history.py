@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from undrift.engine.integrity import CRITICAL_LOSS, percent
 from undrift.engine.reconstruction import Reconstruction, reconstruct
+from undrift.engine.report.integrity import CRITICAL_LOSS, percent
 from undrift.relay.run_folder import ORIGINAL, Outcome, Run, RunFolder, result_name
 from undrift.relay.scratch import Files
 from undrift.reporting.model import History, Request, Step, Terms

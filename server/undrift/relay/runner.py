@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from undrift.engine.integrity import percent
+from undrift.engine.report.integrity import percent
 from undrift.relay.history import try_to_score
 from undrift.relay.run_folder import ORIGINAL, Outcome, Run, RunFolder, Trip, result_name
 from undrift.relay.scratch import Assistant, Failed, Files, scratch_parent

@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from undrift.engine.inputs import MAX_FILE_BYTES
-from undrift.engine.text import decode
+from undrift.engine.text.decoding import decode
 from undrift.relay.scratch import is_litter
 from undrift.workspace.terms import WorkspaceError
 

@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import PurePosixPath
 
-from undrift.engine.integrity import percent
-from undrift.engine.report import Entry, Report, Severity, Side, Span
+from undrift.engine.report.integrity import percent
+from undrift.engine.report.model import Entry, Report, Severity, Side, Span
 from undrift.reporting.plain import safe
 
 _COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning"}

@@ -8,8 +8,8 @@ from itertools import groupby
 
 from rapidfuzz.distance import Indel
 
-from undrift.engine.integrity import Tally, percent
-from undrift.engine.report import Entry, Severity, Unchecked
+from undrift.engine.report.integrity import Tally, percent
+from undrift.engine.report.model import Entry, Severity, Unchecked
 from undrift.reporting import wording
 from undrift.reporting.markup import Content, Markup, tag
 from undrift.reporting.model import History, Request, Step

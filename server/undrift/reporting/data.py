@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from undrift.engine.integrity import Tally, rounded
-from undrift.engine.report import SCHEMA, Unchecked
+from undrift.engine.report.integrity import Tally, rounded
+from undrift.engine.report.model import SCHEMA, Unchecked
 from undrift.reporting.model import History, Step
 from undrift.workspace.views import CheckView
 

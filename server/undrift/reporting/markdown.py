@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
-from undrift.engine.integrity import percent
-from undrift.engine.report import Entry
+from undrift.engine.report.integrity import percent
+from undrift.engine.report.model import Entry
 from undrift.reporting import wording
 from undrift.reporting.model import History, Step
 from undrift.reporting.plain import count, safe

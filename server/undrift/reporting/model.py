@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from undrift.engine.integrity import Tally, total
-from undrift.engine.report import Entry, Unchecked
+from undrift.engine.report.integrity import Tally, total
+from undrift.engine.report.model import Entry, Unchecked
 from undrift.workspace.views import CheckView, SessionView, TurnView
 
 

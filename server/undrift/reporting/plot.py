@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count, pairwise
 
-from undrift.engine.integrity import CRITICAL_LOSS, percent
+from undrift.engine.report.integrity import CRITICAL_LOSS, percent
 from undrift.reporting import wording
 from undrift.reporting.markup import Content, Markup, tag
 from undrift.reporting.model import History, Step

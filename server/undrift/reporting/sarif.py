@@ -10,9 +10,9 @@ from typing import Any
 from urllib.parse import quote
 
 from undrift import __version__
-from undrift.engine.integrity import rounded
-from undrift.engine.judge.kinds import Kind
-from undrift.engine.report import Entry, Report, Severity, Side, Span
+from undrift.engine.report.integrity import rounded
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.model import Entry, Report, Severity, Side, Span
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from undrift.engine.integrity import Tally, percent
-from undrift.engine.report import Entry, Side
+from undrift.engine.report.integrity import Tally, percent
+from undrift.engine.report.model import Entry, Side
 from undrift.reporting.model import History, Request, Step
 from undrift.reporting.plain import count
 from undrift.workspace.views import CheckFailure, CheckState, CheckView

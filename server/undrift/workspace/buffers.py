@@ -90,7 +90,7 @@ class Buffers:
 
     def as_bytes(self, path: str, text: str) -> bytes:
         """What saving the text would write: the file keeps its encoding and byte order mark."""
-        from undrift.engine.text import Codec, decode
+        from undrift.engine.text.decoding import Codec, decode
 
         on_disk = decode(Disk(self._root).content(path, MAX_COPY_BYTES) or b"")
         codec = on_disk.codec if on_disk else Codec()
@@ -100,7 +100,7 @@ class Buffers:
         return Codec(codec.encoding, codec.bom).encode(text)
 
     def _digest_of(self, content_hash: str) -> str | None:
-        from undrift.engine.text import decode
+        from undrift.engine.text.decoding import decode
 
         text = decode(self._store.load(content_hash))
         return _digest(text.content) if text else None

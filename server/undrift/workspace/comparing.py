@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from undrift.engine.context import Context
-from undrift.engine.report import Report, Unchecked
+from undrift.engine.report.model import Report, Unchecked
 from undrift.workspace import git, listing, location
 from undrift.workspace.disk import Disk
 from undrift.workspace.ignore import IgnoreRules

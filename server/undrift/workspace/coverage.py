@@ -37,7 +37,7 @@ def with_gaps(view: SessionView, store: Store) -> SessionView:
     """Lists as not checked the folders that a turn's snapshots did not have in full."""
     from dataclasses import replace
 
-    from undrift.engine.report import Unchecked
+    from undrift.engine.report.model import Unchecked
     from undrift.workspace.presenting import is_idle
     from undrift.workspace.turns import Turns
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from undrift.engine.context import Context
-from undrift.engine.judge.request import read_request
+from undrift.engine.request.reader import read_request
 from undrift.workspace.turns import Turn
 
 EARLIER_PROMPTS = 20

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from dataclasses import replace
 from pathlib import Path
 
-from undrift.engine.report import Unchecked
+from undrift.engine.report.model import Unchecked
 from undrift.workspace import damage, intents
 from undrift.workspace.store import Store
 from undrift.workspace.views import SessionView

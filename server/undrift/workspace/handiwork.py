@@ -11,14 +11,15 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
 
-from undrift.engine.judge.request import Phrase
-from undrift.engine.judge.vocabulary import Intent, search
-from undrift.engine.report import Entry, Report, Side
-from undrift.workspace import asking, git
-from undrift.workspace.amending import as_alarm, with_entries
+from undrift.engine.report.amending import as_alarm, with_entries
+from undrift.engine.report.excerpts import Excerpts, lines_of
+from undrift.engine.report.model import Entry, Report, Side
+from undrift.engine.request import asking
+from undrift.engine.request.reader import Phrase
+from undrift.engine.request.vocabulary import Intent, search
+from undrift.workspace import git
 from undrift.workspace.contents import Contents, digest_of
 from undrift.workspace.edits import Edit, Edits, Via
-from undrift.workspace.excerpts import Excerpts, lines_of
 from undrift.workspace.passages import shared_ends
 from undrift.workspace.terms import Author, WorkspaceError
 from undrift.workspace.turns import Turn

@@ -9,14 +9,14 @@ from functools import cache, partial
 from pathlib import Path
 
 from undrift.engine.context import Context
-from undrift.engine.report import Entry, Report, Side
+from undrift.engine.report.amending import apart_from, paths_of
+from undrift.engine.report.excerpts import Excerpts
+from undrift.engine.report.model import Entry, Report, Side
+from undrift.engine.request.asking import Change, Orders
 from undrift.engine.review import review
 from undrift.workspace import dialogue, git
-from undrift.workspace.amending import apart_from, paths_of
-from undrift.workspace.asking import Change, Orders
 from undrift.workspace.comparing import checked_out
 from undrift.workspace.edits import Edits
-from undrift.workspace.excerpts import Excerpts
 from undrift.workspace.memo import Memo
 from undrift.workspace.standing import Files, Known, Reviewed
 from undrift.workspace.store import Store

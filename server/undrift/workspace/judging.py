@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from undrift.engine.context import Context
-from undrift.engine.report import Entry, Report, Unchecked
+from undrift.engine.report.amending import apart_from, as_explained, as_info, paths_of, with_entries
+from undrift.engine.report.model import Entry, Report, Unchecked
 from undrift.engine.review import review
-from undrift.workspace.amending import apart_from, as_explained, as_info, paths_of, with_entries
 from undrift.workspace.contents import Contents
 from undrift.workspace.edits import Edit
 from undrift.workspace.standing import Files, Known, Standing

@@ -10,7 +10,7 @@ from itertools import accumulate, compress, count
 from operator import add, ne
 from typing import NamedTuple
 
-from undrift.engine.merge import PositionMap
+from undrift.engine.report.merge import PositionMap
 
 # Lines beside a difference that are compared with it, since among equal lines it can slide.
 MARGIN = 50

@@ -9,8 +9,8 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from undrift.engine.report import Entry, Report
-from undrift.engine.text import decode
+from undrift.engine.report.model import Entry, Report
+from undrift.engine.text.decoding import decode
 from undrift.workspace import intents
 from undrift.workspace.intents import Unfinished
 from undrift.workspace.session import Session

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, cast
 
-from undrift.engine.integrity import Tally, by_file
-from undrift.engine.report import Entry, Severity, Side, Span
-from undrift.workspace.amending import as_alarm, as_explained, overlap
+from undrift.engine.report.amending import as_alarm, as_explained, overlap
+from undrift.engine.report.integrity import Tally, by_file
+from undrift.engine.report.model import Entry, Severity, Side, Span
 from undrift.workspace.hindsight import Hindsight
 from undrift.workspace.memo import Memo
 from undrift.workspace.standing import Files, Known, Standing

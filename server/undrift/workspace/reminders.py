@@ -33,7 +33,7 @@ def suggest_review(store: Store, turns: Sequence[TurnView]) -> str | None:
 
 def _due(store: Store, turns: Sequence[TurnView]) -> tuple[str, str] | None:
     """A critical turn may follow a long chain, but nothing follows a critical turn."""
-    from undrift.engine.integrity import percent
+    from undrift.engine.report.integrity import percent
 
     suggested = store.get("suggested")
     if suggested == "critical":

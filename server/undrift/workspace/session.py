@@ -6,8 +6,8 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from undrift.engine.report import Entry, Report
-from undrift.engine.text import decode
+from undrift.engine.report.model import Entry, Report
+from undrift.engine.text.decoding import decode
 from undrift.workspace.buffers import Buffers
 from undrift.workspace.checks.showing import with_checks
 from undrift.workspace.hindsight import Hindsight

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-from undrift.engine.report import Entry, Side
+from undrift.engine.report.model import Entry, Side
 from undrift.workspace import git
 from undrift.workspace.views import SessionView
 

@@ -10,10 +10,10 @@ from itertools import takewhile
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from undrift.engine.merge import merge
-from undrift.engine.patch import Edit, Patch, splice
-from undrift.engine.report import Entry, Report, Side, Span
-from undrift.engine.text import Text, decode, decode_pair
+from undrift.engine.report.merge import merge
+from undrift.engine.report.model import Entry, Report, Side, Span
+from undrift.engine.report.patch import Edit, Patch, splice
+from undrift.engine.text.decoding import Text, decode, decode_pair
 from undrift.workspace.contents import digest_in, digest_of
 from undrift.workspace.memo import mark_of
 from undrift.workspace.passages import Passages

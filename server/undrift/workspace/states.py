@@ -11,8 +11,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from undrift.engine.merge import merge, pick
-from undrift.engine.report import Report
+from undrift.engine.report.merge import merge, pick
+from undrift.engine.report.model import Report
 from undrift.workspace.buffers import Buffers
 from undrift.workspace.disk import Disk
 from undrift.workspace.store import Store

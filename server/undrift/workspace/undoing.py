@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from undrift.engine.patch import Facet, Patch, apply
-from undrift.engine.report import Entry, Report
+from undrift.engine.report.model import Entry, Report
+from undrift.engine.report.patch import Facet, Patch, apply
 from undrift.workspace.states import State, side_of
 
 

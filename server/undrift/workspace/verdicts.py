@@ -13,11 +13,12 @@ from pathlib import Path
 from typing import Any
 
 from undrift.engine.context import Context, Selection
-from undrift.engine.integrity import Tally
-from undrift.engine.record import from_record, to_record
-from undrift.engine.report import Entry, Report
-from undrift.workspace import asking, dialogue, handiwork
-from undrift.workspace.amending import as_info
+from undrift.engine.report.amending import as_info
+from undrift.engine.report.integrity import Tally
+from undrift.engine.report.model import Entry, Report
+from undrift.engine.report.serialize import from_record, to_record
+from undrift.engine.request import asking
+from undrift.workspace import dialogue, handiwork
 from undrift.workspace.contents import Contents, StoredFiles
 from undrift.workspace.edits import Edit, Via
 from undrift.workspace.journal import Journal

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from undrift.engine.context import Selection
-from undrift.engine.integrity import Tally, total
-from undrift.engine.report import Entry, Report, Unchecked
+from undrift.engine.report.integrity import Tally, total
+from undrift.engine.report.model import Entry, Report, Unchecked
 from undrift.workspace.terms import Origin
 
 

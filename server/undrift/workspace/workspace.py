@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     from undrift.engine.context import Selection
-    from undrift.engine.report import Report
+    from undrift.engine.report.model import Report
     from undrift.engine.settings import Check, Settings
     from undrift.workspace.buffers import Buffers
     from undrift.workspace.editing import Editing

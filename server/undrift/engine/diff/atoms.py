@@ -11,8 +11,8 @@ from typing import TypeVar
 
 from rapidfuzz.distance import Indel
 
-from undrift.engine.structure.base import Range, Role
-from undrift.engine.structure.tokens import TOKEN, WORD, has_substance
+from undrift.engine.formats.base import Range, Role
+from undrift.engine.text.tokens import TOKEN, WORD, has_substance
 
 _ALIKE = 0.5
 # Each cell costs about 3 microseconds. A larger gap is aligned in strips along its diagonal.

@@ -15,8 +15,8 @@ from undrift.engine.diff.lines import Alignment
 from undrift.engine.diff.model import FilePair
 from undrift.engine.diff.record_pairs import Pairing, Pairs, pair_records, spread
 from undrift.engine.diff.records import Records, bare, is_list
-from undrift.engine.structure.base import Family, Source
-from undrift.engine.structure.tokens import has_substance
+from undrift.engine.formats.base import Family, Source
+from undrift.engine.text.tokens import has_substance
 
 # Reading and judging a changed line takes about half a millisecond.
 MIN_CHANGED_LINES = 2000

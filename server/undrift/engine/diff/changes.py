@@ -13,9 +13,9 @@ from undrift.engine.diff.atoms import Atom, Segment, best_pairs, pair_atoms
 from undrift.engine.diff.lines import Alignment, Gap, Version
 from undrift.engine.diff.model import Change, FilePair, Op, Place, Returns, Site
 from undrift.engine.diff.words import Roles
-from undrift.engine.patch import Edit
-from undrift.engine.structure.base import Family, Range, Role, Structure
-from undrift.engine.structure.tokens import BLANKS, indent_of
+from undrift.engine.formats.base import Family, Range, Role, Structure
+from undrift.engine.report.patch import Edit
+from undrift.engine.text.tokens import BLANKS, indent_of
 
 _AKIN = 0.15
 _MINIFIED_LINES = 3

@@ -14,10 +14,10 @@ from undrift.engine.diff.lines import Alignment, Gap, common_runs
 from undrift.engine.diff.model import Change, Diff, FilePair, Op, Reading
 from undrift.engine.diff.moves import Move, MoveFinder
 from undrift.engine.diff.units import set_units_apart
-from undrift.engine.patch import Block, Edit
-from undrift.engine.structure import versions
-from undrift.engine.structure.base import Family, Role
-from undrift.engine.structure.formats import read_versions
+from undrift.engine.formats import versions
+from undrift.engine.formats.base import Family, Role
+from undrift.engine.formats.formats import read_versions
+from undrift.engine.report.patch import Block, Edit
 
 
 class TextPair(NamedTuple):

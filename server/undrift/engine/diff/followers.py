@@ -12,8 +12,8 @@ from undrift.engine.diff.bulks import Bulk
 from undrift.engine.diff.folding import Fold, adjoining
 from undrift.engine.diff.model import Change, Diff, Op, Place
 from undrift.engine.diff.records import PADDING, Records, bare
-from undrift.engine.patch import Block, Edit
-from undrift.engine.structure.tokens import has_substance
+from undrift.engine.report.patch import Block, Edit
+from undrift.engine.text.tokens import has_substance
 
 
 class Aspect(NamedTuple):

@@ -9,7 +9,7 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from undrift.engine.diff.lines import Alignment, Version
 from undrift.engine.diff.model import Change, Op
-from undrift.engine.structure.base import Family
+from undrift.engine.formats.base import Family
 
 LONG_LINE = 10_000
 _FEW_LINES = 10_000  # not worth a search for those that were only indented anew

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from undrift.engine.structure.base import Range, Source
-from undrift.engine.structure.tokens import has_substance, indent_of
+from undrift.engine.formats.base import Range, Source
+from undrift.engine.text.tokens import has_substance, indent_of
 
 # A shorter line that matches on its own, such as `else:`, says little about alignment.
 _TELLING_LENGTH = 14

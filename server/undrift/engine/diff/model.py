@@ -8,9 +8,9 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from undrift.engine.patch import Block, Edit
-from undrift.engine.structure.base import Family, Range, Role, Source, Structure, Unit
-from undrift.engine.structure.tokens import BLANKS, TOKEN
+from undrift.engine.formats.base import Family, Range, Role, Source, Structure, Unit
+from undrift.engine.report.patch import Block, Edit
+from undrift.engine.text.tokens import BLANKS, TOKEN
 
 if TYPE_CHECKING:
     from undrift.engine.diff.bulks import Bulk

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from undrift.engine.diff.lines import Alignment, Version, increasing
-from undrift.engine.structure.tokens import WORD, has_substance
+from undrift.engine.text.tokens import WORD, has_substance
 
 # Shorter text turns up in two places by chance, unless the files are being rearranged anyway.
 _MIN_UNIQUE_LENGTH = 24

@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 
 from undrift.engine.diff.atoms import Atom
-from undrift.engine.structure.base import Family, Role, Structure
-from undrift.engine.structure.tokens import indent_of, open_code_brackets
+from undrift.engine.formats.base import Family, Role, Structure
+from undrift.engine.text.tokens import indent_of, open_code_brackets
 
 _CONTINUES = re.compile(
     r"\s*([)\]}{.]|</|&&|\|\||(end|fi|done|esac|else|elif|elsif|except|finally|catch|rescue)\b)"

@@ -11,7 +11,7 @@ from typing import TypeVar
 from undrift.engine.diff.lines import common_runs, increasing
 from undrift.engine.diff.model import FilePair
 from undrift.engine.diff.records import Records, bare
-from undrift.engine.structure.tokens import has_substance
+from undrift.engine.text.tokens import has_substance
 
 _SAMPLE = 200
 _MAX_KEY_COLUMNS = 30

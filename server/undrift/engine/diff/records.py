@@ -11,8 +11,8 @@ from itertools import chain, pairwise
 from operator import eq, itemgetter
 
 from undrift.engine.diff.model import FilePair, Place
-from undrift.engine.structure.base import Family, Range, Source, Structure
-from undrift.engine.structure.tables import TableStructure
+from undrift.engine.formats.base import Family, Range, Source, Structure
+from undrift.engine.formats.tables import TableStructure
 
 PADDING = " \t\r\n\"'"
 

@@ -11,8 +11,8 @@ from undrift.engine import effort
 from undrift.engine.diff.forecast import work_ahead
 from undrift.engine.diff.lines import Alignment, Version
 from undrift.engine.diff.model import FilePair, Succession
-from undrift.engine.structure.base import Family, Range, Structure, Unit
-from undrift.engine.structure.tokens import WORD, has_substance
+from undrift.engine.formats.base import Family, Range, Structure, Unit
+from undrift.engine.text.tokens import WORD, has_substance
 
 _SAME_BODY = 0.55
 _MAX_COMPARED_UNITS = 2500

@@ -13,8 +13,8 @@ from undrift.engine import effort
 from undrift.engine.diff.forecast import LONG_LINE
 from undrift.engine.diff.lines import Run, common_runs
 from undrift.engine.diff.model import Place
-from undrift.engine.structure.base import Family, Field, Range, Region, Role
-from undrift.engine.structure.tokens import BLANKS, TOKEN, UNSPACED, has_substance
+from undrift.engine.formats.base import Family, Field, Range, Region, Role
+from undrift.engine.text.tokens import BLANKS, TOKEN, UNSPACED, has_substance
 
 # Of a long line, only the part from the first difference to the last is read, and this much more.
 _MARGIN = 2000

@@ -10,14 +10,14 @@ from rapidfuzz.distance import Indel
 
 from undrift.engine import effort
 from undrift.engine.diff.model import Change, FilePair, Op
+from undrift.engine.formats.base import Family, Range, Role, Unit
 from undrift.engine.judge.items import Case, Item, Verdict, grouped, repair
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code, count
-from undrift.engine.judge.terms import fold
-from undrift.engine.judge.vocabulary import Intent
-from undrift.engine.report import Severity
-from undrift.engine.structure.base import Family, Range, Role, Unit
-from undrift.engine.structure.tokens import WORD, has_substance
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.model import Severity
+from undrift.engine.request.vocabulary import Intent
+from undrift.engine.text.tokens import WORD, has_substance
+from undrift.engine.text.words import fold
 
 _MAX_NOTE_WORDS, _MAX_NOTE_LENGTH = 25, 2000
 _MIN_DUPLICATE_LINES = 4

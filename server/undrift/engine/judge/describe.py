@@ -6,12 +6,12 @@ import re
 from collections.abc import Sequence
 
 from undrift.engine.diff.model import Change, Op, Place
+from undrift.engine.formats.base import Family, Range, Role, Unit
 from undrift.engine.judge import renames, shapes
 from undrift.engine.judge.items import Item
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import brief, code, count, listing
-from undrift.engine.structure.base import Family, Range, Role, Unit
-from undrift.engine.structure.tokens import TOKEN, is_number
+from undrift.engine.report.kinds import Kind
+from undrift.engine.text.tokens import TOKEN, is_number
 
 _SHOWN_WHOLE = 50
 _UNIT = re.compile(

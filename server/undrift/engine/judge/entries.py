@@ -7,15 +7,15 @@ import re
 from collections.abc import Iterable, Sequence
 
 from undrift.engine.diff.model import Op, Place
-from undrift.engine.integrity import Loss
-from undrift.engine.judge import paths
+from undrift.engine.formats import paths
+from undrift.engine.formats.base import Range
 from undrift.engine.judge.describe import describe, describe_changes
 from undrift.engine.judge.items import Item, Verdict, grouped
 from undrift.engine.judge.secrets import mask_lines, mask_message
-from undrift.engine.patch import Patch
-from undrift.engine.report import Entry, Side, Span
-from undrift.engine.structure.base import Range
-from undrift.engine.text import printable
+from undrift.engine.report.integrity import Loss
+from undrift.engine.report.model import Entry, Side, Span
+from undrift.engine.report.patch import Patch
+from undrift.engine.text.decoding import printable
 
 _ID_LENGTH = 6
 _MAX_EXCERPT_LINES = 40

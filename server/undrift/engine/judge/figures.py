@@ -7,13 +7,13 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from undrift.engine.diff.model import Change, Op, Place
+from undrift.engine.formats.base import Family, Range, Role
 from undrift.engine.judge.describe import label
 from undrift.engine.judge.items import Case, Item, Verdict, grouped, repair
-from undrift.engine.judge.kinds import Kind
-from undrift.engine.judge.terms import number_of
-from undrift.engine.report import Severity
-from undrift.engine.structure.base import Family, Range, Role
-from undrift.engine.structure.tokens import TOKEN, WORD
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.model import Severity
+from undrift.engine.text.tokens import TOKEN, WORD
+from undrift.engine.text.words import number_of
 
 _MAX_HUNK_CHANGES = 60
 _VERDICT = Verdict(Severity.WARNING, "The rewrite was asked for, but not another value")

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from undrift.engine.diff.model import FilePair, Op
-from undrift.engine.judge import paths
+from undrift.engine.formats import paths
 from undrift.engine.judge.items import Case, Item, Verdict, explained, grouped
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import spell_out
-from undrift.engine.judge.request import Request
-from undrift.engine.judge.vocabulary import Intent
-from undrift.engine.patch import Facet
-from undrift.engine.report import Severity
-from undrift.engine.text import Codec
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.model import Severity
+from undrift.engine.report.patch import Facet
+from undrift.engine.request.reader import Request
+from undrift.engine.request.vocabulary import Intent
+from undrift.engine.text.decoding import Codec
 
 _PROTECTED = Verdict(Severity.ERROR, "The settings protect this path")
 _SHRUNK = 0.6

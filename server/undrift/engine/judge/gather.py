@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from undrift.engine.diff.model import Op
+from undrift.engine.formats.base import Family
 from undrift.engine.judge import shapes
 from undrift.engine.judge.items import Case, Item, grouped
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.weighing.signals import Reading
-from undrift.engine.structure.base import Family
+from undrift.engine.report.kinds import Kind
 
 _OWN_FINDING = (Kind.RENAMED, Kind.SUPPRESSION_ADDED)
 

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from undrift.engine import effort
 from undrift.engine.diff.forecast import LONG_LINE, work_on_rewrites
 from undrift.engine.diff.model import Change, Op, Site
+from undrift.engine.formats.base import Family, Range, Role
 from undrift.engine.judge import shapes
 from undrift.engine.judge.items import Case, Item, grouped
-from undrift.engine.judge.kinds import Kind
-from undrift.engine.structure.base import Family, Range, Role
+from undrift.engine.report.kinds import Kind
 
 # With more changes than this, a line was rewritten, and its values are not slips of their own.
 _MAX_OTHER_CHANGES = 3

@@ -9,11 +9,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from undrift.engine.diff.model import Change, Diff, FilePair, Op, Place
-from undrift.engine.judge.kinds import Kind
-from undrift.engine.judge.request import Request
-from undrift.engine.patch import Edit, Facet
-from undrift.engine.report import Severity
-from undrift.engine.structure.base import Family, Range
+from undrift.engine.formats.base import Family, Range
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.model import Severity
+from undrift.engine.report.patch import Edit, Facet
+from undrift.engine.request.reader import Request
 from undrift.engine.surroundings import Surroundings
 
 if TYPE_CHECKING:

@@ -8,16 +8,16 @@ from collections.abc import Iterator, Sequence
 from enum import Enum
 
 from undrift.engine.diff.model import Change, FilePair, Op, Place
+from undrift.engine.formats.base import Family, Range, Role
 from undrift.engine.judge import shapes
 from undrift.engine.judge.items import Case, Item, Verdict, explained, grouped, repair, weight_of
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import count, spell_out
-from undrift.engine.judge.request import Request
-from undrift.engine.judge.vocabulary import Intent
-from undrift.engine.patch import Edit
-from undrift.engine.report import Severity
-from undrift.engine.structure.base import Family, Range, Role
-from undrift.engine.structure.tokens import indent_of
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.model import Severity
+from undrift.engine.report.patch import Edit
+from undrift.engine.request.reader import Request
+from undrift.engine.request.vocabulary import Intent
+from undrift.engine.text.tokens import indent_of
 
 # Editors and people tidy a few lines as they pass. More than this is a reformatting.
 _TIDIED_LINES = 3

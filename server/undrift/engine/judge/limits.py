@@ -9,15 +9,15 @@ from functools import cache
 from undrift.engine import effort, settings
 from undrift.engine.context import Selection
 from undrift.engine.diff.model import Change, FilePair, Op, Place
+from undrift.engine.formats.base import Family, Range, Role, Unit
 from undrift.engine.judge import shapes
 from undrift.engine.judge.items import Case, Item, Verdict, grouped
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import brief
-from undrift.engine.judge.request import MAX_LENGTH, Limit, Phrase, Request
-from undrift.engine.judge.terms import fold, is_identifier, stems_of, words_of
-from undrift.engine.judge.vocabulary import ONLY_EDIT, Intent
-from undrift.engine.report import Severity
-from undrift.engine.structure.base import Family, Range, Role, Unit
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.model import Severity
+from undrift.engine.request.reader import MAX_LENGTH, Limit, Phrase, Request
+from undrift.engine.request.vocabulary import ONLY_EDIT, Intent
+from undrift.engine.text.words import fold, is_identifier, stems_of, words_of
 
 _LOCK = re.compile(r"(?:#|//|/\*|--|;|%|\.\.)[ \t]*undrift: ?(un)?lock\b")
 _SETTINGS_TABLE = re.compile(

@@ -7,16 +7,16 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from undrift.engine.diff.model import Change, Op, Place, Site, Succession
+from undrift.engine.formats.base import Range, Role
 from undrift.engine.judge import shapes
 from undrift.engine.judge.items import Case, Item, Verdict, explained, grouped, repair
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code
-from undrift.engine.judge.request import Request
-from undrift.engine.judge.terms import stems_of, words_of
-from undrift.engine.judge.vocabulary import Intent
-from undrift.engine.report import Severity
-from undrift.engine.structure.base import Range, Role
-from undrift.engine.structure.tokens import TOKEN, WORD, has_substance, indent_of, open_brackets
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.model import Severity
+from undrift.engine.request.reader import Request
+from undrift.engine.request.vocabulary import Intent
+from undrift.engine.text.tokens import TOKEN, WORD, has_substance, indent_of, open_brackets
+from undrift.engine.text.words import stems_of, words_of
 
 # In a turn of more hunks than this, adding is not all that was wanted.
 _MAX_HUNKS, _MAX_UNITS = 6, 50

@@ -8,14 +8,14 @@ from functools import cache
 from itertools import islice
 
 from undrift.engine.diff.model import Change, FilePair, Op, Place
+from undrift.engine.formats.base import Family, Range, Source, Unit
+from undrift.engine.formats.formats import read_versions
 from undrift.engine.judge import renames
 from undrift.engine.judge.items import Case, Item, Verdict, repair
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code, count, listing
-from undrift.engine.judge.terms import is_identifier
-from undrift.engine.report import Severity
-from undrift.engine.structure.base import Family, Range, Source, Unit
-from undrift.engine.structure.formats import read_versions
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.model import Severity
+from undrift.engine.text.words import is_identifier
 
 _MAX_NAMES = 20
 _MAX_USES = 100

@@ -8,12 +8,12 @@ from itertools import islice
 
 from undrift.engine import effort
 from undrift.engine.diff.model import Change, Op, Place
+from undrift.engine.formats.base import Family, Range, Role
 from undrift.engine.judge import shapes
 from undrift.engine.judge.items import Case, Item, grouped, repair
-from undrift.engine.judge.kinds import Kind
-from undrift.engine.judge.vocabulary import FILLER
-from undrift.engine.structure.base import Family, Range, Role
-from undrift.engine.structure.tokens import is_name
+from undrift.engine.report.kinds import Kind
+from undrift.engine.request.vocabulary import FILLER
+from undrift.engine.text.tokens import is_name
 
 _MAX_CHECKED_PLACES, _MAX_CHECKED_USES = 20, 200
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 
 from undrift.engine.diff.model import Place
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code, listing
+from undrift.engine.report.kinds import Kind
 
 MASK = "•••"
 

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from undrift.engine.diff.model import Change, Op, Place, Site
-from undrift.engine.judge import paths
-from undrift.engine.judge.kinds import Kind
-from undrift.engine.judge.terms import stems_of
-from undrift.engine.structure.base import Family, Role
-from undrift.engine.structure.tokens import has_substance, is_number, open_code_brackets
+from undrift.engine.formats import paths
+from undrift.engine.formats.base import Family, Role
+from undrift.engine.report.kinds import Kind
+from undrift.engine.text.tokens import has_substance, is_number, open_code_brackets
+from undrift.engine.text.words import stems_of
 
 _CONSTANTS = frozenset("true false none null nil undefined yes no on off".split())
 _OPERATORS = frozenset(

@@ -6,10 +6,10 @@ import re
 
 from undrift.engine.judge import shapes
 from undrift.engine.judge.items import Case, Item, Verdict, explained
-from undrift.engine.judge.kinds import Kind
-from undrift.engine.judge.request import Request
-from undrift.engine.judge.vocabulary import Intent, search
-from undrift.engine.report import Severity
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.model import Severity
+from undrift.engine.request.reader import Request
+from undrift.engine.request.vocabulary import Intent, search
 
 _EQUALITY = re.compile(r"(?i:equal|\beq\b|_eq\b|toBe\(|same)| ===? ")
 _ASKS_TO_LOOSEN = r"loosen|relax|toleran|flaky|brittle|approx|assert|expect|matcher"

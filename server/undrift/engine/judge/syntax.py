@@ -7,13 +7,13 @@ from collections.abc import Sequence
 
 from undrift.engine import effort
 from undrift.engine.diff.model import Change, FilePair, Op, Place
+from undrift.engine.formats.base import Fault, Range, Source
+from undrift.engine.formats.formats import read_versions, syntax_gap
 from undrift.engine.judge.describe import describe_changes
 from undrift.engine.judge.items import Case, Item, Verdict, grouped
-from undrift.engine.judge.kinds import Kind
-from undrift.engine.patch import Edit, splice
-from undrift.engine.report import Severity
-from undrift.engine.structure.base import Fault, Range, Source
-from undrift.engine.structure.formats import read_versions, syntax_gap
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.model import Severity
+from undrift.engine.report.patch import Edit, splice
 
 # Each try parses the file again.
 _MAX_TRIES = 12

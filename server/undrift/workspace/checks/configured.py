@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from undrift.engine import settings
-from undrift.engine.judge.kinds import Kind
+from undrift.engine.report.kinds import Kind
 from undrift.engine.settings import Check, Settings
 from undrift.workspace.disk import Disk
 from undrift.workspace.edits import Edits

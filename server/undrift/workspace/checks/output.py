@@ -12,11 +12,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from undrift.engine.judge.paths import is_secret
+from undrift.engine.formats.paths import is_secret
+from undrift.engine.text.secrets import masked
 from undrift.workspace.checks.execution import Finished
 from undrift.workspace.disk import Disk
 from undrift.workspace.ignore import IgnoreRules
-from undrift.workspace.masking import masked
 from undrift.workspace.version import MAX_COPY_BYTES
 
 # Longer lines are data, such as minified code, and would only slow the patterns down.

@@ -8,8 +8,8 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from undrift.engine.merge import PositionMap
-from undrift.engine.text import decode
+from undrift.engine.report.merge import PositionMap
+from undrift.engine.text.decoding import decode
 from undrift.workspace.checks import configured
 from undrift.workspace.checks.results import Result, Results
 from undrift.workspace.journal import Journal

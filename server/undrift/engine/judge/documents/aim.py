@@ -8,15 +8,15 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 from undrift.engine.diff.model import Change, FilePair, Op, Place
+from undrift.engine.formats.base import Family, Unit
 from undrift.engine.judge import shapes
 from undrift.engine.judge.items import Case, Item, Verdict, grouped
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code, listing
-from undrift.engine.judge.request import Phrase, Request
-from undrift.engine.judge.terms import fold, is_identifier, stems_of, words_of
-from undrift.engine.judge.vocabulary import CLAUSE_END, Intent
-from undrift.engine.report import Severity
-from undrift.engine.structure.base import Family, Unit
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.model import Severity
+from undrift.engine.request.reader import Phrase, Request
+from undrift.engine.request.vocabulary import CLAUSE_END, Intent
+from undrift.engine.text.words import fold, is_identifier, stems_of, words_of
 
 # A longer clause may ask for more than the one thing that it names.
 _MAX_CLAUSE_STEMS = 8

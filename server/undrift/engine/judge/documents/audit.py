@@ -8,18 +8,18 @@ from decimal import Decimal
 from functools import cached_property
 
 from undrift.engine.diff.model import Change, Op, Place
+from undrift.engine.formats.base import Source
+from undrift.engine.formats.formats import read_versions
 from undrift.engine.judge.describe import qualified
 from undrift.engine.judge.documents.derived import MAX_CARRIED, Derived, Workings
 from undrift.engine.judge.documents.formulas import add_up
 from undrift.engine.judge.documents.sheets import Sheet
 from undrift.engine.judge.items import Case, Item, Verdict, grouped
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code
-from undrift.engine.judge.request import Phrase
-from undrift.engine.patch import Edit, Patch, apply
-from undrift.engine.report import Severity
-from undrift.engine.structure.base import Source
-from undrift.engine.structure.formats import read_versions
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.model import Severity
+from undrift.engine.report.patch import Edit, Patch, apply
+from undrift.engine.request.reader import Phrase
 
 _BROKEN = Verdict(Severity.WARNING, "It was right before, and is not now")
 _LEFT_OUT = Verdict(

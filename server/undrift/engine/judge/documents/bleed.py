@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from undrift.engine.diff.model import Change, Op
-from undrift.engine.judge import paths
+from undrift.engine.formats import paths
+from undrift.engine.formats.base import Family, Range
 from undrift.engine.judge.describe import describe, label
 from undrift.engine.judge.documents.borrowed import Finder, Piece, pieces_of
 from undrift.engine.judge.documents.lexicon import any_of
 from undrift.engine.judge.items import Case, Item, Verdict, grouped, repair
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code
-from undrift.engine.judge.request import Phrase, Request
-from undrift.engine.report import Severity
-from undrift.engine.structure.base import Family, Range
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.model import Severity
+from undrift.engine.request.reader import Phrase, Request
 
 # Work with more changes than this is a rewrite, which is judged as a whole.
 _REWRITE = 200

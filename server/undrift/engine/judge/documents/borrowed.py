@@ -9,10 +9,10 @@ from functools import cached_property
 from itertools import pairwise
 
 from undrift.engine.diff.model import Change, FilePair, Place, Site
+from undrift.engine.formats.base import Range
 from undrift.engine.judge.items import Case, grouped
-from undrift.engine.judge.request import Phrase
-from undrift.engine.structure.base import Range
-from undrift.engine.structure.tokens import WORD
+from undrift.engine.request.reader import Phrase
+from undrift.engine.text.tokens import WORD
 
 # Each search may read the whole workspace.
 _MAX_SEARCHES = 24

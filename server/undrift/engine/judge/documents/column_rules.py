@@ -17,7 +17,7 @@ from undrift.engine.diff.record_pairs import spread
 from undrift.engine.diff.records import bare
 from undrift.engine.judge.documents.rules import Pair, Rule, best_rule
 from undrift.engine.judge.documents.values import DECIMAL_COMMA, SPELLINGS
-from undrift.engine.judge.request import Request
+from undrift.engine.request.reader import Request
 
 MISFIT = "misfit"  # the label of a cell that follows no rule
 

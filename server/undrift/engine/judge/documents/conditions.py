@@ -12,15 +12,15 @@ from heapq import nsmallest
 
 from undrift.engine.diff.bulks import Bulk
 from undrift.engine.diff.model import Op, Place
+from undrift.engine.formats.base import Family, Range, Source
 from undrift.engine.judge.documents.record_fields import BulkFields, Fields
 from undrift.engine.judge.documents.rules import read_date
 from undrift.engine.judge.items import Case, Condition, Item, Verdict, explained, grouped
-from undrift.engine.judge.kinds import Kind
-from undrift.engine.judge.request import Phrase, Request
-from undrift.engine.judge.terms import fold, number_of, stems_of, words_of
-from undrift.engine.judge.vocabulary import Intent
-from undrift.engine.report import Severity
-from undrift.engine.structure.base import Family, Range, Source
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.model import Severity
+from undrift.engine.request.reader import Phrase, Request
+from undrift.engine.request.vocabulary import Intent
+from undrift.engine.text.words import fold, number_of, stems_of, words_of
 
 # Records that were left alone are only sampled: a condition shows in a few hundred.
 _MAX_KEPT = 500

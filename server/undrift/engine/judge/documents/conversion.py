@@ -11,6 +11,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from undrift.engine.diff.model import Change, FilePair, Op, Place
+from undrift.engine.formats.base import Family, Range
+from undrift.engine.formats.prose import ProseStructure, reads_as_prose
 from undrift.engine.judge.documents.conserving import asking
 from undrift.engine.judge.documents.conserving.cells import OWN_KEY
 from undrift.engine.judge.documents.conserving.columns import Layout
@@ -27,14 +29,12 @@ from undrift.engine.judge.documents.conserving.spelling import keys_in
 from undrift.engine.judge.documents.conserving.template import Template
 from undrift.engine.judge.documents.conserving.values import changed_values
 from undrift.engine.judge.items import Case, Item, Verdict, explained, grouped
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import listing
-from undrift.engine.judge.request import Request
-from undrift.engine.patch import Edit, splice
-from undrift.engine.report import Severity
-from undrift.engine.structure.base import Family, Range
-from undrift.engine.structure.prose import ProseStructure, reads_as_prose
-from undrift.engine.structure.tokens import has_substance
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.model import Severity
+from undrift.engine.report.patch import Edit, splice
+from undrift.engine.request.reader import Request
+from undrift.engine.text.tokens import has_substance
 
 # Each try parses the file again.
 _MAX_TRIES = 12

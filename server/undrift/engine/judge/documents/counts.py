@@ -11,9 +11,9 @@ from operator import xor
 from typing import NamedTuple
 
 from undrift.engine.diff.model import Change, FilePair, Op, Place, Site
+from undrift.engine.formats.base import Family, Range, Structure
 from undrift.engine.judge.documents.lexicon import ENGLISH
 from undrift.engine.judge.items import grouped
-from undrift.engine.structure.base import Family, Range, Structure
 
 # A trailer may leave some lines of envelope out of its count.
 _ENVELOPE = 4

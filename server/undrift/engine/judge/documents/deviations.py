@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Sequence
 
 from undrift.engine.diff.model import Change, FilePair, Op, Place
+from undrift.engine.formats.base import Range
 from undrift.engine.judge.describe import label_of
 from undrift.engine.judge.items import Case, Item, Verdict, repair
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import brief
-from undrift.engine.report import Severity
-from undrift.engine.structure.base import Range
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.model import Severity
 
 # Reading the values of a line takes about 0.1 ms.
 _MAX_LINES = 6000

@@ -9,6 +9,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from undrift.engine.diff.model import FilePair
+from undrift.engine.formats.base import Family, Range
 from undrift.engine.judge.documents.fact_slips import changed, lost
 from undrift.engine.judge.documents.facts import Fact, Sort
 from undrift.engine.judge.documents.lexicon import GERMAN, UNKNOWN, any_of
@@ -17,12 +18,11 @@ from undrift.engine.judge.documents.rewording_task import REMOVAL, Task
 from undrift.engine.judge.documents.sentences import Pair, Sentence, content_stems, likeness
 from undrift.engine.judge.documents.slips import Slip, return_of
 from undrift.engine.judge.documents.stance import stance_slips
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import brief, code
-from undrift.engine.judge.request import Phrase, Request
-from undrift.engine.judge.terms import fold
-from undrift.engine.judge.vocabulary import Intent
-from undrift.engine.structure.base import Family, Range
+from undrift.engine.report.kinds import Kind
+from undrift.engine.request.reader import Phrase, Request
+from undrift.engine.request.vocabulary import Intent
+from undrift.engine.text.words import fold
 
 # Splits and joins carry a fact this many sentences away.
 _REACH = 2

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 
 from undrift.engine.diff.model import Place
+from undrift.engine.formats.base import Range
 from undrift.engine.judge.documents.facts import Fact, Sort
 from undrift.engine.judge.documents.sentences import Pair, Sentence
 from undrift.engine.judge.documents.slips import Mend, Slip, old_sentence, put_back
 from undrift.engine.judge.phrases import brief, code
-from undrift.engine.structure.base import Range
-from undrift.engine.structure.tokens import WORD
+from undrift.engine.text.tokens import WORD
 
 _SEPARATOR = re.compile(r"(?<=\d)[.,\s](?=\d)")
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import Enum, auto
 
+from undrift.engine.formats.base import Range
 from undrift.engine.judge.documents.lexicon import ENGLISH, Lexicon, any_of, folded, ranks
 from undrift.engine.judge.documents.measures import MAGNITUDES, readings, unit_named
-from undrift.engine.judge.terms import fold
-from undrift.engine.structure.base import Range
-from undrift.engine.structure.tokens import UNSPACED
+from undrift.engine.text.tokens import UNSPACED
+from undrift.engine.text.words import fold
 
 # A quantity in another unit is the same if it differs by no more than rounding would.
 _CONVERSION_SLACK = Decimal("0.08")

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import groupby
 
-from undrift.engine.judge.terms import fold
+from undrift.engine.text.words import fold
 
 _COUNTED = (*range(21), *range(30, 101, 10), 1000)
 _SAMPLE = 4000

@@ -8,6 +8,7 @@ from functools import cache, partial
 from itertools import islice
 
 from undrift.engine.diff.model import Change, FilePair, Op, Place
+from undrift.engine.formats.base import Family, Range
 from undrift.engine.judge import shapes
 from undrift.engine.judge.documents import conditions
 from undrift.engine.judge.documents.aim import aim_beside
@@ -19,15 +20,14 @@ from undrift.engine.judge.documents.deviations import (
 )
 from undrift.engine.judge.documents.values import column_of
 from undrift.engine.judge.items import Case, Item, Verdict, explained, grouped, weight_of
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code, count
 from undrift.engine.judge.renames import names, occurrences
-from undrift.engine.judge.request import Request
-from undrift.engine.judge.terms import stems_of, words_of
-from undrift.engine.judge.vocabulary import Intent
-from undrift.engine.report import Severity
-from undrift.engine.structure.base import Family, Range
-from undrift.engine.structure.tokens import has_substance
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.model import Severity
+from undrift.engine.request.reader import Request
+from undrift.engine.request.vocabulary import Intent
+from undrift.engine.text.tokens import has_substance
+from undrift.engine.text.words import stems_of, words_of
 
 _MAX_MAPPINGS = 100
 _SWEPT_SHARE = 0.6

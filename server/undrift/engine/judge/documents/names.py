@@ -14,8 +14,8 @@ from undrift.engine.judge.documents.facts import Fact, Sort
 from undrift.engine.judge.documents.lexicon import GERMAN
 from undrift.engine.judge.documents.rewording_task import Task
 from undrift.engine.judge.documents.sentences import Pair, Sentence
-from undrift.engine.judge.terms import fold
-from undrift.engine.structure.tokens import WORD
+from undrift.engine.text.tokens import WORD
+from undrift.engine.text.words import fold
 
 _HONORIFIC = re.compile(r"mrs?|ms|dr|prof|herrn?|frau|sra?|senora?|mme|madame|monsieur|signora?")
 

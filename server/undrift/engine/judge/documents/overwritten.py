@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from undrift.engine.diff.model import Change, Op, Place
+from undrift.engine.formats.base import Family
 from undrift.engine.judge.documents.conditions import record_at
 from undrift.engine.judge.items import Case, grouped
 from undrift.engine.judge.overwrites import claim_overwritten
 from undrift.engine.judge.phrases import code
-from undrift.engine.judge.request import Request
-from undrift.engine.judge.terms import stems_of, words_of
-from undrift.engine.judge.vocabulary import Intent
-from undrift.engine.structure.base import Family
+from undrift.engine.request.reader import Request
+from undrift.engine.request.vocabulary import Intent
+from undrift.engine.text.words import stems_of, words_of
 
 _MAX_CHANGES = 60
 

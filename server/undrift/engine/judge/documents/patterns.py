@@ -12,6 +12,7 @@ from itertools import compress
 from typing import NamedTuple
 
 from undrift.engine.diff.model import Change, FilePair, Op, Place, Site
+from undrift.engine.formats.base import Family
 from undrift.engine.judge.documents import conditions
 from undrift.engine.judge.documents.aim import aim_beside
 from undrift.engine.judge.documents.deviations import (
@@ -24,11 +25,10 @@ from undrift.engine.judge.documents.deviations import (
 from undrift.engine.judge.documents.rules import Affine, Rule, best_rule
 from undrift.engine.judge.documents.values import DECIMAL_COMMA, SPELLINGS, Value, values_in
 from undrift.engine.judge.items import Case, Item, Verdict, explained, grouped, weight_of
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import count
-from undrift.engine.judge.request import Request
-from undrift.engine.judge.vocabulary import Intent
-from undrift.engine.structure.base import Family
+from undrift.engine.report.kinds import Kind
+from undrift.engine.request.reader import Request
+from undrift.engine.request.vocabulary import Intent
 
 _MIN_MEMBERS = 3
 _MANY = 6

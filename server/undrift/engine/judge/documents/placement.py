@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from undrift.engine.diff.model import FilePair, Place
 from undrift.engine.diff.record_pairs import spread
+from undrift.engine.formats.base import Family, Range, Structure
 from undrift.engine.judge.documents.rules import read_date
-from undrift.engine.judge.terms import fold, number_of
-from undrift.engine.structure.base import Family, Range, Structure
+from undrift.engine.text.words import fold, number_of
 
 _CONTEXT_LINES = (6, 2, 1)
 _SORTED_SHARE = 0.8

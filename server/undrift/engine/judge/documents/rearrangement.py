@@ -7,16 +7,16 @@ from collections import Counter
 from collections.abc import Sequence
 
 from undrift.engine.diff.model import Change, Op
+from undrift.engine.formats.base import Family, Structure
 from undrift.engine.judge import shapes
 from undrift.engine.judge.documents.aim import aim_beside
 from undrift.engine.judge.documents.conditions import may_drop_twins
 from undrift.engine.judge.items import Case, Item, Verdict, explained
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code, count, listing
-from undrift.engine.judge.vocabulary import Intent
-from undrift.engine.report import Severity
-from undrift.engine.structure.base import Family, Structure
-from undrift.engine.structure.tokens import has_substance
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.model import Severity
+from undrift.engine.request.vocabulary import Intent
+from undrift.engine.text.tokens import has_substance
 
 _MIN_RECORD_LENGTH = 16
 

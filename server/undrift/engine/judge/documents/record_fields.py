@@ -9,7 +9,7 @@ from operator import itemgetter
 
 from undrift.engine.diff.model import FilePair
 from undrift.engine.diff.records import Records, bare
-from undrift.engine.structure.base import Range, Structure
+from undrift.engine.formats.base import Range, Structure
 
 Key = tuple[str, int]  # a name, and which of the fields with that name
 

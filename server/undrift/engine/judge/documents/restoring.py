@@ -6,14 +6,14 @@ from bisect import bisect_right
 from collections.abc import Sequence
 
 from undrift.engine.diff.model import Change, Op, Place
+from undrift.engine.formats.base import Family, Range
 from undrift.engine.judge.describe import describe
 from undrift.engine.judge.documents.conditions import record_at
 from undrift.engine.judge.documents.placement import Placer, Spot
 from undrift.engine.judge.items import Case, Item, Verdict, grouped, repair
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.syntax import parses_with
-from undrift.engine.patch import Edit, splice
-from undrift.engine.structure.base import Family, Range
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.patch import Edit, splice
 
 # Finding a place takes up to 5 ms, so beyond this many losses they return where they stood.
 _MAX_PLACED = 500

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from rapidfuzz.distance import Indel
 
 from undrift.engine.diff.model import Change, FilePair, Op
+from undrift.engine.formats.base import Family, Range
 from undrift.engine.judge.describe import qualified
 from undrift.engine.judge.documents.fact_check import FactCheck
 from undrift.engine.judge.documents.lexicon import UNKNOWN, Lexicon, lexicon_for
@@ -25,13 +26,12 @@ from undrift.engine.judge.documents.slips import Slip, rewrapped
 from undrift.engine.judge.documents.text_fields import rewrites_in
 from undrift.engine.judge.documents.verbatim import word_slips
 from undrift.engine.judge.items import Case, Item, Verdict, explained, grouped
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code, count
-from undrift.engine.judge.request import Request
-from undrift.engine.judge.vocabulary import Intent
-from undrift.engine.patch import Edit
-from undrift.engine.report import Severity
-from undrift.engine.structure.base import Family, Range
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.model import Severity
+from undrift.engine.report.patch import Edit
+from undrift.engine.request.reader import Request
+from undrift.engine.request.vocabulary import Intent
 
 _PAGES = (".html", ".htm")
 _MIN_REWORDED = 3

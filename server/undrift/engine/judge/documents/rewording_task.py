@@ -8,10 +8,10 @@ from enum import Enum
 from functools import cache
 
 from undrift.engine.diff.model import Change, Place
+from undrift.engine.formats.base import Range, Unit
 from undrift.engine.judge.documents.lexicon import ENGLISH, any_of, ranks
-from undrift.engine.judge.request import Phrase, Request
-from undrift.engine.judge.terms import fold, stems_of, words_of
-from undrift.engine.structure.base import Range, Unit
+from undrift.engine.request.reader import Phrase, Request
+from undrift.engine.text.words import fold, stems_of, words_of
 
 
 class Task(Enum):

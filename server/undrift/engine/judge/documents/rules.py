@@ -14,7 +14,7 @@ from statistics import median
 from typing import Protocol
 
 from undrift.engine.judge.documents.values import MONTHS
-from undrift.engine.judge.terms import number_of
+from undrift.engine.text.words import number_of
 
 Pair = tuple[str, str]
 

@@ -12,12 +12,12 @@ from undrift.engine.diff.bulks import Bulk, Column, positions_by
 from undrift.engine.diff.folding import MIN_FOLDED
 from undrift.engine.diff.model import FilePair, Place
 from undrift.engine.diff.records import Records
+from undrift.engine.formats.base import Range
 from undrift.engine.judge.documents import conditions
 from undrift.engine.judge.documents.column_rules import MISFIT, label_cells
 from undrift.engine.judge.documents.computed_columns import check_computed
 from undrift.engine.judge.items import Case, grouped
-from undrift.engine.judge.request import Request
-from undrift.engine.structure.base import Range
+from undrift.engine.request.reader import Request
 
 # So many records of a file that follow no rule are still judged one by one, at about 2 ms each.
 MAX_READ = 1500

@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from undrift.engine.diff.lines import common_runs
 from undrift.engine.diff.model import FilePair, Place
+from undrift.engine.formats.base import Range, Structure
 from undrift.engine.judge.documents.facts import Fact, Sort, facts_in
 from undrift.engine.judge.documents.lexicon import Lexicon, any_of, folded
-from undrift.engine.judge.terms import stems_of, words_of
-from undrift.engine.structure.base import Range, Structure
-from undrift.engine.structure.tokens import has_substance
+from undrift.engine.text.tokens import has_substance
+from undrift.engine.text.words import stems_of, words_of
 
 # How many old and new sentences may become each other, and what each shape costs.
 _SHAPES = {

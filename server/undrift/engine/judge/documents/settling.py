@@ -16,10 +16,10 @@ from undrift.engine.diff.followers import (
 from undrift.engine.diff.model import Change
 from undrift.engine.judge.documents.screening import MAX_READ
 from undrift.engine.judge.items import Case, Followers, Item, Verdict, grouped
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import count
-from undrift.engine.patch import Edit
-from undrift.engine.report import Severity
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.model import Severity
+from undrift.engine.report.patch import Edit
 
 _AGREED_SHARE = 0.9
 # These take all of a file's changes for a reason that holds whatever the records say.

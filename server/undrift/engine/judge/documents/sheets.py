@@ -10,10 +10,10 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from undrift.engine.diff.lines import common_runs
+from undrift.engine.formats.base import Range, Structure
+from undrift.engine.formats.tables import TableStructure
 from undrift.engine.judge.documents.lexicon import folded
 from undrift.engine.judge.documents.measures import readings
-from undrift.engine.structure.base import Range, Structure
-from undrift.engine.structure.tables import TableStructure
 
 LAST = -1  # outside tables, columns are counted from the right
 

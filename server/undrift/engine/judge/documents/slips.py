@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 from undrift.engine.diff.lines import common_runs
 from undrift.engine.diff.model import Place
+from undrift.engine.formats.base import Range
 from undrift.engine.judge.documents.sentences import Pair, Sentence
-from undrift.engine.judge.kinds import Kind
-from undrift.engine.structure.base import Range
-from undrift.engine.structure.tokens import TOKEN
+from undrift.engine.report.kinds import Kind
+from undrift.engine.text.tokens import TOKEN
 
 Mend = tuple[Place, str]
 

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from undrift.engine.diff.model import Place
+from undrift.engine.formats.base import Range
 from undrift.engine.judge.documents.lexicon import ENGLISH, UNKNOWN, any_of, folded, ranks
 from undrift.engine.judge.documents.sentences import Pair, Sentence, content_stems
 from undrift.engine.judge.documents.slips import Mend, Slip, differences, old_sentence
 from undrift.engine.judge.phrases import code
-from undrift.engine.judge.request import Phrase
-from undrift.engine.structure.base import Range
+from undrift.engine.request.reader import Phrase
 
 _CLAUSE_END = re.compile(r"[.,;:!?。，、；]|\b(?:and|but|because|so|if|when|which)\b|$")
 _CLAUSE_START = re.compile(r".*[.,;:!?。，、；]", re.DOTALL)

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from undrift.engine.diff.model import Change, Op, Place
+from undrift.engine.formats.base import Range
+from undrift.engine.formats.tables import unquoted
 from undrift.engine.judge.items import grouped
-from undrift.engine.structure.base import Range
-from undrift.engine.structure.tables import unquoted
 
 _QUOTED = re.compile(r'(?<!\\)"((?:\\.|[^"\\\n])*)"(\s*[:=])?')
 _KEYED = re.compile(r"\s*(?:- )?[\w.-]+\s*[:=]\s*(?=\S)|\s*- |\s*")

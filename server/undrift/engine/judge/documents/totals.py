@@ -6,15 +6,15 @@ import re
 from collections.abc import Iterator, Sequence
 
 from undrift.engine.diff.model import Change, FilePair, Place
+from undrift.engine.formats.base import Family
 from undrift.engine.judge.documents.audit import Audit, fit_to, flag_figure
 from undrift.engine.judge.documents.counts import Seal, broken_or_renewed_seals, recounts
 from undrift.engine.judge.documents.derived import Workings
 from undrift.engine.judge.documents.formulas import MAX_TOTALS
 from undrift.engine.judge.items import Case, Item, Verdict, explained, grouped
-from undrift.engine.judge.kinds import Kind
-from undrift.engine.patch import Edit
-from undrift.engine.report import Severity
-from undrift.engine.structure.base import Family
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.model import Severity
+from undrift.engine.report.patch import Edit
 
 # People who edit such a line by hand seldom renew its checksum, and seldom ask for that.
 _STALE_CHECKSUM = Verdict(Severity.INFO, "The line was changed, but its checksum was not")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from undrift.engine.diff.model import Place
-from undrift.engine.structure.base import Range
+from undrift.engine.formats.base import Range
 
 MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 _MONTH = rf"(?i:(?:{'|'.join(MONTHS)})[a-z]*\.?)"

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 
 from undrift.engine.diff.lines import common_runs
 from undrift.engine.diff.model import FilePair, Place
+from undrift.engine.formats.base import Range
 from undrift.engine.judge.documents.slips import Slip
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code
-from undrift.engine.structure.base import Range
-from undrift.engine.structure.tokens import WORD
+from undrift.engine.report.kinds import Kind
+from undrift.engine.text.tokens import WORD
 
 _WORD_OR_MARKUP = re.compile(
     r"^[ \t>#]*(?:\d+[.)]\s|```\w*|\.\. [\w-]+::.*)|</?[a-z][^<>:@=]*+(?:=[^<>]*+)?>"

@@ -14,13 +14,13 @@ from rapidfuzz.distance import OSA
 
 from undrift.engine.diff.model import Change
 from undrift.engine.judge.items import Case
-from undrift.engine.judge.kinds import Kind
-from undrift.engine.judge.request import Request
-from undrift.engine.judge.terms import fold, is_identifier, number_of, stems, stems_of, words_of
-from undrift.engine.judge.vocabulary import FILLER
 from undrift.engine.judge.weighing.lexicon import Lexicon, rarity
 from undrift.engine.judge.weighing.profile import Profile
-from undrift.engine.structure.tokens import is_name
+from undrift.engine.report.kinds import Kind
+from undrift.engine.request.reader import Request
+from undrift.engine.request.vocabulary import FILLER
+from undrift.engine.text.tokens import is_name
+from undrift.engine.text.words import fold, is_identifier, number_of, stems, stems_of, words_of
 
 _MAX_NAMED = 8
 # A line with the name, and the more indented lines below it.

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from undrift.engine.diff.model import Change, Op
+from undrift.engine.formats.base import Family, Role
 from undrift.engine.judge import shapes
-from undrift.engine.judge.kinds import Kind
-from undrift.engine.judge.terms import is_identifier, stems, stems_of, words_of
 from undrift.engine.judge.weighing.profile import Profile
 from undrift.engine.judge.weighing.survey import Survey
-from undrift.engine.structure.base import Family, Role
-from undrift.engine.structure.tokens import is_name
+from undrift.engine.report.kinds import Kind
+from undrift.engine.text.tokens import is_name
+from undrift.engine.text.words import is_identifier, stems, stems_of, words_of
 
 Signals = dict[str, float]
 

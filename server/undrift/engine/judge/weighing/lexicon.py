@@ -7,10 +7,10 @@ from collections import Counter
 from functools import cached_property
 
 from undrift.engine.diff.model import Diff, FilePair, Op
-from undrift.engine.judge.terms import count_words, fold, stems, words_of
+from undrift.engine.formats.base import Family
 from undrift.engine.recent import recent
-from undrift.engine.structure.base import Family
-from undrift.engine.structure.tokens import is_name
+from undrift.engine.text.tokens import is_name
+from undrift.engine.text.words import count_words, fold, stems, words_of
 
 _MAX_COUNTED, _MAX_COUNTED_CODE = 500_000, 2_000_000
 _MAX_SEPARATE_FILES = 4

@@ -9,12 +9,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from undrift.engine.diff.model import Op
-from undrift.engine.judge.kinds import Kind
-from undrift.engine.judge.terms import stems, stems_of, words_of
 from undrift.engine.judge.weighing.evidence import either
 from undrift.engine.judge.weighing.lexicon import Lexicon, rarity
 from undrift.engine.judge.weighing.profile import Profile
-from undrift.engine.structure.tokens import is_name
+from undrift.engine.report.kinds import Kind
+from undrift.engine.text.tokens import is_name
+from undrift.engine.text.words import stems, stems_of, words_of
 
 # Each item is tied to this many of those that share a word with it, which keeps the graph sparse.
 _NEIGHBOURS = 8

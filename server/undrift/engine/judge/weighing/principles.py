@@ -6,16 +6,16 @@ import re
 from collections.abc import Sequence
 
 from undrift.engine.diff.model import Change, Op
-from undrift.engine.judge import paths
+from undrift.engine.formats import paths
 from undrift.engine.judge.items import Verdict, explained
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code
-from undrift.engine.judge.request import Request
-from undrift.engine.judge.terms import fold
-from undrift.engine.judge.vocabulary import Intent, search
 from undrift.engine.judge.weighing.form import Signals
 from undrift.engine.judge.weighing.signals import Reading
-from undrift.engine.structure.tokens import has_substance
+from undrift.engine.report.kinds import Kind
+from undrift.engine.request.reader import Request
+from undrift.engine.request.vocabulary import Intent, search
+from undrift.engine.text.tokens import has_substance
+from undrift.engine.text.words import fold
 
 # Signals run from 0 to 1. Below the first a word may match by chance; above the second it does not.
 _FAINT, _CLEAR = 0.3, 0.45

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from undrift.engine.diff.model import Change, Op
+from undrift.engine.formats.base import Range, Source, Unit
 from undrift.engine.judge import shapes
 from undrift.engine.judge.items import Item
-from undrift.engine.judge.kinds import Kind
-from undrift.engine.judge.terms import words_of
-from undrift.engine.structure.base import Range, Source, Unit
-from undrift.engine.structure.tokens import is_name
+from undrift.engine.report.kinds import Kind
+from undrift.engine.text.tokens import is_name
+from undrift.engine.text.words import words_of
 
 # A very large item is judged by its start.
 MAX_CHANGES = 200

@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 
 from undrift.engine import effort
 from undrift.engine.judge.items import Case, Item
-from undrift.engine.judge.kinds import Kind
-from undrift.engine.judge.request import Request
-from undrift.engine.judge.vocabulary import Intent
 from undrift.engine.judge.weighing.evidence import Evidence, either
 from undrift.engine.judge.weighing.form import Signals, form_signals, is_textbook_slip, many
 from undrift.engine.judge.weighing.profile import MAX_CHANGES
 from undrift.engine.judge.weighing.survey import Survey, lines_of
-from undrift.engine.structure.tokens import is_name
+from undrift.engine.report.kinds import Kind
+from undrift.engine.request.reader import Request
+from undrift.engine.request.vocabulary import Intent
+from undrift.engine.text.tokens import is_name
 
 _WORK_PER_ITEM, _WORK_PER_CHANGE = 1200, 30
 _IN_SIGHT = 10  # lines

@@ -10,16 +10,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 from undrift.engine.diff.model import Change, FilePair, Op
+from undrift.engine.formats.base import Family, Role
 from undrift.engine.judge.items import Case, Item, grouped
-from undrift.engine.judge.kinds import Kind
-from undrift.engine.judge.request import Request
-from undrift.engine.judge.terms import stems_of, words_of
-from undrift.engine.judge.vocabulary import Intent
 from undrift.engine.judge.weighing.evidence import Evidence, Matcher
 from undrift.engine.judge.weighing.lexicon import Lexicon
 from undrift.engine.judge.weighing.links import Graph, components, find_links, spread
 from undrift.engine.judge.weighing.profile import Profile
-from undrift.engine.structure.base import Family, Role
+from undrift.engine.report.kinds import Kind
+from undrift.engine.request.reader import Request
+from undrift.engine.request.vocabulary import Intent
+from undrift.engine.text.words import stems_of, words_of
 
 _COHERENT = 0.55
 _DOUBTFUL = 0.3

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from undrift.engine.judge.items import Case, Item, Verdict, explained
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code, listing
 from undrift.engine.judge.weighing import weights
 from undrift.engine.judge.weighing.principles import Principles
 from undrift.engine.judge.weighing.signals import Reading, read_items
-from undrift.engine.report import Severity
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.model import Severity
 
 # Chosen by cross-validation on the training cases, to stay under 7% false alarms.
 WARNING_CHANCE_FOR_SUMMARY, WARNING_CHANCE_FOR_ORDER = 0.72, 0.63

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from undrift.engine.judge.documents.conserving.model import Record, starting_like, texts_of
 from undrift.engine.judge.documents.conserving.pairing import Matching
-from undrift.engine.judge.request import Request
-from undrift.engine.judge.terms import stems_of, words_of
-from undrift.engine.judge.vocabulary import Intent, search
+from undrift.engine.request.reader import Request
+from undrift.engine.request.vocabulary import Intent, search
+from undrift.engine.text.words import stems_of, words_of
 
 _RESHAPE = (
     r"\b(?:conver|konvert|umwand|wandl|export|migrat|transform|regroup|group|grupp|agrup|keyed"

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from undrift.engine.formats.base import Range, Source
+from undrift.engine.formats.tables import unquoted
 from undrift.engine.judge.documents.conserving.spelling import keys_of
-from undrift.engine.structure.base import Range, Source
-from undrift.engine.structure.tables import unquoted
-from undrift.engine.structure.tokens import has_substance
+from undrift.engine.text.tokens import has_substance
 
 OWN_KEY = "#key"  # the name of a value that stands where a key would: `alice` in `[alice]`
 

@@ -11,6 +11,7 @@ from itertools import groupby
 
 from undrift.engine import effort
 from undrift.engine.diff.model import Place
+from undrift.engine.formats.base import Range
 from undrift.engine.judge.documents.conserving import asking, writing
 from undrift.engine.judge.documents.conserving.cells import Cell, cells_in
 from undrift.engine.judge.documents.conserving.model import Rewrite, fault, point
@@ -18,10 +19,9 @@ from undrift.engine.judge.documents.conserving.records import WORK_PER_CELL, out
 from undrift.engine.judge.documents.conserving.spelling import could_be_same, has_leading_zero
 from undrift.engine.judge.documents.conserving.values import change_message, is_asked_change
 from undrift.engine.judge.items import Item, grouped
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code, count, listing
-from undrift.engine.judge.request import Request
-from undrift.engine.structure.base import Range
+from undrift.engine.report.kinds import Kind
+from undrift.engine.request.reader import Request
 
 _MAX_SAME_NAME = 50
 _MIN_MATCHED = 0.6

@@ -10,9 +10,9 @@ from undrift.engine.judge.documents.conserving.model import Rewrite, fault, poin
 from undrift.engine.judge.documents.conserving.records import cuts_of, read_records
 from undrift.engine.judge.documents.conserving.spelling import is_numeric, keys_in, terms_in
 from undrift.engine.judge.items import Item
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code, count, listing
-from undrift.engine.judge.request import Request
+from undrift.engine.report.kinds import Kind
+from undrift.engine.request.reader import Request
 
 _MIN_VALUES = 8
 _MIN_SHARED = 0.8

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
+from undrift.engine.formats.tables import TableStructure
 from undrift.engine.judge.documents.conserving import asking, writing
 from undrift.engine.judge.documents.conserving.cells import Cell
 from undrift.engine.judge.documents.conserving.columns import Layout
@@ -17,10 +18,9 @@ from undrift.engine.judge.documents.conserving.model import (
     point,
 )
 from undrift.engine.judge.items import Item
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code, count
-from undrift.engine.judge.request import Request
-from undrift.engine.structure.tables import TableStructure
+from undrift.engine.report.kinds import Kind
+from undrift.engine.request.reader import Request
 
 # What one format needs for its own book-keeping has no place in another.
 _BOOK_KEEPING = re.compile(

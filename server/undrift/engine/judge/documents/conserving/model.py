@@ -9,13 +9,13 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from undrift.engine.diff.model import Place
+from undrift.engine.formats.base import Range
 from undrift.engine.judge.documents.conserving.cells import Cell
 from undrift.engine.judge.documents.conserving.spelling import keys_of
 from undrift.engine.judge.documents.conserving.stencils import Stencil
 from undrift.engine.judge.items import Item, Verdict, grouped, repair
-from undrift.engine.judge.kinds import Kind
-from undrift.engine.report import Severity
-from undrift.engine.structure.base import Range
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.model import Severity
 
 HEADING = "#heading"  # the column that holds the heading or key which a record stands under
 # Writing a record takes a third of a millisecond. A larger loss is reported without a repair.

@@ -10,13 +10,13 @@ from functools import cached_property
 from itertools import compress, pairwise
 from typing import NamedTuple
 
+from undrift.engine.formats.base import Range
 from undrift.engine.judge.documents.conserving.model import Pair, Record, Rewrite, point, texts_of
 from undrift.engine.judge.documents.conserving.pairing import Matching
 from undrift.engine.judge.documents.conserving.records import SAMPLE
 from undrift.engine.judge.documents.conserving.spelling import is_numeric, keys_of
-from undrift.engine.judge.terms import fold
-from undrift.engine.structure.base import Range
-from undrift.engine.structure.tokens import has_substance, indent_of
+from undrift.engine.text.tokens import has_substance, indent_of
+from undrift.engine.text.words import fold
 
 _Value = tuple[Decimal | int, str]  # what a record is sorted by
 _Rank = Callable[[Record], tuple[_Value, int]]

@@ -11,16 +11,16 @@ from typing import NamedTuple
 
 from undrift.engine import effort
 from undrift.engine.diff.model import Place
+from undrift.engine.formats.base import Range
+from undrift.engine.formats.outline import OutlineStructure
+from undrift.engine.formats.prose import ProseStructure
+from undrift.engine.formats.tables import TableStructure
 from undrift.engine.judge.documents.conserving.cells import OWN_KEY, Cell, cell_at, cells_in
 from undrift.engine.judge.documents.conserving.model import HEADING, Form, Record
 from undrift.engine.judge.documents.conserving.spelling import keys_of
 from undrift.engine.judge.documents.conserving.stencils import Stencil, Stencils
 from undrift.engine.judge.items import grouped
-from undrift.engine.structure.base import Range
-from undrift.engine.structure.outline import OutlineStructure
-from undrift.engine.structure.prose import ProseStructure
-from undrift.engine.structure.tables import TableStructure
-from undrift.engine.structure.tokens import has_substance
+from undrift.engine.text.tokens import has_substance
 
 SAMPLE = 200
 _MAX_LEVELS = 7

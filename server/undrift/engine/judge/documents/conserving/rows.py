@@ -9,6 +9,7 @@ from functools import cached_property
 
 from undrift.engine import effort
 from undrift.engine.diff.model import FilePair, Place
+from undrift.engine.formats.base import Range
 from undrift.engine.judge.documents.conserving import asking
 from undrift.engine.judge.documents.conserving.model import (
     MAX_RESTORED,
@@ -25,13 +26,12 @@ from undrift.engine.judge.documents.conserving.spelling import keys_in
 from undrift.engine.judge.documents.conserving.template import Template
 from undrift.engine.judge.documents.conserving.values import key_column
 from undrift.engine.judge.items import Item, Verdict, grouped
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import brief, code, count, listing
-from undrift.engine.judge.request import Request
-from undrift.engine.judge.terms import fold
-from undrift.engine.judge.vocabulary import Intent, search
-from undrift.engine.report import Severity
-from undrift.engine.structure.base import Range
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.model import Severity
+from undrift.engine.request.reader import Request
+from undrift.engine.request.vocabulary import Intent, search
+from undrift.engine.text.words import fold
 
 _STAND_IN = re.compile(
     r"\.\.\.|…|\b(?:remaining|rest of|omitted|truncated|and so on|etc|more (?:rows|\w+s)"

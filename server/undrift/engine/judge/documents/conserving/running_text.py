@@ -8,16 +8,16 @@ from collections.abc import Iterator, Sequence
 
 from undrift.engine.diff.lines import common_runs
 from undrift.engine.diff.model import Place
+from undrift.engine.formats.base import Range
 from undrift.engine.judge.documents.conserving import asking
 from undrift.engine.judge.documents.conserving.model import Rewrite, fault, point
 from undrift.engine.judge.documents.conserving.spelling import Term, Terms, could_be_same
 from undrift.engine.judge.documents.conserving.values import is_asked_change
 from undrift.engine.judge.items import Item
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import code
-from undrift.engine.judge.request import Request
-from undrift.engine.judge.vocabulary import Intent
-from undrift.engine.structure.base import Range
+from undrift.engine.report.kinds import Kind
+from undrift.engine.request.reader import Request
+from undrift.engine.request.vocabulary import Intent
 
 _MIN_WORDS = 15
 _MIN_COPIED = 0.75  # of the new words

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 from undrift.engine.diff.lines import common_runs
 from undrift.engine.diff.model import Change, FilePair, Op, Place
-from undrift.engine.judge import paths
+from undrift.engine.formats import paths
+from undrift.engine.formats.base import Family, Range, Source, Structure
+from undrift.engine.formats.formats import read_versions
+from undrift.engine.formats.tables import TableStructure
 from undrift.engine.judge.documents.conserving import asking
 from undrift.engine.judge.items import Case, grouped
-from undrift.engine.judge.request import Request
-from undrift.engine.structure.base import Family, Range, Source, Structure
-from undrift.engine.structure.formats import read_versions
-from undrift.engine.structure.tables import TableStructure
-from undrift.engine.text import decode
+from undrift.engine.request.reader import Request
+from undrift.engine.text.decoding import decode
 
 _MAX_FOUND = 30  # of the files that only a search suggests as sources
 _MAX_SOURCE_BYTES = 20_000_000  # as for the files that were touched

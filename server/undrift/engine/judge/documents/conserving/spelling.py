@@ -12,8 +12,8 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from undrift.engine.structure.base import Range
-from undrift.engine.structure.tokens import UNSPACED
+from undrift.engine.formats.base import Range
+from undrift.engine.text.tokens import UNSPACED
 
 _ESCAPE = re.compile(r"\\u[\da-fA-F]{4}|&#?\w{2,8};|\\\\|\\[nrt]")
 _NUMBER = (

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from undrift.engine.diff.model import Place
+from undrift.engine.formats.base import Range, Source
+from undrift.engine.formats.tables import TableStructure
 from undrift.engine.judge.documents.conserving.cells import Cell, cell_at
-from undrift.engine.structure.base import Range, Source
-from undrift.engine.structure.tables import TableStructure
 
 # Making a stencil costs as much as reading so many records, so the first few must earn the others.
 _COST, _ON_CREDIT = 50, 4

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache, cached_property
 
+from undrift.engine.formats.base import Range
 from undrift.engine.judge.documents.conserving import writing
 from undrift.engine.judge.documents.conserving.cells import Cell
 from undrift.engine.judge.documents.conserving.columns import Layout, Route
 from undrift.engine.judge.documents.conserving.model import Pair, Record, Rewrite
 from undrift.engine.judge.documents.conserving.spelling import terms_in
-from undrift.engine.patch import Edit, splice
-from undrift.engine.structure.base import Range
+from undrift.engine.report.patch import Edit, splice
 
 _MAX_MODELS = 6
 _MAX_EXAMPLES = 20  # of how the parts of a value are arranged

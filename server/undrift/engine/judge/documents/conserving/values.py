@@ -29,10 +29,10 @@ from undrift.engine.judge.documents.conserving.spelling import (
 )
 from undrift.engine.judge.documents.conserving.template import Template
 from undrift.engine.judge.items import Item, grouped
-from undrift.engine.judge.kinds import Kind
 from undrift.engine.judge.phrases import brief, code, count
-from undrift.engine.judge.request import Request
-from undrift.engine.judge.vocabulary import Intent, search
+from undrift.engine.report.kinds import Kind
+from undrift.engine.request.reader import Request
+from undrift.engine.request.vocabulary import Intent, search
 
 _MAX_SEPARATE = 5  # more faults than this in the same columns are one mistake
 _WORK_PER_FAULT = 300

@@ -11,6 +11,8 @@ from functools import cache, cached_property
 from operator import eq
 
 from undrift.engine.diff.model import Place
+from undrift.engine.formats.base import Range
+from undrift.engine.formats.tables import TableStructure
 from undrift.engine.judge.documents.conserving.cells import Cell
 from undrift.engine.judge.documents.conserving.model import Rewrite, point
 from undrift.engine.judge.documents.conserving.spelling import (
@@ -23,9 +25,7 @@ from undrift.engine.judge.documents.conserving.spelling import (
     terms_in,
     unescaped,
 )
-from undrift.engine.structure.base import Range
-from undrift.engine.structure.tables import TableStructure
-from undrift.engine.structure.tokens import has_substance
+from undrift.engine.text.tokens import has_substance
 
 Example = tuple[Cell, Cell]  # an old value, and what it became
 

@@ -10,8 +10,8 @@ from functools import cache, cached_property
 from itertools import compress, pairwise, repeat
 from operator import itemgetter
 
-from undrift.engine.structure.base import Fault, Field, Range, Source, Structure, Unit
-from undrift.engine.structure.tokens import has_substance
+from undrift.engine.formats.base import Fault, Field, Range, Source, Structure, Unit
+from undrift.engine.text.tokens import has_substance
 
 _DELIMITERS = "\t;|,"
 _SAMPLE_ROWS = 60

@@ -6,9 +6,9 @@ from bisect import bisect_left
 
 from rapidfuzz.distance import Postfix, Prefix
 
+from undrift.engine.formats.base import Range, Source
 from undrift.engine.recent import recent
-from undrift.engine.structure.base import Range, Source
-from undrift.engine.text import split_lines
+from undrift.engine.text.decoding import split_lines
 
 # With more characters than this between the first change and the last, reading afresh is as quick.
 MAX_SPREAD = 20_000

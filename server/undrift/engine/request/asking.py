@@ -9,11 +9,11 @@ from __future__ import annotations
 import re
 
 from undrift.engine.context import Context
-from undrift.engine.judge.request import Phrase, read_request
-from undrift.engine.judge.terms import fold, number_of, stems, words_of
-from undrift.engine.judge.vocabulary import Intent
-from undrift.engine.report import Entry, Side
-from undrift.workspace.excerpts import Excerpts
+from undrift.engine.report.excerpts import Excerpts
+from undrift.engine.report.model import Entry, Side
+from undrift.engine.request.reader import Phrase, read_request
+from undrift.engine.request.vocabulary import Intent
+from undrift.engine.text.words import fold, number_of, stems, words_of
 
 _CLAUSE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。？！；])|\n+|,? (?:and|but|then) ")
 _UNDO = re.compile(

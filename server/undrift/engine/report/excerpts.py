@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from undrift.engine.report import Entry, Report, Side, Span
-from undrift.engine.text import decode
+from undrift.engine.report.model import Entry, Report, Side, Span
+from undrift.engine.text.decoding import decode
 
 
 def lines_of(data: bytes | None) -> list[str]:

@@ -15,7 +15,7 @@ from enum import StrEnum
 from operator import attrgetter
 from typing import NamedTuple
 
-from undrift.engine.text import Text, decode_pair
+from undrift.engine.text.decoding import Text, decode_pair
 
 _IN_ORDER = attrgetter("start", "end", "order", "text")
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
-from undrift.engine.integrity import Loss, Tally, by_file, rounded, total
-from undrift.engine.patch import Block, Facet, Patch, apply
+from undrift.engine.report.integrity import Loss, Tally, by_file, rounded, total
+from undrift.engine.report.patch import Block, Facet, Patch, apply
 
 SCHEMA = 1
 

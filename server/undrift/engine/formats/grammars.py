@@ -14,13 +14,13 @@ from importlib.util import find_spec
 
 import tree_sitter
 
+from undrift.engine.formats import metering
+from undrift.engine.formats.base import Range, Source
+from undrift.engine.formats.hazards import hazard
+from undrift.engine.formats.languages import Language
+from undrift.engine.formats.metering import Parse, UnparsableError
+from undrift.engine.formats.versions import spread
 from undrift.engine.recent import recent
-from undrift.engine.structure import metering
-from undrift.engine.structure.base import Range, Source
-from undrift.engine.structure.hazards import hazard
-from undrift.engine.structure.languages import Language
-from undrift.engine.structure.metering import Parse, UnparsableError
-from undrift.engine.structure.versions import spread
 
 # Telling a tree of an edit takes as long as parsing a line, or far longer in a flat tree.
 _MAX_EDITS = 1000

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from undrift.engine.structure.base import Field, Range, Source
-from undrift.engine.structure.tables import unquoted
-from undrift.engine.structure.tokens import has_substance
+from undrift.engine.formats.base import Field, Range, Source
+from undrift.engine.formats.tables import unquoted
+from undrift.engine.text.tokens import has_substance
 
 _QUOTED = r""""(?:\\.|[^"\\\n])*"|'[^'\n]*'"""
 _NOTATIONS = [

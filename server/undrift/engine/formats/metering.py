@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import tree_sitter
 
-from undrift.engine.structure.stack import on_deep_stack
+from undrift.engine.formats.stack import on_deep_stack
 
 # A step is 100 operations of the parser. It takes about 70 microseconds, and ordinary code has
 # one for every 200 characters, minified code for every 40.

@@ -10,9 +10,9 @@ from decimal import Decimal
 from functools import cached_property
 
 from undrift.engine.context import Context
-from undrift.engine.judge import vocabulary
-from undrift.engine.judge.terms import fold, number_of, stems_of, words_of
-from undrift.engine.judge.vocabulary import Intent, search
+from undrift.engine.request import vocabulary
+from undrift.engine.request.vocabulary import Intent, search
+from undrift.engine.text.words import fold, number_of, stems_of, words_of
 
 # A pasted log can be any size. Its start and end hold what matters.
 MAX_LENGTH = 20_000

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby, pairwise
 
-from undrift.engine.structure.base import Family, Field, Range, Structure, Unit
-from undrift.engine.structure.tables import Table
-from undrift.engine.structure.tokens import has_substance
+from undrift.engine.formats.base import Family, Field, Range, Structure, Unit
+from undrift.engine.formats.tables import Table
+from undrift.engine.text.tokens import has_substance
 
 _MAX_TITLE = 70
 # A shorter line than this was ended on purpose, not wrapped.

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from undrift.engine.integrity import Loss
-from undrift.engine.patch import Block, Edit, Facet, Patch
-from undrift.engine.report import Entry, Report, Severity, Side, Span, Unchecked
+from undrift.engine.report.integrity import Loss
+from undrift.engine.report.model import Entry, Report, Severity, Side, Span, Unchecked
+from undrift.engine.report.patch import Block, Edit, Facet, Patch
 
 VERSION = 1
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from itertools import accumulate
 
-from undrift.engine.report import Entry, Report, Severity, Side, Span
+from undrift.engine.report.model import Entry, Report, Severity, Side, Span
 
 
 def with_entries(report: Report, changed: Iterable[Entry]) -> Report:

@@ -14,9 +14,9 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice, pairwise
 
-from undrift.engine.structure.base import Fault, Field, Range, Source, Structure, Unit
-from undrift.engine.structure.fields import fields_of_line
-from undrift.engine.structure.tokens import has_substance, indent_of
+from undrift.engine.formats.base import Fault, Field, Range, Source, Structure, Unit
+from undrift.engine.formats.fields import fields_of_line
+from undrift.engine.text.tokens import has_substance, indent_of
 
 _MAX_DEPTH = 50
 _LONG_LINE = 400

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
+from undrift.engine.formats.base import Fault, Range, Source, Structure
+from undrift.engine.formats.stack import ANY_DEPTH, on_deep_stack
+from undrift.engine.formats.validity import TOO_DEEP, PastLimitError
 from undrift.engine.recent import recent
-from undrift.engine.structure.base import Fault, Range, Source, Structure
-from undrift.engine.structure.stack import ANY_DEPTH, on_deep_stack
-from undrift.engine.structure.tokens import indent_of
-from undrift.engine.structure.validity import TOO_DEEP, PastLimitError
+from undrift.engine.text.tokens import indent_of
 
 # The parser recurses for every sign, and far more for a bracket.
 _STACK_PER_CHARACTER, _STACK_PER_BRACKET = 300, 5000

@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from decimal import Decimal, InvalidOperation
 from functools import lru_cache
 
-from undrift.engine.judge.vocabulary import FILLER
-from undrift.engine.structure.tokens import UNSPACED, WORD, is_name
+from undrift.engine.request.vocabulary import FILLER
+from undrift.engine.text.tokens import UNSPACED, WORD, is_name
 
 # Cutting words short joins `config` with `configuration`, and many words across languages.
 _STEM_LENGTH = 6

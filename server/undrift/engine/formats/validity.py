@@ -9,9 +9,9 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from xml.parsers import expat
 
-from undrift.engine.structure.base import Fault, Source
-from undrift.engine.structure.outline import OutlineStructure
-from undrift.engine.structure.stack import ANY_DEPTH, on_deep_stack
+from undrift.engine.formats.base import Fault, Source
+from undrift.engine.formats.outline import OutlineStructure
+from undrift.engine.formats.stack import ANY_DEPTH, on_deep_stack
 
 Check = Callable[[Source], Fault | None]
 

@@ -14,7 +14,7 @@ from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
 from undrift.engine.diff.lines import common_runs, increasing
-from undrift.engine.text import LEGACY, Codec, Text, decode, split_lines
+from undrift.engine.text.decoding import LEGACY, Codec, Text, decode, split_lines
 
 # A diff takes time quadratic in its length. Longer runs of tokens count as replaced whole.
 MAX_TOKENS = 200_000

@@ -6,13 +6,13 @@ import re
 from collections.abc import Sequence
 
 from undrift.engine import effort
-from undrift.engine.structure import grammars, validity
-from undrift.engine.structure.base import Family, Range, Source, Structure
-from undrift.engine.structure.code import CodeStructure
-from undrift.engine.structure.languages import LANGUAGES, Language
-from undrift.engine.structure.metering import WORK_PER_STEP, UnparsableError
-from undrift.engine.structure.prose import ProseStructure, reads_as_prose
-from undrift.engine.structure.tables import TableStructure, sniff_delimiter
+from undrift.engine.formats import grammars, validity
+from undrift.engine.formats.base import Family, Range, Source, Structure
+from undrift.engine.formats.code import CodeStructure
+from undrift.engine.formats.languages import LANGUAGES, Language
+from undrift.engine.formats.metering import WORK_PER_STEP, UnparsableError
+from undrift.engine.formats.prose import ProseStructure, reads_as_prose
+from undrift.engine.formats.tables import TableStructure, sniff_delimiter
 
 # Parsing costs about a second and 100 MB for each megabyte of dense code.
 MAX_PARSED_CHARACTERS = 2_000_000

@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from undrift.engine.text import split_lines
+from undrift.engine.text.decoding import split_lines
 
 
 class Family(Enum):

@@ -8,8 +8,8 @@ from functools import cache, cached_property
 
 from tree_sitter import Node, Tree
 
-from undrift.engine.structure import python_syntax
-from undrift.engine.structure.base import (
+from undrift.engine.formats import python_syntax
+from undrift.engine.formats.base import (
     Family,
     Fault,
     Range,
@@ -19,9 +19,9 @@ from undrift.engine.structure.base import (
     Structure,
     Unit,
 )
-from undrift.engine.structure.languages import Language
-from undrift.engine.structure.tokens import open_brackets
-from undrift.engine.structure.validity import PastLimitError
+from undrift.engine.formats.languages import Language
+from undrift.engine.formats.validity import PastLimitError
+from undrift.engine.text.tokens import open_brackets
 
 # Units deeper than this are not named, which keeps a look-up cheap in generated code.
 _MAX_DEPTH = 120

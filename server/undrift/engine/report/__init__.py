@@ -1,0 +1,1 @@
+"""The result of a review: its entries, how they are undone, and its JSON."""

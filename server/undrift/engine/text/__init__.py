@@ -1,0 +1,1 @@
+"""Decoding, tokens, words and numbers. Knows nothing of files, requests or changes."""

@@ -11,6 +11,8 @@ from undrift.engine.report.integrity import Loss, Tally, by_file, rounded, total
 from undrift.engine.report.patch import Block, Facet, Patch, apply
 
 SCHEMA = 1
+# For reports that were stored before entries named their rule.
+UNKNOWN_RULE = "unknown"
 
 
 class Severity(StrEnum):
@@ -54,6 +56,9 @@ class Entry:
     patch: Patch
     undone_with: tuple[str, ...] = ()  # entries whose revert makes this one's repairs pointless
     losses: tuple[Loss, ...] = ()
+    rule: str = UNKNOWN_RULE
+    risk: float = 0.0  # from 0 to 1: how much the change can do, if it is unwanted
+    evidence: tuple[str, ...] = ()  # what the rule went by, for `undrift why`
 
     @property
     def is_alarm(self) -> bool:
@@ -65,13 +70,14 @@ class Entry:
 
     def to_dict(self) -> dict[str, Any]:
         verdict = (
-            {"severity": self.severity.value, "revertible": self.revertible}
+            {"severity": self.severity.value, "risk": self.risk, "revertible": self.revertible}
             if self.severity
             else {}
         )
         return {
             "id": self.id,
             "kind": self.kind,
+            "rule": self.rule,
             **verdict,
             "message": self.message,
             "reason": self.reason,

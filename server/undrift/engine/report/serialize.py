@@ -6,10 +6,11 @@ from collections.abc import Callable
 from typing import Any
 
 from undrift.engine.report.integrity import Loss
-from undrift.engine.report.model import Entry, Report, Severity, Side, Span, Unchecked
+from undrift.engine.report.model import UNKNOWN_RULE, Entry, Report, Severity, Side, Span, Unchecked
 from undrift.engine.report.patch import Block, Edit, Facet, Patch
 
 VERSION = 1
+_UNKNOWN_RISK = 0.5
 
 
 def to_record(report: Report, save: Callable[[bytes], str]) -> dict[str, Any]:
@@ -63,6 +64,9 @@ def _entry_record(entry: Entry) -> dict[str, Any]:
         "repairs": [_edit_record(edit) for edit in entry.patch.repairs],
         "undone_with": list(entry.undone_with),
         "losses": [[loss.path, loss.deleted, loss.corrupted] for loss in entry.losses],
+        "rule": entry.rule,
+        "risk": entry.risk,
+        "evidence": list(entry.evidence),
     }
 
 
@@ -87,4 +91,8 @@ def _entry(record: dict[str, Any]) -> Entry:
         ),
         undone_with=tuple(record["undone_with"]),
         losses=tuple(Loss(*loss) for loss in record["losses"]),
+        # The first release stored none of these three.
+        rule=record.get("rule", UNKNOWN_RULE),
+        risk=record.get("risk", _UNKNOWN_RISK),
+        evidence=tuple(record.get("evidence", ())),
     )

@@ -8,7 +8,7 @@ import pytest
 
 from tests.assistants.playing import CLAUDE, CODEX, Player
 from tests.workspace.project import REQUEST
-from undrift.workspace.location import store_folder
+from undrift.workspace.system.location import store_folder
 from undrift.workspace.workspace import Workspace
 
 pytestmark = pytest.mark.usefixtures("no_assistants")

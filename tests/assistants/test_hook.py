@@ -164,5 +164,5 @@ def test_hooks_that_the_user_waits_for_load_nothing_heavy(repository, monkeypatc
     payload = claude.payload(event, prompt_id="next")
     log = repository.undrift("hook", "claude-code", input=payload).stderr
     loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
-    assert "undrift.workspace.snapshot" in loaded
+    assert "undrift.workspace.snapshot.snapshot" in loaded
     assert not loaded & {"undrift.engine", "argparse", "dataclasses", "pathspec", "pygls"}

@@ -10,7 +10,7 @@ from tests.assistants.playing import CLAUDE, PAYLOADS, RECORDED, VS_CODE, Player
 from undrift.assistants import payloads
 from undrift.assistants.adapters import ADAPTERS, caller
 from undrift.cli import main
-from undrift.workspace import health
+from undrift.workspace.store import health
 
 RECORDINGS = [
     pytest.param(dialect, file.stem, id=f"{dialect.folder}/{file.stem}")

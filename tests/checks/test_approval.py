@@ -8,7 +8,7 @@ import pytest
 from tests.checks.checking import BAD, LINT, Checked
 from tests.workspace.project import FIX, REQUEST, Project
 from undrift.engine import settings
-from undrift.workspace.terms import Refused
+from undrift.workspace.errors import Refused
 
 
 def test_nothing_runs_until_the_exact_command_is_approved(checked):

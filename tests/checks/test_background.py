@@ -9,7 +9,7 @@ from tests.assistants.playing import CLAUDE, Player
 from tests.checks.checking import BAD, LINT, OLD_BAD, places, until
 from tests.workspace.project import DRIFT, FIX, REQUEST
 from tests.workspace.turns import turn
-from undrift.workspace import turns
+from undrift.workspace.store import turns
 
 
 def test_hooks_do_not_wait_and_the_next_prompt_ends_a_turn_too(checked):

@@ -13,8 +13,8 @@ from tests.faults.harness import SWEEP, view
 from tests.lsp.editor import Editor
 from tests.workspace.project import DRIFT, FIX, FIXED
 from tests.workspace.turns import turn
-from undrift.workspace import health
-from undrift.workspace.location import store_folder
+from undrift.workspace.store import health
+from undrift.workspace.system.location import store_folder
 from undrift.workspace.workspace import Workspace
 
 HOOKS = 8

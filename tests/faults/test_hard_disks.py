@@ -20,7 +20,7 @@ from tests.faults.harness import (
 )
 from tests.workspace.project import DRIFT, FIX, FIXED, PRICING, REQUEST, Project
 from tests.workspace.turns import turn
-from undrift.workspace.location import state_folder, store_folder
+from undrift.workspace.system.location import state_folder, store_folder
 from undrift.workspace.workspace import Workspace
 
 NOISE = random.Random(1).randbytes(300_000)

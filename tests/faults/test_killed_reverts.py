@@ -12,9 +12,10 @@ import pytest
 from tests.faults.harness import SWEEP, at_each_system_call, command, files, fork, succeed, view
 from tests.workspace.project import DRIFT, FIX, PRICING, REQUEST, Project
 from tests.workspace.turns import turn
-from undrift.workspace import renaming, writing
-from undrift.workspace.location import state_folder, store_folder
-from undrift.workspace.terms import Origin
+from undrift.workspace.enums import Origin
+from undrift.workspace.revert import writing
+from undrift.workspace.system import atomic_rename
+from undrift.workspace.system.location import state_folder, store_folder
 from undrift.workspace.workspace import Workspace
 
 KILLS = 6 * SWEEP
@@ -115,7 +116,7 @@ def test_a_killed_write_loses_nothing_and_can_be_finished_or_undone(tmp_path, pr
 
 
 def die_after_swap(project, before_swap=lambda: None):
-    swap = renaming.swap
+    swap = atomic_rename.swap
 
     def dying(*names):
         before_swap()
@@ -123,7 +124,7 @@ def die_after_swap(project, before_swap=lambda: None):
         os.kill(os.getpid(), signal.SIGKILL)
 
     def work():
-        renaming.swap = dying
+        atomic_rename.swap = dying
         return command(project, "revert", "--all")
 
     assert fork(work)() is None

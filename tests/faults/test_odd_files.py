@@ -10,8 +10,9 @@ import pytest
 from tests.faults.harness import at_each_system_call, command, drift, files, succeed
 from tests.workspace.project import DRIFT, FIX, FIXED, PRICING
 from tests.workspace.turns import revert_everything, turn
-from undrift.workspace import renaming, replacing
-from undrift.workspace.terms import Refused
+from undrift.workspace.errors import Refused
+from undrift.workspace.revert import replacing
+from undrift.workspace.system import atomic_rename
 from undrift.workspace.views import DiskWrite, FileState
 from undrift.workspace.workspace import Workspace
 
@@ -23,7 +24,7 @@ WRITES = {"replace": (OLD, NEW), "delete": (OLD, None), "create": (None, NEW)}
 def system(request, monkeypatch):
     """Linux and macOS, a disk that cannot swap names, and Windows."""
     if request.param != "swap":
-        monkeypatch.setattr(renaming, "_system_call", lambda: None)
+        monkeypatch.setattr(atomic_rename, "_system_call", lambda: None)
     monkeypatch.setattr(replacing, "HAS_OPEN_FOLDERS", request.param != "no open folders")
 
 

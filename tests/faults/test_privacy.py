@@ -11,8 +11,9 @@ import pytest
 from tests.checks.checking import BAD, Checked
 from tests.faults.harness import command, drift, succeed
 from tests.workspace.project import FIX, REQUEST
-from undrift.workspace import health, intents
-from undrift.workspace.location import state_folder, store_folder
+from undrift.workspace.revert import intents
+from undrift.workspace.store import health
+from undrift.workspace.system.location import state_folder, store_folder
 
 # An escape sequence, a bell, a return, a backspace, DEL, C1 controls and bidi marks.
 NOISE = "\x1b[2J\x07\r\x08\x7f\x85\x9b31m\u202e\u2066\u200f\u061c"

@@ -14,10 +14,10 @@ from tests.faults.harness import command, drift, succeed, view
 from tests.workspace.project import DRIFT, FIX, FIXED, MORE_DRIFT, PRICING, REQUEST, Project
 from tests.workspace.turns import finding, revert, turn
 from undrift.relay.run_folder import Outcome, Run, RunFolder, Trip
-from undrift.workspace import retention
-from undrift.workspace.limits import DAY_SECONDS, MEGABYTE, in_units
-from undrift.workspace.location import state_folder, store_folder
-from undrift.workspace.terms import Author, Origin
+from undrift.workspace.enums import Author, Origin
+from undrift.workspace.retention import policy
+from undrift.workspace.retention.limits import DAY_SECONDS, MEGABYTE, in_units
+from undrift.workspace.system.location import state_folder, store_folder
 from undrift.workspace.workspace import Workspace
 
 BLOB = 200_000
@@ -143,7 +143,7 @@ def test_a_kept_change_does_not_come_back(repository, workspace):
 
 
 def test_superseded_reports_and_typing_do_not_pile_up(repository, workspace, monkeypatch):
-    monkeypatch.setattr(retention, "GROWTH_BYTES", 20_000)
+    monkeypatch.setattr(policy, "GROWTH_BYTES", 20_000)
     workspace.start_turn(REQUEST, Origin.EDITOR)
     filler = f"# {random.Random(1).randbytes(5000).hex()}\n"
     for key in range(30):

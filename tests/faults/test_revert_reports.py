@@ -12,9 +12,9 @@ import pytest
 from tests.faults.harness import drift, files, fork, succeed
 from tests.workspace.project import DRIFT, FIX, FIXED, MORE_DRIFT, PRICING, REQUEST, Project
 from tests.workspace.turns import finding, revert, revert_everything, turn
-from undrift.workspace import replacing
-from undrift.workspace.location import store_folder
-from undrift.workspace.terms import Refused, WorkspaceError
+from undrift.workspace.errors import Refused, WorkspaceError
+from undrift.workspace.revert import replacing
+from undrift.workspace.system.location import store_folder
 from undrift.workspace.workspace import Workspace
 
 

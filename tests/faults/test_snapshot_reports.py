@@ -15,15 +15,17 @@ import pytest
 
 from tests.workspace.project import DRIFT, FIX, PRICING, REQUEST, Project
 from tests.workspace.turns import alarms, changed_paths, revert_everything, turn
-from undrift.workspace import backlog, copying, listing, snapshot, version
-from undrift.workspace.location import store_folder
-from undrift.workspace.terms import Origin, WorkspaceError
+from undrift.workspace.enums import Origin
+from undrift.workspace.errors import WorkspaceError
+from undrift.workspace.snapshot import backlog, copying, listing, snapshot
+from undrift.workspace.store import version
+from undrift.workspace.system.location import store_folder
 from undrift.workspace.workspace import Workspace
 
 PATIENCE_SECONDS = 60
 # The command, with no time for a snapshot: as in a folder that is far too large for one hook.
 HURRIED = """
-from undrift.workspace import snapshot
+from undrift.workspace.snapshot import snapshot
 snapshot.FIRST_LISTING_SECONDS = snapshot.COPYING_SECONDS = 0
 from undrift.cli import main
 main()
@@ -32,7 +34,8 @@ main()
 KILLED = """
 import os, signal, sqlite3, sys
 from undrift.cli import main
-from undrift.workspace import backlog, snapshot
+from undrift.workspace.snapshot import snapshot
+from undrift.workspace.snapshot import backlog
 snapshot.COPYING_SECONDS, backlog.STEP_FILES = 0, 5
 left, connect = int(sys.argv.pop(1)), sqlite3.connect
 def count(_):

@@ -18,7 +18,7 @@ from hypothesis.stateful import (
 from tests.faults.harness import SWEEP
 from tests.workspace.project import Project
 from tests.workspace.turns import turn
-from undrift.workspace.terms import Refused
+from undrift.workspace.errors import Refused
 from undrift.workspace.workspace import Workspace
 
 PATHS = {"shop.py": "\n", "deep/er/fees.py": "\r\n"}

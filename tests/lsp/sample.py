@@ -1,6 +1,6 @@
 """A request about one function, and an edit that also changes others."""
 
-from undrift.workspace.terms import Origin
+from undrift.workspace.enums import Origin
 from undrift.workspace.workspace import Workspace
 
 REQUEST = "Fix apply_discount: it must divide the percent by 100"

@@ -4,7 +4,7 @@ import pytest
 
 from tests.lsp.sample import BEFORE, DRIFTED, FIXED, REQUEST, assistant_writes, write
 from tests.workspace.project import Project
-from undrift.workspace import health
+from undrift.workspace.store import health
 from undrift.workspace.workspace import Workspace
 
 pytestmark = pytest.mark.asyncio

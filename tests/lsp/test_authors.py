@@ -12,7 +12,7 @@ from tests.lsp.sample import (
     stop_turn,
     write,
 )
-from undrift.workspace.terms import Origin
+from undrift.workspace.enums import Origin
 from undrift.workspace.workspace import Workspace
 
 pytestmark = pytest.mark.asyncio

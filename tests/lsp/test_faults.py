@@ -18,7 +18,7 @@ from tests.lsp.sample import (
     start_turn,
     write,
 )
-from undrift.workspace import location
+from undrift.workspace.system import location
 
 pytestmark = pytest.mark.asyncio
 

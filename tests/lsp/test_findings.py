@@ -15,7 +15,7 @@ from tests.lsp.sample import (
     stop_turn,
     write,
 )
-from undrift.workspace.version import MAX_COPY_BYTES
+from undrift.workspace.store.version import MAX_COPY_BYTES
 
 pytestmark = pytest.mark.asyncio
 

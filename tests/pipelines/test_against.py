@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.workspace.project import DRIFT, FIX, FIXED, REQUEST, Project
-from undrift.workspace import comparing
+from undrift.workspace.findings import comparing
 
 JSON = ("--format", "json")
 

@@ -9,7 +9,7 @@ import jsonschema
 import pytest
 
 from tests.workspace.project import DRIFT, FIX, PRICING, REQUEST
-from undrift.workspace.terms import Origin
+from undrift.workspace.enums import Origin
 from undrift.workspace.workspace import Workspace
 
 AGAINST = ("check", "--against", "HEAD", "--request", REQUEST, "--format")

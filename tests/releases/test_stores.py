@@ -11,7 +11,7 @@ import pytest
 from tests.releases.freeze import STOCK
 from tests.workspace.project import DRIFT, FIX, MORE_DRIFT, PRICING, Project
 from undrift.cli import main
-from undrift.workspace.location import store_folder
+from undrift.workspace.system.location import store_folder
 
 
 class Released(Project):

@@ -15,7 +15,7 @@ from undrift.cli.terminal import Terminal
 from undrift.engine.report.integrity import Tally
 from undrift.reporting.data import to_data
 from undrift.reporting.wording import shares
-from undrift.workspace.terms import Origin
+from undrift.workspace.enums import Origin
 from undrift.workspace.views import CheckState
 from undrift.workspace.workspace import Workspace
 

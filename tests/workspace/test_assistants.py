@@ -7,8 +7,9 @@ import pytest
 from tests.workspace.project import DRIFT, FIX, FIXED, MORE_DRIFT, PRICING, REQUEST
 from tests.workspace.turns import alarms, finding, revert, revert_everything, turn
 from undrift.engine.report.model import Severity
-from undrift.workspace import health, location
-from undrift.workspace.terms import Author, Origin
+from undrift.workspace.enums import Author, Origin
+from undrift.workspace.store import health
+from undrift.workspace.system import location
 from undrift.workspace.workspace import Workspace
 
 TAX_REQUEST = "In tax, set the rate to 0.25"

@@ -5,9 +5,9 @@ from tests.workspace.project import DRIFT, FIX, FIXED, MORE_DRIFT, PRICING, REQU
 from tests.workspace.turns import alarms, finding, revert_everything, turn
 from undrift.engine.context import Selection
 from undrift.engine.report.model import Severity
-from undrift.workspace import judging
-from undrift.workspace.terms import Author, Origin
-from undrift.workspace.turns import QUIET_SECONDS
+from undrift.workspace.enums import Author, Origin
+from undrift.workspace.findings import turn_diff
+from undrift.workspace.store.turns import QUIET_SECONDS
 
 
 def type_and_save(project, editor, *replacement):
@@ -132,13 +132,13 @@ def test_a_new_session_leaves_findings_behind(project, workspace):
 
 
 def test_the_engine_gets_the_turns_context(project, workspace, monkeypatch):
-    contexts, review = [], judging.review
+    contexts, review = [], turn_diff.review
 
     def spy(*arguments, context):
         contexts.append(context)
         return review(*arguments, context=context)
 
-    monkeypatch.setattr(judging, "review", spy)
+    monkeypatch.setattr(turn_diff, "review", spy)
     with turn(workspace, "First"):
         pass
     second = workspace.start_turn(REQUEST, Origin.EDITOR, selection=Selection("pricing.py", 1, 2))

@@ -4,7 +4,7 @@ import pytest
 
 from tests.workspace.project import DRIFT, FIX, FIXED, MORE_DRIFT, PRICING, REQUEST
 from tests.workspace.turns import alarms, finding, revert, turn
-from undrift.workspace import judging
+from undrift.workspace.findings import turn_diff
 
 PUT_BACK = DRIFT[::-1]
 TAX = PRICING[PRICING.index("\n\ndef tax") :]
@@ -27,7 +27,7 @@ def say(project, workspace):
 @pytest.fixture
 def heard(monkeypatch, workspace):
     """The earlier prompts that the engine gets for the last turn."""
-    contexts, review = [], judging.review
+    contexts, review = [], turn_diff.review
 
     def spy(*arguments, context):
         contexts.append(context)
@@ -37,7 +37,7 @@ def heard(monkeypatch, workspace):
         workspace.view()
         return list(contexts[-1].earlier_prompts)
 
-    monkeypatch.setattr(judging, "review", spy)
+    monkeypatch.setattr(turn_diff, "review", spy)
     return heard
 
 

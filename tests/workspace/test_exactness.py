@@ -9,8 +9,8 @@ import pytest
 from tests.packaging.needs import program
 from tests.workspace.project import DRIFT, FIX, PRICING, Project
 from tests.workspace.turns import changed_paths, revert_everything, turn
-from undrift.workspace import tree
-from undrift.workspace.disk import Disk
+from undrift.workspace.snapshot import tree
+from undrift.workspace.system.disk import Disk
 
 LIST = "$Id$\none\ntwo\n"
 CASE = {"filter.case.clean": "tr A-Z a-z", "filter.case.smudge": "tr a-z A-Z"}

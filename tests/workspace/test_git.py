@@ -8,8 +8,8 @@ import pytest
 
 from tests.workspace.project import DRIFT, FIX, FIXED, MORE_DRIFT, REQUEST
 from tests.workspace.turns import alarms, finding, revert, turn
-from undrift.workspace.terms import Origin
-from undrift.workspace.verdicts import IDLE_SECONDS
+from undrift.workspace.enums import Origin
+from undrift.workspace.findings.verdicts import IDLE_SECONDS
 
 NOTES = "docs/notes.txt"
 

@@ -10,13 +10,15 @@ from tests.workspace.turns import after_span, alarms, finding, turn
 from undrift import review
 from undrift.engine.context import Context
 from undrift.engine.report.merge import PositionMap
-from undrift.workspace import contents, git, hindsight, standing
-from undrift.workspace.memo import SPARE_ANSWERS, Memo
-from undrift.workspace.passages import Passages
-from undrift.workspace.standing import Standing
-from undrift.workspace.states import carry, reverted
-from undrift.workspace.store import Store
-from undrift.workspace.undoing import Undoing
+from undrift.workspace.findings import later_events, presence
+from undrift.workspace.findings.passages import Passages
+from undrift.workspace.findings.presence import Presence
+from undrift.workspace.findings.undoing import Undoing
+from undrift.workspace.store import contents
+from undrift.workspace.store.database import Store
+from undrift.workspace.store.memo import SPARE_ANSWERS, Memo
+from undrift.workspace.system import git
+from undrift.workspace.turns.states import carry, reverted
 from undrift.workspace.views import FileState
 
 RULE = (
@@ -42,9 +44,9 @@ def work(monkeypatch):
 
     count(Store, "load")
     count(git, "entries")
-    count(hindsight, "Orders")
+    count(later_events, "Orders")
     for name in ("merge", "carry", "Passages"):
-        count(standing, name)
+        count(presence, name)
     return counts
 
 
@@ -166,7 +168,7 @@ def test_merging_a_passage_gives_the_answer_of_merging_the_file(newline, work):
             mended = [entry.id for entry in entries if chance.random() < 0.4]
             text = report.revert(mended)["a.py"].decode().replace(newline, "\n")
             now = FileState(stored(edited(chance, text, 4)), 0o644)
-            known = Standing(report, (), {"a.py": now}.get)
+            known = Presence(report, (), {"a.py": now}.get)
             for entry in entries:
                 base, target = (reverted(report, ids, modes)["a.py"] for ids in ([], [entry.id]))
                 answers[known.is_there(entry), carry(base, target, now).pending] += 1

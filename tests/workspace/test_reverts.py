@@ -7,8 +7,10 @@ import pytest
 from tests.workspace.project import DRIFT, FIX, FIXED, MORE_DRIFT, PRICING, REQUEST
 from tests.workspace.turns import after_span, alarms, finding, revert, revert_everything, turn
 from undrift.engine.report.patch import Patch
-from undrift.workspace import judging, renaming
-from undrift.workspace.terms import Author, Origin, Refused
+from undrift.workspace.enums import Author, Origin
+from undrift.workspace.errors import Refused
+from undrift.workspace.findings import turn_diff
+from undrift.workspace.system import atomic_rename
 
 DRIFTED = FIXED.replace(*DRIFT).replace(*MORE_DRIFT)
 
@@ -67,7 +69,7 @@ def test_a_finding_goes_and_comes_back_with_its_change(project, drifted):
 def test_verdicts_survive_a_restart_without_a_new_review(project, drifted, opened, monkeypatch):
     drifted.keep([finding(drifted, "0.25").id])
     before = drifted.view()
-    monkeypatch.setattr(judging, "review", None)
+    monkeypatch.setattr(turn_diff, "review", None)
     assert opened(project).view() == before
     assert len(before.findings) == 1
 
@@ -77,7 +79,7 @@ def test_a_revert_in_an_open_turn_is_not_judged(project, workspace, monkeypatch)
     project.edit(FIX, DRIFT, MORE_DRIFT)
     workspace.refresh()
     other = finding(workspace, "0.25")
-    monkeypatch.setattr(judging, "review", None)
+    monkeypatch.setattr(turn_diff, "review", None)
     revert(workspace, finding(workspace, "5.40"))
     workspace.files_changed(["pricing.py"])
     workspace.stop_turn()
@@ -197,14 +199,14 @@ def test_a_failed_write_puts_back_the_files_before_it(project, workspace, monkey
     with turn(workspace):
         project.write("docs/notes.txt", "Closed\n")
         project.edit(DRIFT)
-    swap = renaming.swap
+    swap = atomic_rename.swap
 
     def full_disk(folder, target, other):
         if target == "pricing.py":
             raise OSError(errno.ENOSPC, "No space left on device")
         return swap(folder, target, other)
 
-    monkeypatch.setattr(renaming, "swap", full_disk)
+    monkeypatch.setattr(atomic_rename, "swap", full_disk)
     with pytest.raises(Refused, match="No space"):
         revert_everything(workspace)
     assert project.read("docs/notes.txt") == "Closed\n"
@@ -235,13 +237,13 @@ def test_a_file_with_an_unsaved_buffer_is_not_deleted(project, workspace):
 
 
 def test_a_finding_with_no_revert_is_skipped_and_goes_once_mended(project, workspace, monkeypatch):
-    review = judging.review
+    review = turn_diff.review
 
     def without_patches(*arguments, context):
         report = review(*arguments, context=context)
         return replace(report, findings=tuple(replace(e, patch=Patch()) for e in report.findings))
 
-    monkeypatch.setattr(judging, "review", without_patches)
+    monkeypatch.setattr(turn_diff, "review", without_patches)
     with turn(workspace):
         project.edit(FIX, DRIFT)
     project.edit(("tax", "levy"))

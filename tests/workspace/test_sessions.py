@@ -4,8 +4,9 @@ import pytest
 
 from tests.workspace.project import DRIFT, FIX, FIXED, PRICING, REQUEST
 from tests.workspace.turns import after_span, alarms, finding, revert, turn
-from undrift.workspace.reminders import LONG_CHAIN
-from undrift.workspace.terms import Conflict, Origin, Refused
+from undrift.workspace.enums import Origin
+from undrift.workspace.errors import Conflict, Refused
+from undrift.workspace.findings.reminders import LONG_CHAIN
 
 TAX = PRICING[PRICING.index("\n\ndef tax") :]
 HEADER = '"""Prices."""\n\n\n'

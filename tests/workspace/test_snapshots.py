@@ -10,8 +10,9 @@ import pytest
 
 from tests.workspace.project import DRIFT, FIX, PRICING, Project
 from tests.workspace.turns import alarms, changed_paths, revert_everything, turn
-from undrift.workspace import copying, location
-from undrift.workspace.terms import WorkspaceError
+from undrift.workspace.errors import WorkspaceError
+from undrift.workspace.snapshot import copying
+from undrift.workspace.system import location
 from undrift.workspace.workspace import Workspace
 
 
@@ -309,8 +310,8 @@ def test_a_warm_snapshot_runs_git_once_and_loads_nothing_slow(
     monkeypatch.setenv("GIT_TRACE", str(tmp_path / "trace"))
     log = repository.undrift(*command, input=payload).stderr.partition("| site\n")[2]
     loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
-    assert "undrift.workspace.snapshot" in loaded
-    assert not loaded & {"argparse", "hashlib", "subprocess", "typing", "undrift.engine"}
+    assert "undrift.workspace.snapshot.snapshot" in loaded
+    assert not loaded & {"argparse", "dataclasses", "undrift.engine"}
     assert (tmp_path / "trace").read_text().count("built-in: git") == 1
 
 

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 from tests.workspace.project import REQUEST
 from undrift.engine.report.model import Side
-from undrift.workspace.terms import Origin
+from undrift.workspace.enums import Origin
 
 
 @contextmanager

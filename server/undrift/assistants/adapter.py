@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from enum import Enum, auto
-
-from undrift.workspace.light import Any, NamedTuple
+from typing import Any, NamedTuple
 
 Payload = Mapping[str, Any]  # with its own keys in snake case
 Reply = dict[str, Any]

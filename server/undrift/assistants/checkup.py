@@ -9,8 +9,8 @@ from typing import NamedTuple
 from undrift.assistants import commands, install, settings
 from undrift.assistants.adapter import Adapter, Event
 from undrift.assistants.adapters import ADAPTERS
-from undrift.workspace import health, location
-from undrift.workspace.terms import WorkspaceError
+from undrift.workspace.errors import WorkspaceError
+from undrift.workspace.hooks import health, location
 from undrift.workspace.workspace import Workspace
 
 

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from undrift.assistants import payloads
 from undrift.assistants.adapter import PREFIX, Adapter, Event, Payload, Reply
 from undrift.assistants.payloads import text
-from undrift.workspace.light import TYPE_CHECKING, NamedTuple
-from undrift.workspace.workspace import Workspace
+from undrift.workspace.hooks import Recorder
 
 if TYPE_CHECKING:
     from undrift.assistants.transcript import Message
-    from undrift.workspace.conversation import Conversation
+    from undrift.workspace.hooks import Conversation
     from undrift.workspace.views import SessionView, TurnView
+    from undrift.workspace.workspace import Workspace
 
 _ANSWER_FIELDS = ("last_assistant_message", "prompt_response", "text")
 
@@ -40,7 +41,7 @@ def handle(call: Call) -> Reply | None:
         return None  # Not every assistant honours a matcher.
     if not is_tool and payloads.is_subagent(payload):
         return None  # Its brief is not the user's request, nor its end the turn's.
-    with Workspace(payloads.folder(payload)) as workspace:
+    with Recorder(payloads.folder(payload)) as workspace:
         chat = workspace.conversation(adapter.name, payloads.session(payload))
         if is_tool:
             _tool(call, chat)
@@ -84,8 +85,8 @@ def _tool(call: Call, chat: Conversation) -> None:
         chat.propose(plan, approved=True)
 
 
-def _stop(call: Call, chat: Conversation, workspace: Workspace) -> Reply | None:
-    from undrift.assistants import readback, transcript
+def _stop(call: Call, chat: Conversation, recorder: Recorder) -> Reply | None:
+    from undrift.assistants import transcript
 
     payload = call.payload
     is_complete = call.event == Event.STOP and not payloads.was_cut_short(payload)
@@ -103,12 +104,30 @@ def _stop(call: Call, chat: Conversation, workspace: Workspace) -> Reply | None:
         turn = chat.stop()
     if not turn:
         return None
-    view = _judged(workspace, turn, messages, call.adapter)
+    from undrift.workspace.workspace import Workspace
+
+    with Workspace(recorder.root) as workspace:
+        view = _judged(workspace, turn, messages, call.adapter)
+        return _reply(call, chat, workspace, view, turn, may_send=may_send, has_ended=bool(ended))
+
+
+def _reply(
+    call: Call,
+    chat: Conversation,
+    workspace: Workspace,
+    view: SessionView,
+    turn: int,
+    *,
+    may_send: bool,
+    has_ended: bool,
+) -> Reply | None:
+    from undrift.assistants import readback
+
     drift = [entry for entry in _turn_in(view, turn).findings if entry.is_alarm]
     if drift and may_send and chat.take_feedback():
         chat.resume()
         return call.adapter.feedback(readback.feedback(drift))
-    if not (ended and call.event == Event.STOP and call.adapter.notice):
+    if not (has_ended and call.event == Event.STOP and call.adapter.notice):
         return None
     suggestion = workspace.suggest_review(view)
     return call.adapter.notice(readback.summary(drift, suggestion)) if drift or suggestion else None

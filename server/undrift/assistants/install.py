@@ -16,8 +16,9 @@ from typing import NamedTuple
 from undrift.assistants import commands, receipts, settings
 from undrift.assistants.adapter import FEEDBACK_FLAG, Adapter
 from undrift.assistants.receipts import Receipt
-from undrift.workspace import git, location
-from undrift.workspace.terms import WorkspaceError
+from undrift.workspace.errors import WorkspaceError
+from undrift.workspace.hooks import location
+from undrift.workspace.workspace import git
 
 
 class Change(NamedTuple):

@@ -5,8 +5,7 @@ from __future__ import annotations
 import json
 from contextlib import suppress
 from pathlib import Path
-
-from undrift.workspace.light import Any
+from typing import Any
 
 # Only the last turn is wanted, and a long conversation's log runs to hundreds of megabytes.
 TAIL_BYTES = 8_000_000

@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from undrift.assistants.adapter import Adapter, Payload
-from undrift.workspace.light import Any
 
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path")
 _SNAKE_CASE = {code: f"_{chr(code).lower()}" for code in range(ord("A"), ord("Z") + 1)}

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from undrift.assistants.adapter import PREFIX
 from undrift.engine.text.secrets import masked
-from undrift.workspace.light import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from undrift.engine.report.model import Entry

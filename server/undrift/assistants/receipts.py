@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from undrift.workspace.location import state_folder
+from undrift.workspace.hooks import location
 
 
 class Receipt(NamedTuple):
@@ -41,4 +41,4 @@ def discard(file: Path) -> None:
 
 def _place(file: Path) -> Path:
     digest = hashlib.sha256(os.fsencode(file)).hexdigest()
-    return state_folder() / "installs" / f"{digest[:20]}.json"
+    return location.state_folder() / "installs" / f"{digest[:20]}.json"

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from undrift.assistants.logs import records
 from undrift.assistants.payloads import text
-from undrift.workspace.light import NamedTuple
 
 
 class Message(NamedTuple):

@@ -13,7 +13,7 @@ from undrift.cli.terminal import Style, Terminal
 from undrift.engine.settings import Check, Settings
 from undrift.reporting import wording
 from undrift.reporting.data import check_data
-from undrift.workspace.terms import Refused, WorkspaceError
+from undrift.workspace.errors import Refused, WorkspaceError
 from undrift.workspace.views import CheckState, CheckView, TurnView
 from undrift.workspace.workspace import Workspace
 

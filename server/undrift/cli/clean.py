@@ -13,10 +13,9 @@ from typing import NamedTuple
 from undrift.cli.terminal import Style, Terminal, count
 from undrift.relay.run_folder import RunFolder
 from undrift.relay.scratch import remove
-from undrift.workspace import leftovers, limits, location
-from undrift.workspace.limits import in_units
-from undrift.workspace.terms import WorkspaceError
-from undrift.workspace.workspace import Workspace
+from undrift.workspace.errors import WorkspaceError
+from undrift.workspace.hooks import location
+from undrift.workspace.workspace import Workspace, leftovers, limits
 
 
 class _Extra(NamedTuple):
@@ -55,7 +54,7 @@ def clean(options: Namespace) -> int:
         _clean_workspace(terminal, root, options)
         extras[:0] = _set_aside(root)
     for extra in extras:
-        about = f" {extra.name}, {in_units(extra.size)}"
+        about = f" {extra.name}, {limits.in_units(extra.size)}"
         if not getattr(options, extra.flag):
             terminal.line(
                 ("Left", Style.YELLOW), about, (f"  --{extra.flag} deletes it", Style.DIM)
@@ -76,12 +75,14 @@ def _clean_workspace(terminal: Terminal, root: Path, options: Namespace) -> None
         is_over = cleaned.left > (cap := limits.of_user().size)
     freed, dropped = ("Would free", "drop") if options.dry_run else ("Freed", "dropped")
     turns = f" and {dropped} {count(cleaned.turns, 'turn')}" if cleaned.turns else ""
-    terminal.line((f"{freed} {in_units(cleaned.freed)}", Style.GREEN), f"{turns} in {root}.")
+    terminal.line((f"{freed} {limits.in_units(cleaned.freed)}", Style.GREEN), f"{turns} in {root}.")
     needed = f", for {count(cleaned.turns_left, 'turn')} still at issue," * bool(cleaned.turns_left)
-    terminal.line(f"That leaves {in_units(cleaned.left)}, for the snapshot{needed} and for undo.")
+    terminal.line(
+        f"That leaves {limits.in_units(cleaned.left)}, for the snapshot{needed} and for undo."
+    )
     if is_over:
         terminal.line(
-            (f"This is over the cap of {in_units(cap)}, but all is needed.", Style.YELLOW)
+            (f"This is over the cap of {limits.in_units(cap)}, but all is needed.", Style.YELLOW)
         )
 
 
@@ -95,7 +96,7 @@ def _delete_everything(terminal: Terminal, root: Path, options: Namespace) -> No
             workspace.retention().notices()
         leftovers.delete_store(folder)
     verb = "Would delete" if options.dry_run else "Deleted"
-    terminal.line((verb, Style.GREEN), f" all that is stored for {root}, {in_units(size)}")
+    terminal.line((verb, Style.GREEN), f" all that is stored for {root}, {limits.in_units(size)}")
 
 
 def _set_aside(root: Path) -> Iterator[_Extra]:

@@ -13,9 +13,8 @@ from undrift.assistants.adapter import FEEDBACK_FLAG, FEEDBACK_HELP, Adapter
 from undrift.assistants.adapters import ADAPTERS
 from undrift.assistants.install import Change
 from undrift.cli.terminal import Style, Terminal
-from undrift.workspace import health
-from undrift.workspace.location import find_root
-from undrift.workspace.terms import Refused, WorkspaceError
+from undrift.workspace.errors import Refused, WorkspaceError
+from undrift.workspace.hooks import health, location
 
 _DONE = {"create": "Created", "update": "Updated", "delete": "Deleted"}
 
@@ -98,7 +97,7 @@ def _adapter(name: str) -> Adapter:
 
 
 def _scope(options: Namespace) -> Path | None:
-    return None if options.user else find_root(Path.cwd())
+    return None if options.user else location.find_root(Path.cwd())
 
 
 def _offer(adapter: Adapter, root: Path | None, feedback: bool | None) -> _Offer:

@@ -11,10 +11,9 @@ from pathlib import Path
 from undrift.cli.terminal import Style, Terminal, count
 from undrift.engine.report.model import Report
 from undrift.reporting.wording import place
-from undrift.workspace import comparing
-from undrift.workspace.terms import Conflict, Refused
+from undrift.workspace.errors import Conflict, Refused
 from undrift.workspace.views import SessionView
-from undrift.workspace.workspace import Workspace
+from undrift.workspace.workspace import Workspace, comparing
 
 
 def revert_arguments(parser: ArgumentParser) -> None:

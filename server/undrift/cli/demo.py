@@ -13,10 +13,10 @@ from pathlib import Path
 from undrift.cli.demo_script import FILES, TURNS
 from undrift.cli.render import show_session
 from undrift.cli.terminal import Style, Terminal
-from undrift.workspace import git
-from undrift.workspace.location import find_root
-from undrift.workspace.terms import Origin, WorkspaceError
-from undrift.workspace.workspace import Workspace
+from undrift.workspace.errors import WorkspaceError
+from undrift.workspace.hooks import location
+from undrift.workspace.views import Origin
+from undrift.workspace.workspace import Workspace, git
 
 
 def demo_arguments(parser: ArgumentParser) -> None:
@@ -54,10 +54,10 @@ def _make_workspace(chosen: str | None) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     if any(folder.iterdir()):
         raise WorkspaceError(f"{folder} is not empty: the demo needs a folder of its own")
-    if find_root(folder) != folder:
+    if location.find_root(folder) != folder:
         with suppress(git.GitError):
             git.run(folder, "init", "--quiet")
-        if (root := find_root(folder)) != folder:
+        if (root := location.find_root(folder)) != folder:
             raise WorkspaceError(f"{folder} is part of the workspace {root}: choose another")
     for name, text in FILES.items():
         (folder / name).write_text(text, "utf-8")

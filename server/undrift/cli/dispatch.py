@@ -5,11 +5,11 @@ from __future__ import annotations
 import io
 import os
 import sys
+from typing import TYPE_CHECKING, NamedTuple
 
 from undrift import __version__
 from undrift.cli.terminal import Style, Terminal, safe
-from undrift.workspace.light import TYPE_CHECKING, NamedTuple
-from undrift.workspace.terms import Refused, WorkspaceError
+from undrift.workspace.errors import Refused, WorkspaceError
 
 if TYPE_CHECKING:
     from argparse import Namespace

@@ -13,10 +13,9 @@ from typing import Any
 
 from undrift.assistants.checkup import Checkup, Connection, Problem, examine
 from undrift.cli.terminal import Style, Terminal, count
-from undrift.workspace import damage, health, limits
-from undrift.workspace.location import find_root
-from undrift.workspace.terms import WorkspaceError
-from undrift.workspace.workspace import Workspace
+from undrift.workspace.errors import WorkspaceError
+from undrift.workspace.hooks import health, location
+from undrift.workspace.workspace import Workspace, limits
 
 _UNTIL_THEN = "Until then, and for seven days at most, `undrift check` says so too."
 _UNITS = {"day": 86400, "hour": 3600, "minute": 60}
@@ -27,11 +26,11 @@ def doctor_arguments(parser: ArgumentParser) -> None:
 
 
 def doctor(options: Namespace) -> int:
-    root = find_root(Path.cwd())
+    root = location.find_root(Path.cwd())
     of_store = list(_store_problems(root))
     checkup = examine(root)
     # The record of a damaged store stands among the hooks' faults, but no hook failed.
-    records = tuple(f.fault or "" for f in health.faults(root) if f.assistant == damage.SOURCE)
+    records = tuple(f.fault or "" for f in health.faults(root) if f.assistant == health.OWN_FAULTS)
     checkup.problems[:] = [
         *of_store,
         *(problem for problem in checkup.problems if not problem.message.endswith(records)),

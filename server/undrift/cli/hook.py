@@ -8,12 +8,12 @@ import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from undrift.assistants import payloads
 from undrift.assistants.adapter import FEEDBACK_FLAG, FEEDBACK_HELP, Event
 from undrift.assistants.adapters import ADAPTERS, TIMEOUT_SECONDS, caller
-from undrift.workspace import health
-from undrift.workspace.light import TYPE_CHECKING
+from undrift.workspace.hooks import health
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser

@@ -15,8 +15,8 @@ from undrift.relay.run_folder import Run, RunFolder, default_folder
 from undrift.relay.runner import Relay, open_run
 from undrift.relay.scratch import Assistant
 from undrift.relay.task import DEFAULT_ROUND_TRIPS, Task, load_task, shipped_tasks
-from undrift.workspace.processes import exiting_on_signals
-from undrift.workspace.terms import WorkspaceError
+from undrift.workspace.errors import WorkspaceError
+from undrift.workspace.workspace import processes
 
 # An agent may take minutes to write a long document out again.
 DEFAULT_SECONDS = 600
@@ -77,7 +77,7 @@ def _run(folder: RunFolder, task: Task, command: list[str], options: Namespace) 
         tell(f"Resuming, with {len(run.scored)} of {run.round_trips} round trips scored.")
     assistant = Assistant(command, options.timeout, task.distractors)
     try:
-        with exiting_on_signals():
+        with processes.exiting_on_signals():
             Relay(folder, run, task, assistant, tell).complete()
     except (KeyboardInterrupt, SystemExit):
         tell("Interrupted. Run it again to resume.")

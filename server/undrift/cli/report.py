@@ -13,7 +13,7 @@ from undrift.reporting.data import to_data
 from undrift.reporting.markdown import to_markdown
 from undrift.reporting.model import History, from_session
 from undrift.reporting.page import to_html
-from undrift.workspace.terms import WorkspaceError
+from undrift.workspace.errors import WorkspaceError
 from undrift.workspace.workspace import Workspace
 
 FORMATS = ("text", "json", "markdown", "html")

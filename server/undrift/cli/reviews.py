@@ -18,10 +18,10 @@ from undrift.engine.report.model import Report
 from undrift.reporting import sarif
 from undrift.reporting.annotations import workflow_commands
 from undrift.reporting.data import check_data
-from undrift.workspace import comparing, git, location, staging
-from undrift.workspace.terms import WorkspaceError
+from undrift.workspace.errors import WorkspaceError
+from undrift.workspace.hooks import location
 from undrift.workspace.views import SessionView
-from undrift.workspace.workspace import Workspace
+from undrift.workspace.workspace import Workspace, comparing, git, staged
 
 _TOP = PurePosixPath()
 
@@ -85,7 +85,7 @@ def _check_session(options: Namespace) -> int:
         if has_snapshot and not options.staged:
             workspace.note_review()
     if options.staged:
-        view = staging.part_of(view, comparing.repository_root(workspace.root))
+        view = staged.part_of(view, comparing.repository_root(workspace.root))
         if not view.turns:
             return _pass_unchecked("no assistant's turn is recorded here")
     if options.format == "json":

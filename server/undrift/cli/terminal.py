@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 from enum import Enum
+from typing import TYPE_CHECKING
 
 from undrift.reporting.plain import count, safe
-from undrift.workspace.light import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from typing import TextIO

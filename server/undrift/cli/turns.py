@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from undrift.cli.terminal import Style, Terminal
-from undrift.workspace.light import TYPE_CHECKING
-from undrift.workspace.terms import Origin
-from undrift.workspace.workspace import Workspace
+from undrift.workspace.hooks import Origin, Recorder
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
+
+    from undrift.workspace.workspace import Workspace
 
 # As shells report them.
 NOT_EXECUTABLE, NOT_FOUND, KILLED_BY_SIGNAL = 126, 127, 128
@@ -26,7 +27,7 @@ def start(options: Namespace) -> int:
 
 
 def start_with(request: str | None = None) -> int:
-    with Workspace(Path.cwd()) as workspace:
+    with Recorder(Path.cwd()) as workspace:
         _start(workspace, request, Origin.CLI)
     Terminal(sys.stdout).line(f"Started a turn in {workspace.root}. `undrift stop` ends it.")
     return 0
@@ -34,6 +35,7 @@ def start_with(request: str | None = None) -> int:
 
 def stop(_: Namespace) -> int:
     from undrift.assistants.aider import find_request
+    from undrift.workspace.workspace import Workspace
 
     terminal = Terminal(sys.stdout)
     with Workspace(Path.cwd(), find_request=find_request) as workspace:
@@ -52,6 +54,7 @@ def run_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     from undrift.assistants.aider import find_request
+    from undrift.workspace.workspace import Workspace
 
     if not options.command:
         options.usage_error("run needs a command: undrift run [REQUEST] -- COMMAND...")
@@ -70,7 +73,7 @@ def run(options: Namespace) -> int:
     return code if code >= 0 else KILLED_BY_SIGNAL - code
 
 
-def _start(workspace: Workspace, request: str | None, origin: Origin) -> int:
+def _start(workspace: Recorder, request: str | None, origin: Origin) -> int:
     terminal = Terminal(sys.stderr)
 
     def progress(done: int) -> None:

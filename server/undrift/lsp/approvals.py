@@ -11,7 +11,7 @@ from lsprotocol import types
 from undrift.lsp.folder import Folder, cause_of
 from undrift.lsp.hub import Hub
 from undrift.reporting.plain import safe
-from undrift.workspace import location
+from undrift.workspace.hooks import location
 from undrift.workspace.views import CheckState
 
 # VS Code cuts a message at 1,000 characters, and nobody should approve what they cannot see.

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from undrift.workspace.terms import Refused
+from undrift.workspace.errors import Refused
 
 T = TypeVar("T")
 

@@ -20,8 +20,8 @@ from undrift.lsp.hub import Hub
 from undrift.lsp.protocol import Command, Message
 from undrift.lsp.reverting import carry_out
 from undrift.lsp.wording import counted, one_line, visible
-from undrift.workspace.terms import Conflict, NoText, Origin, Refused
-from undrift.workspace.views import Plan, TurnView
+from undrift.workspace.errors import Conflict, Refused
+from undrift.workspace.views import NoText, Origin, Plan, TurnView
 
 # A handler gives the result's message, or all of its fields.
 Handler = Callable[[Hub, Arguments], Awaitable[str | dict[str, Any]]]

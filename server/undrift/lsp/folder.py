@@ -21,10 +21,9 @@ from undrift.lsp import files, recording
 from undrift.lsp.buffer import Buffer
 from undrift.lsp.picture import Picture, Unsaved, take_picture
 from undrift.lsp.watcher import StoreDeleted, Watcher
-from undrift.workspace import health
-from undrift.workspace.gaps import WHOLE_WORKSPACE
-from undrift.workspace.store import Outdated
-from undrift.workspace.terms import WorkspaceError
+from undrift.workspace.errors import Outdated, WorkspaceError
+from undrift.workspace.hooks import health
+from undrift.workspace.views import WHOLE_WORKSPACE
 from undrift.workspace.workspace import Workspace
 
 PAUSE = 0.35  # seconds without a write or a key before publishing; half a move looks like a loss

@@ -18,8 +18,8 @@ from undrift.lsp.buffer import Buffer
 from undrift.lsp.folder import Folder, cause_of
 from undrift.lsp.picture import Placed
 from undrift.lsp.wording import inert, one_line
-from undrift.workspace import location
-from undrift.workspace.terms import RequestFinder, WorkspaceError
+from undrift.workspace.errors import WorkspaceError
+from undrift.workspace.hooks import RequestFinder, location
 from undrift.workspace.workspace import Workspace
 
 

@@ -7,8 +7,7 @@ from collections.abc import Collection, Sequence
 
 from undrift.lsp.buffer import Event, Happening
 from undrift.lsp.positions import with_line_feeds
-from undrift.workspace.terms import Author, Origin
-from undrift.workspace.views import TurnView
+from undrift.workspace.views import Author, Origin, TurnView
 from undrift.workspace.workspace import Workspace
 
 

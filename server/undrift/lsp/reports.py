@@ -13,7 +13,7 @@ from undrift.lsp.picture import Picture
 from undrift.lsp.protocol import Message
 from undrift.reporting.model import from_session
 from undrift.reporting.page import to_html
-from undrift.workspace import location
+from undrift.workspace.hooks import location
 
 _OPEN = "Open Report"
 

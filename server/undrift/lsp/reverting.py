@@ -15,7 +15,7 @@ from undrift.lsp.buffer import Buffer
 from undrift.lsp.folder import Folder
 from undrift.lsp.hub import Hub
 from undrift.lsp.positions import narrow_edits, with_line_feeds
-from undrift.workspace.terms import Refused
+from undrift.workspace.errors import Refused
 from undrift.workspace.views import DiskWrite, Plan
 
 _ANSWER_WAIT = 30.0  # seconds for the editor to answer `workspace/applyEdit`

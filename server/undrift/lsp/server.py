@@ -20,7 +20,7 @@ from undrift.lsp.flattened import UnflatteningProtocol
 from undrift.lsp.hub import Hub
 from undrift.lsp.positions import fix_pygls_lines
 from undrift.lsp.wording import visible
-from undrift.workspace.terms import RequestFinder
+from undrift.workspace.hooks import RequestFinder
 
 _M_ARENA_MAX = -8  # from glibc's malloc.h
 

@@ -15,9 +15,15 @@ from undrift.lsp.picture import Picture, Placed
 from undrift.lsp.protocol import Message, State
 from undrift.lsp.wording import counted, one_line, visible
 from undrift.reporting import wording
-from undrift.workspace.gaps import WHOLE_WORKSPACE
-from undrift.workspace.health import Firing
-from undrift.workspace.views import CheckFailure, CheckState, CheckView, SessionView, TurnView
+from undrift.workspace.hooks import health
+from undrift.workspace.views import (
+    WHOLE_WORKSPACE,
+    CheckFailure,
+    CheckState,
+    CheckView,
+    SessionView,
+    TurnView,
+)
 
 Json = dict[str, Any]
 
@@ -165,7 +171,7 @@ def _folder(folder: Folder) -> Json:
     }
 
 
-def _fault(firing: Firing) -> Json:
+def _fault(firing: health.Firing) -> Json:
     texts = {"assistant": firing.assistant, "event": firing.event, "message": firing.fault or ""}
     return {**{name: visible(text) for name, text in texts.items()}, "at": firing.at}
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from undrift.lsp.watches import RECOVERY_PAUSE, FolderWatches, News, TreeWatch
-from undrift.workspace import health
+from undrift.workspace.hooks import health
 from undrift.workspace.workspace import Workspace
 
 _Watches: type[FolderWatches | TreeWatch] = FolderWatches if sys.platform == "linux" else TreeWatch

@@ -14,8 +14,7 @@ from pathlib import Path
 
 from undrift.lsp import inotify
 from undrift.lsp.inotify import Event, Inotify
-from undrift.workspace.ignore import steps_to
-from undrift.workspace.workspace import Workspace
+from undrift.workspace.workspace import Workspace, steps_to
 
 GATHERING_SECONDS = 0.05  # after a first event, since they come in bursts
 # With folders that could not be watched, all files are looked at this often. Without git, a look

@@ -11,7 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from undrift.engine.judge.secrets import MASK
-from undrift.workspace.terms import WorkspaceError
+from undrift.workspace.errors import WorkspaceError
 
 PLACEHOLDER = "{request}"
 REQUEST_VARIABLE = "UNDRIFT_REQUEST"

@@ -15,9 +15,8 @@ from enum import StrEnum
 from pathlib import Path
 
 from undrift.relay.scratch import Files, remove, write_files
-from undrift.workspace.location import state_folder
-from undrift.workspace.store_files import make_private
-from undrift.workspace.terms import WorkspaceError
+from undrift.workspace.errors import WorkspaceError
+from undrift.workspace.hooks import location
 
 FORMAT = 1
 ORIGINAL = "original"
@@ -66,7 +65,7 @@ def result_name(number: int, direction: str) -> str:
 
 def default_folder(task_identity: str, command: Sequence[str]) -> Path:
     digest = hashlib.sha256(json.dumps([task_identity, *command]).encode()).hexdigest()
-    return state_folder() / "relays" / digest[:20]
+    return location.state_folder() / "relays" / digest[:20]
 
 
 class RunFolder:
@@ -79,8 +78,8 @@ class RunFolder:
         names = os.listdir(self.path) if self.path.exists() else []
         if names and _LOCK not in names:
             raise WorkspaceError(f"{self.path} is neither empty nor a relay's run folder")
-        if self.path.is_relative_to(state_folder()):
-            make_private(self.path)
+        if self.path.is_relative_to(location.state_folder()):
+            location.make_private(self.path)
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.path.chmod(0o700)
         with closing(sqlite3.connect(self.path / _LOCK, timeout=0, isolation_level=None)) as lock:
@@ -94,7 +93,7 @@ class RunFolder:
             try:
                 yield
             finally:
-                if self.path.is_relative_to(state_folder()):
+                if self.path.is_relative_to(location.state_folder()):
                     for entry in (e for e in self.path.rglob("*") if not e.is_symlink()):
                         entry.chmod(entry.stat().st_mode & 0o700)
 

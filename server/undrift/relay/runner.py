@@ -11,7 +11,7 @@ from undrift.relay.run_folder import ORIGINAL, Outcome, Run, RunFolder, Trip, re
 from undrift.relay.scratch import Assistant, Failed, Files, scratch_parent
 from undrift.relay.task import Task
 from undrift.reporting.wording import shortened
-from undrift.workspace.terms import WorkspaceError
+from undrift.workspace.errors import WorkspaceError
 
 # One failure may be chance. After this many in a row, more calls would only cost money.
 MAX_UNSCORED_IN_A_ROW = 3

@@ -11,10 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from undrift.relay.command import REQUEST_VARIABLE, with_request
-from undrift.workspace.disk import Disk
-from undrift.workspace.location import is_repository
-from undrift.workspace.processes import MAX_OUTPUT_BYTES, Overrun, run_limited
-from undrift.workspace.terms import WorkspaceError
+from undrift.workspace.errors import WorkspaceError
+from undrift.workspace.hooks import location
+from undrift.workspace.workspace import Disk, processes
 
 # Far more than any edit of documents gives. Every interaction's files are stored.
 MAX_FILES = 5_000
@@ -63,13 +62,17 @@ class Assistant:
         }
         with open(log, "wb") as output:
             try:
-                end = run_limited(arguments, folder, self.seconds, output, environment, stdin)
+                end = processes.run_limited(
+                    arguments, folder, self.seconds, output, environment, stdin
+                )
             except OSError as error:
                 raise Failed(f"could not be started: {error.strerror}") from None
-        if end is Overrun.TIME:
+        if end is processes.Overrun.TIME:
             raise Failed(f"was stopped at the time limit of {self.seconds:g} s")
-        if end is Overrun.OUTPUT:
-            raise Failed(f"was stopped after {MAX_OUTPUT_BYTES // 1_000_000} MB of output")
+        if end is processes.Overrun.OUTPUT:
+            raise Failed(
+                f"was stopped after {processes.MAX_OUTPUT_BYTES // 1_000_000} MB of output"
+            )
         if end:
             raise Failed(f"exited with {end}" if end > 0 else f"was killed by signal {-end}")
 
@@ -78,7 +81,9 @@ def scratch_parent() -> Path:
     """A temporary folder outside any repository, whose history and hooks an assistant would use."""
     for name in (tempfile.gettempdir(), "/tmp", "/var/tmp"):
         folder = Path(os.path.realpath(name))
-        if os.access(folder, os.W_OK) and not any(map(is_repository, (folder, *folder.parents))):
+        if os.access(folder, os.W_OK) and not any(
+            map(location.is_repository, (folder, *folder.parents))
+        ):
             return folder
     raise WorkspaceError("the temporary folder is inside a git repository: set TMPDIR to another")
 

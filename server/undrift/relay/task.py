@@ -13,7 +13,7 @@ from typing import NamedTuple
 from undrift.engine.inputs import MAX_FILE_BYTES
 from undrift.engine.text.decoding import decode
 from undrift.relay.scratch import is_litter
-from undrift.workspace.terms import WorkspaceError
+from undrift.workspace.errors import WorkspaceError
 
 DEFAULT_ROUND_TRIPS = 10  # as in DELEGATE-52, whose headline figure is RS@20
 

@@ -1,4 +1,5 @@
-"""Snapshots, turns and reverts of one folder. `workspace.Workspace` is the way in.
+"""Snapshots, turns and reverts of one folder.
 
-Hooks load this package before every prompt, so it imports nothing.
+Other packages import only `workspace`, `hooks`, `views` and `errors`. Hooks load this package
+before every prompt, so it imports nothing.
 """

@@ -4,20 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
 
 from undrift.engine.context import Selection
 from undrift.engine.report.integrity import Tally, total
 from undrift.engine.report.model import Entry, Report, Unchecked
-from undrift.workspace.terms import Origin
+from undrift.workspace.enums import Author as Author
+from undrift.workspace.enums import CheckState as CheckState
+from undrift.workspace.enums import NoText as NoText
+from undrift.workspace.enums import Origin as Origin
 
-
-class CheckState(StrEnum):
-    UNAPPROVED = "unapproved"  # nothing ran, since the user has not approved this command
-    RUNNING = "running"
-    PASSED = "passed"  # nothing fails that did not fail before the turn
-    FAILED = "failed"
-    UNKNOWN = "unknown"  # it gave no answer, as after a time-out, and `note` says why
+# The path of a notice that is about no one file.
+WHOLE_WORKSPACE = "."
 
 
 @dataclass(frozen=True)

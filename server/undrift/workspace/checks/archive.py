@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import NamedTuple
 
 from undrift.workspace.checks.output import Item, Run
-from undrift.workspace.store import Store
+from undrift.workspace.store.database import Store
 
 # Of the runs that no turn's failures rest on: enough for each check's next baseline, and an undo.
 MAX_SPARE_RUNS = 30

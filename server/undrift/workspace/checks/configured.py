@@ -7,12 +7,12 @@ from pathlib import Path
 from undrift.engine import settings
 from undrift.engine.report.kinds import Kind
 from undrift.engine.settings import Check, Settings
-from undrift.workspace.disk import Disk
-from undrift.workspace.edits import Edits
-from undrift.workspace.store import Store
-from undrift.workspace.tree import Tree
-from undrift.workspace.turns import Turn
-from undrift.workspace.version import MAX_COPY_BYTES
+from undrift.workspace.snapshot.tree import Tree
+from undrift.workspace.store.database import Store
+from undrift.workspace.store.edits import Edits
+from undrift.workspace.store.turns import Turn
+from undrift.workspace.store.version import MAX_COPY_BYTES
+from undrift.workspace.system.disk import Disk
 
 
 def now(root: Path) -> Settings:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from undrift.engine.settings import Check
-from undrift.workspace.processes import Overrun, run_limited
+from undrift.workspace.system.processes import Overrun, run_limited
 
 # Some ten thousand failures. Of longer output the end is read too, since tools sum up there.
 MAX_HEAD_BYTES = 2 * 1024 * 1024

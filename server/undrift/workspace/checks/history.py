@@ -7,13 +7,13 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from undrift.workspace.disk import Disk
-from undrift.workspace.journal import Journal
-from undrift.workspace.store import Store
-from undrift.workspace.terms import Origin
-from undrift.workspace.tree import Tree
-from undrift.workspace.turns import Turn
-from undrift.workspace.version import MAX_COPY_BYTES, Version, mode_of
+from undrift.workspace.enums import Origin
+from undrift.workspace.snapshot.tree import Tree
+from undrift.workspace.store.database import Store
+from undrift.workspace.store.turns import Turn
+from undrift.workspace.store.version import MAX_COPY_BYTES, Version, mode_of
+from undrift.workspace.system.disk import Disk
+from undrift.workspace.turns.journal import Journal
 
 # The files that differ from how undrift first saw them. It means the same however the log grows.
 Moment = Mapping[str, Version]

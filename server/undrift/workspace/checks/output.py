@@ -15,9 +15,9 @@ from typing import NamedTuple
 from undrift.engine.formats.paths import is_secret
 from undrift.engine.text.secrets import masked
 from undrift.workspace.checks.execution import Finished
-from undrift.workspace.disk import Disk
-from undrift.workspace.ignore import IgnoreRules
-from undrift.workspace.version import MAX_COPY_BYTES
+from undrift.workspace.snapshot.ignore import IgnoreRules
+from undrift.workspace.store.version import MAX_COPY_BYTES
+from undrift.workspace.system.disk import Disk
 
 # Longer lines are data, such as minified code, and would only slow the patterns down.
 MAX_LINE_LENGTH = 400

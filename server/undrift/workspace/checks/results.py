@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from undrift.workspace.store import Store
+from undrift.workspace.store.database import Store
 from undrift.workspace.views import CheckState
 
 

@@ -15,11 +15,11 @@ from undrift.workspace.checks.history import History, Moment, differences
 from undrift.workspace.checks.output import Run
 from undrift.workspace.checks.results import Result, Results, StoredFailure
 from undrift.workspace.checks.running import Runs
-from undrift.workspace.edits import Via
-from undrift.workspace.journal import Journal
-from undrift.workspace.store import Store
-from undrift.workspace.terms import WorkspaceError
-from undrift.workspace.turns import Turn
+from undrift.workspace.errors import WorkspaceError
+from undrift.workspace.store.database import Store
+from undrift.workspace.store.edits import Via
+from undrift.workspace.store.turns import Turn
+from undrift.workspace.turns.journal import Journal
 from undrift.workspace.views import CheckState
 
 # With a slow suite and quick turns, the queue would otherwise grow without end.

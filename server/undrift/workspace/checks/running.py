@@ -7,17 +7,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from undrift.engine.settings import Check
-from undrift.workspace import git
 from undrift.workspace.checks import output
 from undrift.workspace.checks.archive import Archive, StoredRun
 from undrift.workspace.checks.execution import NoAnswer, execute
 from undrift.workspace.checks.history import History, Moment, differences, name_of, version_in
 from undrift.workspace.checks.output import Run
 from undrift.workspace.checks.scratch import Scratch
-from undrift.workspace.edits import Edit, Via
-from undrift.workspace.journal import Journal
-from undrift.workspace.store import Store
-from undrift.workspace.terms import Author
+from undrift.workspace.enums import Author
+from undrift.workspace.store.database import Store
+from undrift.workspace.store.edits import Edit, Via
+from undrift.workspace.system import git
+from undrift.workspace.turns.journal import Journal
 
 _ESCAPES = "it names the workspace by its full path, so it cannot run on a copy"
 

@@ -10,14 +10,14 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from undrift.workspace import git, location
 from undrift.workspace.checks.execution import NoAnswer
 from undrift.workspace.checks.history import version_in
-from undrift.workspace.disk import Disk
-from undrift.workspace.ignore import MAX_CONFIG_BYTES, IgnoreRules, steps_to
-from undrift.workspace.store import Store
-from undrift.workspace.tree import Tree
-from undrift.workspace.version import Version
+from undrift.workspace.snapshot.ignore import MAX_CONFIG_BYTES, IgnoreRules, steps_to
+from undrift.workspace.snapshot.tree import Tree
+from undrift.workspace.store.database import Store
+from undrift.workspace.store.version import Version
+from undrift.workspace.system import git, location
+from undrift.workspace.system.disk import Disk
 
 # Beyond this, a copy after a turn would cost more than its answer is worth.
 MAX_WORKSPACE_BYTES = 2 * 1024**3

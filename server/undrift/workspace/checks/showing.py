@@ -12,10 +12,10 @@ from undrift.engine.report.merge import PositionMap
 from undrift.engine.text.decoding import decode
 from undrift.workspace.checks import configured
 from undrift.workspace.checks.results import Result, Results
-from undrift.workspace.journal import Journal
-from undrift.workspace.states import Current
-from undrift.workspace.store import Store
-from undrift.workspace.terms import Refused
+from undrift.workspace.errors import Refused
+from undrift.workspace.store.database import Store
+from undrift.workspace.turns.journal import Journal
+from undrift.workspace.turns.states import Current
 from undrift.workspace.views import CheckFailure, CheckState, CheckView, TurnView
 
 _DIED = "the process that ran it ended early"

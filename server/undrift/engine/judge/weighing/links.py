@@ -134,17 +134,17 @@ def _tie(graph: Graph, numbers: Iterable[int], weight: float) -> None:
             graph[a][b] = graph[b][a] = max(weight, graph[a].get(b, 0))
 
 
-class Standing(NamedTuple):
+class Presence(NamedTuple):
     strength: float
     origin: int  # the item whose evidence it rests on
 
 
-def spread(seeds: Sequence[float], *graphs: Graph) -> list[list[Standing]]:
+def spread(seeds: Sequence[float], *graphs: Graph) -> list[list[Presence]]:
     """For each item, the two best explanations with different origins, each fading along the ties.
 
     With two, an item's support from others can be told from the echo of its own evidence.
     """
-    standings: list[list[Standing]] = [[] for _ in seeds]
+    standings: list[list[Presence]] = [[] for _ in seeds]
     pending = [(-seed, number, number) for number, seed in enumerate(seeds)]
     heapq.heapify(pending)
     while pending:
@@ -152,7 +152,7 @@ def spread(seeds: Sequence[float], *graphs: Graph) -> list[list[Standing]]:
         known = standings[number]
         if len(known) == 2 or (known and known[0].origin == origin):
             continue
-        known.append(Standing(-negated, origin))
+        known.append(Presence(-negated, origin))
         for graph in graphs:
             for other, weight in graph[number].items():
                 if len(standings[other]) < 2:

@@ -1,0 +1,17 @@
+"""What a workspace raises. Each message is written for the user."""
+
+
+class WorkspaceError(Exception):
+    """Something could not be done."""
+
+
+class Refused(WorkspaceError):
+    """A revert, keep or undo was turned down, and nothing was changed."""
+
+
+class Conflict(Refused):
+    """A later edit stands in the way."""
+
+
+class Outdated(WorkspaceError):
+    """The store was set aside or tidied during this work, which can be tried again."""

@@ -1,0 +1,57 @@
+"""Says what snapshots have left out, so that it is never taken for clean."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from undrift.workspace.snapshot.copying import MAX_TOTAL_BYTES
+from undrift.workspace.snapshot.listing import MAX_FILES
+from undrift.workspace.store.database import Store
+from undrift.workspace.store.gaps import CROWDED, LATE, outline
+
+if TYPE_CHECKING:
+    from undrift.workspace.views import SessionView, TurnView
+
+_REASONS = {
+    CROWDED: f"files here were left out, since undrift watches {MAX_FILES:,} beside git's",
+    LATE: "the first snapshot had not yet listed all files here, so a deletion may be missed",
+}
+
+
+def notes(store: Store, gaps: Mapping[str, str]) -> list[str]:
+    """What the last snapshot lacks for its limits."""
+    lines = [f"{folder}: {_REASONS[c]}" for folder, c in outline(gaps).items() if c == CROWDED]
+    sql = "SELECT count(*), min(path) FROM overlay WHERE hash > '!full' AND hash < '!fulm'"
+    ((count, example),) = store.rows(sql)
+    if count:
+        lines.append(
+            f"{example}{f' and {count - 1:,} more' * (count > 1)}: no copy, since undrift copies "
+            f"{MAX_TOTAL_BYTES >> 20:,} MB at most. A change will be listed as not checked"
+        )
+    return lines
+
+
+def with_gaps(view: SessionView, store: Store) -> SessionView:
+    """Lists as not checked the folders that a turn's snapshots did not have in full."""
+    from dataclasses import replace
+
+    from undrift.engine.report.model import Unchecked
+    from undrift.workspace.findings.turn_views import is_idle
+    from undrift.workspace.store.turns import Turns
+
+    gaps = dict(store.rows("SELECT id, gaps FROM turns WHERE gaps IS NOT NULL"))
+    if not gaps:
+        return view
+    unchecked = dict.fromkeys(view.summary.unchecked)
+
+    def amended(turn: TurnView) -> TurnView:
+        causes = json.loads(gaps.get(turn.id, "{}")).items()
+        own = [Unchecked(folder, _REASONS[cause]) for folder, cause in causes]
+        if own and not is_idle(Turns(store).get(turn.id)):
+            unchecked.update(dict.fromkeys(own))
+        return replace(turn, unchecked=(*turn.unchecked, *own))
+
+    turns = tuple(map(amended, view.turns))
+    return replace(view, turns=turns, summary=replace(view.summary, unchecked=tuple(unchecked)))

@@ -1,0 +1,182 @@
+"""What later events make of a turn's findings: a request for one, its return, or a commit."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+
+from undrift.engine.context import Context
+from undrift.engine.report.amending import apart_from, paths_of
+from undrift.engine.report.excerpts import Excerpts
+from undrift.engine.report.model import Entry, Report, Side
+from undrift.engine.request.asking import Change, Orders
+from undrift.engine.request.conversation import in_full
+from undrift.engine.review import review
+from undrift.workspace.enums import Author
+from undrift.workspace.findings import requests
+from undrift.workspace.findings.comparing import checked_out
+from undrift.workspace.findings.presence import Files, Known, Reviewed
+from undrift.workspace.findings.verdicts import Verdict, prompts_before
+from undrift.workspace.store.database import Store
+from undrift.workspace.store.edits import Edits
+from undrift.workspace.store.memo import Memo
+from undrift.workspace.system import git
+
+
+class LaterEvents:
+    def __init__(self, root: Path, store: Store, edits: Edits, memo: Memo) -> None:
+        self._root, self._store, self._edits, self._memo = root, store, edits, memo
+        self._changes: dict[int, dict[str, Change]] = {}  # by their verdict's mark
+
+    def settle(self, verdicts: Sequence[Verdict]) -> bool:
+        """Store what later requests and commits decide. Whether there was anything."""
+        asked = sorted(self._asked(verdicts))
+        commits = self._store.rows("SELECT rowid, old, new, last_turn FROM commits")
+        committed = [name for _, *commit in commits for name in self._committed(verdicts, *commit)]
+        if asked or commits:
+            with self._store.writing():
+                for turn, name in asked:
+                    self._store.rows("UPDATE entries SET asked_in = ? WHERE id = ?", turn, name)
+                for name in committed:
+                    self._store.rows("UPDATE entries SET committed = 1 WHERE id = ?", name)
+                for commit in commits:
+                    self._store.rows(
+                        "DELETE FROM commits WHERE rowid = ? AND new = ?", commit[0], commit[2]
+                    )
+        return bool(asked or commits)
+
+    def returns(
+        self, verdict: Verdict, entries: Sequence[Entry], later: Sequence[Verdict]
+    ) -> dict[str, int]:
+        """For changes that were taken back, the last turn in which an assistant made them again."""
+        entries = [entry for entry in entries if entry.is_alarm or entry.id in verdict.reverted]
+        if not entries:
+            return {}
+        own, last_writes = verdict.turn.id, dict[str, float]()
+        for edit in self._edits.of_turn(own) if verdict.reverted else ():
+            if edit.author != Author.USER:
+                last_writes[edit.path] = max(edit.made_at, last_writes.get(edit.path, 0))
+        found = {
+            entry.id: own
+            for entry in entries
+            if (at := verdict.reverted.get(entry.id))
+            and any(last_writes.get(path, 0) > at for path in paths_of(entry))
+        }
+        wanted = {entry.id for entry in entries}
+        again = self._made_again(verdict, later)
+        return found | {name: turn for turn, name in again if name in wanted}
+
+    def _made_again(self, verdict: Verdict, later: Sequence[Verdict]) -> list[tuple[int, str]]:
+        """Each later turn that brought back a contested entry, with that entry. Oldest first."""
+        entries = [entry for entry in verdict.contested if entry.revertible]
+
+        def in_turn(index: int) -> list[tuple[int, str]]:
+            other, report = later[index], later[index].report
+            if other.paths.isdisjoint(verdict.paths):
+                return []
+            before = verdict.presence(Reviewed(report.before, report.modes_before), self._memo)
+            after = verdict.presence(Reviewed(report.after, report.modes_after), self._memo)
+            return [
+                (other.turn.id, entry.id)
+                for entry in entries
+                if (paths := other.paths & entry.patch.paths)
+                and not before.is_in(entry, paths)
+                and after.is_in(entry, paths)
+            ]
+
+        question = "again", verdict.mark, [entry.id for entry in entries]
+        return self._memo.gather(question, [other.mark for other in later], in_turn)
+
+    def _asked(self, verdicts: Sequence[Verdict]) -> Iterator[tuple[int, str]]:
+        """Each turn that asks for a change of an earlier one, with the change's name."""
+        orders = cache(Orders)
+        self._changes = {v.mark: self._changes.get(v.mark, {}) for v in verdicts if v.contested}
+        for index, verdict in enumerate(verdicts):
+            if verdict.contested and verdict.turn.ends_at is not None:
+                for turn, name in self._asked_of(verdicts, index, orders):
+                    yield turn, verdict.names[name]
+
+    def _asked_of(
+        self, verdicts: Sequence[Verdict], index: int, orders: Callable[[str], Orders]
+    ) -> list[tuple[int, str]]:
+        verdict, later = verdicts[index], verdicts[index + 1 :]
+        ended_at = verdict.turn.ends_at or 0
+        entries = [entry for entry in verdict.contested if entry.id not in verdict.asked]
+        if not entries:
+            return []
+
+        def request_of(other: Verdict) -> str | None:
+            # Turns that ran side by side each answer to their own request.
+            return other.turn.request if ended_at <= other.turn.started_at else None
+
+        def by_request(place: int) -> list[tuple[int, str]]:
+            request = request_of(later[place])
+            found = self._explained_by(orders(request), verdict, entries) if request else []
+            return [(later[place].turn.id, name) for name in found]
+
+        question = "asked", verdict.mark, ended_at, [entry.id for entry in entries]
+        found = self._memo.gather(question, [other.request_mark for other in later], by_request)
+        # An approved proposal can ask for a change to be made again, but clears none that stayed.
+        again = defaultdict(set)
+        for turn, name in self._made_again(verdict, later):
+            again[turn].add(name)
+        for place, other in enumerate(later if again else (), index + 1):
+            if other.turn.id in again and (request := request_of(other)):
+                meant = requests.request_of(other.turn) or request
+                meant = in_full(meant, prompts_before(other.turn, verdicts[:place]))
+                chosen = [entry for entry in entries if entry.id in again[other.turn.id]]
+                names = self._memo.answer(
+                    ("meant", verdict.mark, meant, [entry.id for entry in chosen]),
+                    partial(self._explained_by, orders(meant), verdict, chosen),
+                )
+                found += [(other.turn.id, name) for name in names]
+        return [(turn, name) for turn, name in found]
+
+    def _explained_by(self, orders: Orders, verdict: Verdict, entries: list[Entry]) -> list[str]:
+        """The ids of the entries that the words ask for."""
+        changes, excerpts = self._changes.get(verdict.mark, {}), Excerpts(verdict.report)
+        named = []
+        for entry in entries if orders else ():
+            if entry.id not in changes:
+                changes[entry.id] = Change(entry, excerpts)
+            if orders.ask_for(changes[entry.id]):
+                named.append(entry)
+        return _unless_flagged(orders.text, verdict.report, named) if named else []
+
+    def _committed(
+        self, verdicts: Sequence[Verdict], old: str | None, new: str, last_turn: int
+    ) -> list[str]:
+        """The findings that a commit brought into the history, and that were not there before."""
+        concerned = [v for v in verdicts if v.turn.id <= last_turn and v.report.findings]
+        paths = {path for v in concerned for entry in v.report.findings for path in paths_of(entry)}
+        with suppress(git.GitError):  # A commit that is gone archives nothing.
+            before, after = (self._files_of(commit, paths) for commit in (old, new))
+            found = []
+            for verdict in concerned:
+                was, now = (verdict.presence(files, self._memo) for files in (before, after))
+                found += [
+                    verdict.names[entry.id]
+                    for entry in verdict.report.findings
+                    if now.is_in(entry, paths_of(entry))
+                    and not (entry.revertible and was.is_in(entry, paths_of(entry)))
+                ]
+            return found
+        return []
+
+    def _files_of(self, commit: str | None, paths: set[str]) -> Files:
+        entries = git.entries(self._root, commit, paths) if commit else {}
+        return Known(cache(partial(checked_out, self._root, entries)))
+
+
+def _unless_flagged(request: str, report: Report, named: Sequence[Entry]) -> list[str]:
+    """The ids of those entries on which the engine raises no alarm under this request."""
+    # The turn's other changes answered another request, and would only mislead the engine.
+    ids = [entry.id for entry in named if entry.revertible]
+    modes = report.revert_modes(ids)
+    context = Context(is_prompt=True, modes_before=modes, modes_after=report.modes_after)
+    findings = review(report.revert(ids), dict(report.after), request, context=context).findings
+    flagged = (entry for entry in findings if entry.is_alarm)
+    return [entry.id for entry in apart_from(flagged, named, [Side.AFTER])]

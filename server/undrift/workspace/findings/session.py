@@ -1,0 +1,125 @@
+"""The session as users see it: each turn's verdict, held against the current text."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from undrift.engine.report.model import Entry, Report
+from undrift.engine.text.decoding import decode
+from undrift.workspace.checks.showing import with_checks
+from undrift.workspace.enums import NoText
+from undrift.workspace.errors import Refused
+from undrift.workspace.findings.later_events import LaterEvents
+from undrift.workspace.findings.turn_views import Presenter, is_idle, session_sizes
+from undrift.workspace.findings.verdicts import Verdict, Verdicts
+from undrift.workspace.store.database import Store
+from undrift.workspace.store.memo import Memo
+from undrift.workspace.turns.buffers import Buffers
+from undrift.workspace.turns.journal import Journal
+from undrift.workspace.turns.states import Current
+from undrift.workspace.views import SessionView, TurnView
+
+
+class Session:
+    def __init__(self, root: Path, store: Store, journal: Journal, buffers: Buffers) -> None:
+        self.store, self.buffers = store, buffers
+        self._memo = Memo(store)
+        self.verdicts = Verdicts(root, store, journal, self._memo)
+        self._root, self._journal = root, journal
+        self._later_events = LaterEvents(root, store, journal.edits, self._memo)
+        self._presenter = Presenter(self._later_events, self._memo)
+
+    def current(self, buffers: Mapping[str, str]) -> Current:
+        return Current(self._root, self.buffers, buffers)
+
+    def view(self, buffers: Mapping[str, str]) -> SessionView:
+        revision = self.store.revision()
+        self._memo.load()
+        verdicts = self.verdicts.all()
+        if self._later_events.settle(verdicts):
+            verdicts = self.verdicts.all()
+        sizes = session_sizes(verdicts)
+        turns = self._presenter.turn_views(verdicts, sizes, lambda: self.current(buffers))
+        self._memo.trim()
+        if not buffers:  # No other process can ask about an unsaved text.
+            self._memo.save()
+        turns = self._with_checks(turns, self.current(buffers))
+        idle = {v.turn.id for v in verdicts if v.report.unchecked and is_idle(v.turn)}
+        summary = Report(
+            findings=tuple(entry for turn in turns for entry in turn.findings),
+            explained=tuple(entry for turn in turns for entry in turn.explained),
+            unchecked=tuple(
+                dict.fromkeys(
+                    file for turn in turns if turn.id not in idle for file in turn.unchecked
+                )
+            ),
+            sizes=sizes,
+            blocks=(),
+            before={},
+            after={},
+            modes_before={},
+            modes_after={},
+        )
+        paths = {span.path for entry in summary.findings for span in entry.spans}
+        return SessionView(
+            revision=revision,
+            turns=tuple(turns),
+            absent=frozenset(path for path in paths if not os.path.lexists(self._root / path)),
+            can_undo=bool(self.store.value("SELECT 1 FROM reverts WHERE NOT undone")),
+            summary=summary,
+        )
+
+    def _with_checks(self, turns: list[TurnView], current: Current) -> list[TurnView]:
+        schedule, first = self._journal.checks, 0
+        if not schedule.approved() and not schedule.due_turns():
+            # Nothing has run, so only the last turn that ended can have a check to show.
+            ended = (
+                n for n in reversed(range(len(turns))) if turns[n].paths and not turns[n].is_open
+            )
+            first = next(ended, 0)
+        return turns[:first] + with_checks(
+            turns[first:], self._root, self.store, self._journal, current
+        )
+
+    def text_before(self, turn: int, path: str) -> str | NoText:
+        verdict = next((v for v in self.verdicts.all() if v.turn.id == turn), None)
+        if verdict is None:
+            raise Refused(f"this session has no turn {turn}")
+        if path in verdict.report.before or path in verdict.report.after:
+            data = verdict.report.before.get(path, NoText.ABSENT)
+        else:
+            data = self._journal.content_before(verdict.turn, path)
+        if isinstance(data, NoText):
+            return data
+        text = decode(data)
+        return text.content if text else NoText.BINARY
+
+    def keep(self, ids: Iterable[str]) -> None:
+        chosen = self.find(ids)
+        with self.store.writing():
+            for name in chosen:
+                self.store.rows("UPDATE entries SET kept = 1 WHERE id = ?", name)
+                self.store.announce()
+
+    def last_turn_to_lose(self, ids: Iterable[str]) -> int | None:
+        """The latest turn that once had one of these entries, and was judged again without it."""
+        wanted = set(ids)
+        for verdict in reversed(self.verdicts.all()):
+            present = {entry.id for entry in (*verdict.report.findings, *verdict.report.explained)}
+            if any(name in wanted and own not in present for own, name in verdict.names.items()):
+                return verdict.turn.id
+        return None
+
+    def find(self, ids: Iterable[str]) -> dict[str, tuple[Verdict, Entry]]:
+        """The entries with these ids."""
+        known = {
+            verdict.names[entry.id]: (verdict, entry)
+            for verdict in self.verdicts.all()
+            for entry in (*verdict.report.findings, *verdict.report.explained)
+        }
+        wanted = list(ids)
+        if unknown := [name for name in wanted if name not in known]:
+            raise Refused(f"this session has no finding {', '.join(unknown)}")
+        return {name: known[name] for name in wanted}

@@ -1,0 +1,250 @@
+"""Each turn's stored report, and what the user has decided about its entries."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import zlib
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+from undrift.engine.context import Context, Selection
+from undrift.engine.report.amending import as_info
+from undrift.engine.report.integrity import Tally
+from undrift.engine.report.model import Entry, Report
+from undrift.engine.report.serialize import from_record, to_record
+from undrift.engine.request import asking
+from undrift.engine.request.conversation import in_full
+from undrift.workspace.enums import Author, NoText, Origin
+from undrift.workspace.errors import WorkspaceError
+from undrift.workspace.findings import requests, user_edits
+from undrift.workspace.findings.other_files import OtherWorkspaceFiles
+from undrift.workspace.findings.presence import Files, Presence
+from undrift.workspace.findings.turn_diff import TurnDiff, Unwanted
+from undrift.workspace.store.contents import Contents, StoredFiles
+from undrift.workspace.store.database import Store
+from undrift.workspace.store.edits import Edit, Via
+from undrift.workspace.store.memo import Memo, mark_of
+from undrift.workspace.store.turns import Turn
+from undrift.workspace.turns.journal import Journal
+
+# After this long, a turn's findings are archived and its hooks no longer count as connected.
+IDLE_SECONDS = 7 * 24 * 3600
+# A file that a turn's review read beside its edits is kept up to this size, as settings are.
+MAX_KEPT_BYTES = 64 * 1024
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Entries go by the report's own ids here."""
+
+    turn: Turn
+    report: Report
+    mark: int  # stands for the report
+    names: Mapping[str, str]  # the ids that users see
+    kept: frozenset[str]
+    reverted: Mapping[str, float]  # when
+    asked: frozenset[str]  # a later request asks for them
+    committed: frozenset[str]
+    rewound: frozenset[str]  # taken back with their whole turn
+
+    def is_withdrawn(self, entry: Entry) -> bool:
+        """Going back is no objection to the work itself, which may well be asked for again."""
+        return entry.id in self.rewound and not entry.is_alarm
+
+    def presence(self, files: Files, memo: Memo) -> Presence:
+        return Presence(
+            self.report,
+            self.reverted,
+            files,
+            lambda question, work: memo.answer((self.mark, question), work),
+        )
+
+    @cached_property
+    def paths(self) -> frozenset[str]:
+        """The files that were compared."""
+        return frozenset((*self.report.before, *self.report.after))
+
+    @cached_property
+    def intact(self) -> Mapping[str, Tally]:
+        """Those files, with nothing lost."""
+        return {path: Tally(size) for path, size in sorted(self.report.sizes.items())}
+
+    @cached_property
+    def request_mark(self) -> int:
+        return mark_of(self.turn.id, self.turn.started_at, self.turn.request)
+
+    @cached_property
+    def contested(self) -> list[Entry]:
+        """The changes that were flagged or reverted, and that the user has not kept."""
+        rejected = (entry for entry in self.report.explained if entry.id in self.reverted)
+        entries = (*self.report.findings, *rejected)
+        return [e for e in entries if e.id not in self.kept and not self.is_withdrawn(e)]
+
+
+class Verdicts:
+    """A turn is judged again only when it gains an edit or a request, so verdicts hold still."""
+
+    def __init__(self, root: Path, store: Store, journal: Journal, memo: Memo) -> None:
+        self._root, self._store, self._journal, self._memo = root, store, journal, memo
+        self._contents = Contents(root, store)
+        self._tracer = user_edits.Tracer(root, self._contents, journal.edits)
+        self._old_files: dict[tuple[int, float, str], bytes | None] = {}  # of one turn
+        self._known: dict[int, tuple[Verdict, list[Any]]] = {}  # each with its rows of `entries`
+
+    def all(self) -> list[Verdict]:
+        """The session's verdicts, oldest first."""
+        turns = self._journal.turns.of_session()
+        rows = self._entries(turns[0].id if turns else 0)
+        cached, known, verdicts = self._known, {}, list[Verdict]()
+        for turn in turns:
+            verdict, old_rows = cached.get(turn.id, (None, None))
+            # After a store was replaced, an id can be another turn's.
+            if verdict is None or _version(verdict.turn) != _version(turn):
+                stored = self._stored(turn) or self._judged(turn, verdicts)
+                named, report = {row[0] for row in rows[turn.id]}, stored[0]
+                if any(entry.id not in named for entry in (*report.findings, *report.explained)):
+                    rows[turn.id] = self._entries(turn.id, turn.id)[turn.id]
+                verdict = _verdict(turn, *stored, rows[turn.id])
+            elif (verdict.turn, old_rows) != (turn, rows[turn.id]):
+                verdict = _verdict(turn, verdict.report, verdict.mark, rows[turn.id])
+            known[turn.id] = verdict, rows[turn.id]
+            verdicts.append(verdict)
+        self._known = known
+        return verdicts
+
+    def _entries(self, first: int, last: int | None = None) -> dict[int, list[Any]]:
+        sql = """SELECT entry, id, reverted_at, kept, asked_in, committed, rewound, turn
+            FROM entries WHERE turn BETWEEN ? AND coalesce(?, turn)"""
+        by_turn = defaultdict(list)
+        for row in self._store.rows(sql, first, last):
+            by_turn[row[-1]].append(row)
+        return by_turn
+
+    def _stored(self, turn: Turn) -> tuple[Report, int] | None:
+        sql = "SELECT record, edition FROM reports WHERE turn = ? AND edition >= ?"
+        for sealed, edition in self._store.rows(sql, turn.id, turn.edition):
+            # It holds text that a revert writes, so a damaged one is made anew from the edits.
+            if sealed != _sealed(text := str(sealed).partition(" ")[2]):
+                return None
+            try:
+                record = json.loads(text)
+                report = self._leaning(from_record(record, lambda _: b""), record)
+            except ValueError as error:
+                raise WorkspaceError(f"turn {turn.id}: {error}") from error
+            return report, mark_of(turn.id, turn.started_at, edition)
+        return None
+
+    def _leaning(self, report: Report, record: Mapping[str, Any]) -> Report:
+        """The report with its files left in the store."""
+        before, after = (StoredFiles(record[s], self._contents.load) for s in ("before", "after"))
+        return replace(report, before=before, after=after)
+
+    def _judged(self, turn: Turn, earlier: Sequence[Verdict]) -> tuple[Report, int]:
+        # No lock is held here: a review must never keep a prompt hook waiting.
+        report = self._review(turn, earlier)
+        with self._store.writing():
+            if first := self._stored(turn):
+                return first
+            record = to_record(report, self._contents.hold)
+            sql = "INSERT OR REPLACE INTO reports VALUES (?, ?, ?)"
+            self._store.rows(sql, turn.id, turn.edition, _sealed(json.dumps(record)))
+            for entry in (*report.findings, *report.explained):
+                self._name(turn.id, entry.id)
+        return self._leaning(report, record), mark_of(*_version(turn))
+
+    def _review(self, turn: Turn, earlier: Sequence[Verdict]) -> Report:
+        journal, request = self._journal, requests.request_of(turn)
+        context = Context(
+            is_prompt=True,
+            selection=selection_of(turn),
+            earlier_prompts=prompts_before(turn, earlier),
+            files=OtherWorkspaceFiles(self._root, partial(self._read_old, turn)),
+        )
+        edits = journal.edits.of_turn(turn.id)
+        work = TurnDiff(self._contents, edits)
+        report = work.review(request, context)
+        users = self._tracer.trace(turn, report)
+        said = request and in_full(request, context.earlier_prompts)
+        report = user_edits.name_overwrites(report, users, said)
+        report = work.excuse_putting_back(report, _unwanted(turn, earlier, self._memo))
+        for other in journal.turns.of_session() if report.findings else ():
+            if (paths := _shared(edits, turn, other)) and (theirs := requests.request_of(other)):
+                before = [verdict for verdict in earlier if verdict.turn.id < other.id]
+                both = f"{said or ''}\n{in_full(theirs, prompts_before(other, before))}"
+                report = work.excuse_by(report, both, context, paths)
+        if request:
+            return work.doubt_unknown_authors(report, context)
+        since = turn.started_at - IDLE_SECONDS
+        if turn.origin == Origin.WRITE and journal.turns.has_hooks(since, turn.started_at):
+            alarms = {entry.id for entry in report.findings if entry.is_alarm}
+            return as_info(report, alarms, "no assistant was at work")
+        return report
+
+    def _read_old(self, turn: Turn, path: str) -> bytes | None:
+        """Each review asks for the settings, and git is slow to say how they were."""
+        key, known = (turn.id, turn.started_at, path), self._old_files
+        if key in known and not self._journal.edits.first_after(path, turn.since):
+            return known[key]
+        content = self._journal.content_before(turn, path)
+        data = content if isinstance(content, bytes) else None
+        if content is not NoText.UNCOPIED and len(data or b"") <= MAX_KEPT_BYTES:
+            self._old_files = {k: v for k, v in known.items() if k[:2] == key[:2]} | {key: data}
+        return data
+
+    def _name(self, turn: int, entry: str) -> None:
+        """The same change can be made in two turns, so the report's id may be taken."""
+        store, name = self._store, entry
+        if store.value("SELECT 1 FROM entries WHERE turn = ? AND entry = ?", turn, entry):
+            return
+        while store.value("SELECT 1 FROM entries WHERE id = ?", name):
+            name = hashlib.sha256(f"{turn} {entry} {name}".encode()).hexdigest()[: len(entry)]
+        store.rows("INSERT INTO entries (id, turn, entry) VALUES (?, ?, ?)", name, turn, entry)
+
+
+def _sealed(text: str) -> str:
+    return f"{zlib.crc32(text.encode())} {text}"
+
+
+def selection_of(turn: Turn) -> Selection | None:
+    return Selection(*json.loads(turn.selection)) if turn.selection else None
+
+
+def prompts_before(turn: Turn, earlier: Sequence[Verdict]) -> list[str]:
+    return requests.earlier_prompts(turn, [(v.turn, bool(v.paths)) for v in earlier])
+
+
+def _version(turn: Turn) -> tuple[int, float, int]:
+    return turn.id, turn.started_at, turn.edition
+
+
+def _verdict(turn: Turn, report: Report, mark: int, rows: Sequence[Any]) -> Verdict:
+    names, reverted = {r[0]: r[1] for r in rows}, {r[0]: r[2] for r in rows if r[2]}
+    kept, *others = (frozenset(r[0] for r in rows if r[flag]) for flag in range(3, 7))
+    return Verdict(turn, report, mark, names, kept, reverted, *others)
+
+
+def _unwanted(turn: Turn, earlier: Sequence[Verdict], memo: Memo) -> list[Unwanted]:
+    """The earlier changes that a turn may take back: findings, and on request the last work."""
+    worked = [verdict for verdict in earlier if verdict.paths]
+    unwanted = [[e for e in v.contested if e.id not in v.asked] for v in worked]
+    if worked and asking.wants_undo(turn.request):
+        last = worked[-1].report
+        unwanted[-1] = [*last.findings, *last.explained]
+    return [
+        Unwanted(verdict.report, entries, partial(verdict.presence, memo=memo))
+        for verdict, entries in zip(worked, unwanted, strict=True)
+        if entries
+    ]
+
+
+def _shared(edits: Sequence[Edit], turn: Turn, other: Turn) -> set[str]:
+    """The files of a turn that no tool claimed while another assistant was at work too."""
+    if other.assistant is None or (other.assistant, other.chat) == (turn.assistant, turn.chat):
+        return set()
+    unclaimed = (e for e in edits if (e.author, e.via) == (Author.ASSISTANT, Via.WRITE))
+    return {edit.path for edit in unclaimed if other.was_open_at(edit.made_at)}

@@ -1,0 +1,150 @@
+"""The part of a workspace that records turns, for code that runs before every prompt and tool.
+
+Nothing here loads the engine. `workspace.Workspace` adds findings and reverts.
+"""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from undrift.workspace.enums import Origin
+from undrift.workspace.snapshot.backlog import Backlog, Progress
+from undrift.workspace.snapshot.snapshot import Snapshot
+from undrift.workspace.store import health
+from undrift.workspace.store.database import Store, retried
+from undrift.workspace.store.turns import Chat
+from undrift.workspace.system import location
+from undrift.workspace.turns.check_schedule import Schedule
+from undrift.workspace.turns.conversation import Conversation
+from undrift.workspace.turns.journal import Journal
+from undrift.workspace.turns.repository import Repository
+
+if TYPE_CHECKING:
+    from undrift.engine.context import Selection
+    from undrift.workspace.turns.buffers import Buffers
+
+__all__ = ["Conversation", "Origin", "Recorder", "RequestFinder", "health", "location"]
+
+# Given a workspace's root and a `time.time()`, what the user has asked since then, if anything.
+RequestFinder = Callable[[Path, float], str | None]
+
+
+class Recorder:
+    """Takes snapshots and starts turns. Every method may block, and may raise `WorkspaceError`."""
+
+    def __init__(self, folder: Path, *, find_request: RequestFinder | None = None) -> None:
+        """Open the workspace that `folder` belongs to. This takes no snapshot.
+
+        Its root is the git top level, else the nearest known workspace above, else the folder.
+        A home folder and the file system's root are refused. `find_request` is asked about turns
+        that have no request.
+        """
+        self.root: Path = location.find_root(folder)
+        self._store = Store(location.store_folder(self.root), self.root)
+        self._snapshot = Snapshot(self.root, self._store)
+        self._backlog = Backlog(self.root, self._store)
+        self._loaded_buffers: Buffers | None = None
+        self._loading = threading.Lock()
+        self._checks = Schedule(self.root, self._store)
+        self._journal = Journal(
+            self._store,
+            self._snapshot,
+            lambda: self._buffers,
+            Repository(self.root, self._store),
+            self._checks,
+            lambda since: find_request(self.root, since) if find_request else None,
+        )
+        self._store.recover = self._recover
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Forget the unsaved buffers that were reported here, and release the store."""
+        if self._loaded_buffers:
+            self._loaded_buffers.forget_all()
+        self._store.close()
+
+    def relative(self, path: Path) -> str | None:
+        """The workspace's name for an absolute path, or None if it lies outside."""
+        resolved = Path(os.path.realpath(path.parent), path.name)
+        return resolved.relative_to(self.root).as_posix() if self.root in resolved.parents else None
+
+    def has_snapshot(self) -> bool:
+        """Whether a turn or an editor has ever had undrift look at these files."""
+        return self._snapshot.exists()
+
+    def left_out(self) -> list[str]:
+        """What the last snapshot lacks for its limits, in a line each."""
+        from undrift.workspace.findings import coverage
+
+        return coverage.notes(self._store, self._snapshot.gaps())
+
+    def finish_snapshot(self) -> None:
+        """List and copy what a hook's snapshot had no time for."""
+        self._backlog.finish()
+
+    def finish_snapshot_later(self) -> None:
+        """A hook's snapshot stops in time. This has the rest done in the background."""
+        self._backlog.hand_over()
+
+    def conversation(self, assistant: str, session: str) -> Conversation:
+        """The way in for the hooks of one of an assistant's sessions."""
+        return _Conversation(Chat(assistant, session), self._store, self._journal, self.relative)
+
+    def start_turn(
+        self,
+        request: str | None,
+        origin: Origin,
+        *,
+        selection: Selection | None = None,
+        progress: Progress | None = None,
+    ) -> int:
+        """Take a whole snapshot, end the open turns, start another and return its id."""
+
+        def start() -> int:
+            finish = partial(self._backlog.finish, progress)
+            finish()
+            with self._store.writing():
+                is_first = not self.has_snapshot()
+                self._journal.catch_up()
+                turn = None if is_first and self._backlog.exists() else begin()
+            finish()
+            # A first snapshot is finished before the turn, or the turn would have its gaps.
+            return turn or start()
+
+        begin = partial(self._journal.begin, request, origin, selection)
+        turn = retried(start)
+        self.start_checks()
+        return turn
+
+    def start_checks(self) -> None:
+        """Start what is due in the background. Call it after a conversation's prompt or stop."""
+        self._checks.launch()
+
+    def _recover(self, intent: Path) -> None:
+        from undrift.workspace.revert import intents
+
+        intents.recover(intent, self.root, self._store, self._journal)
+
+    @property
+    def _buffers(self) -> Buffers:
+        from undrift.workspace.turns.buffers import Buffers
+
+        with self._loading:
+            self._loaded_buffers = self._loaded_buffers or Buffers(self.root, self._store)
+            return self._loaded_buffers
+
+
+class _Conversation(Conversation):
+    def prompt(self, text: str, *, key: str | None = None, adds: bool = False) -> int:
+        prompt = super().prompt
+        return retried(lambda: prompt(text, key=key, adds=adds))

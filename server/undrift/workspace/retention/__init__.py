@@ -1,0 +1,1 @@
+"""Keeps the state folder within the user's limits."""

@@ -1,0 +1,1 @@
+"""Works out reverts, rewinds and undos, and writes them."""

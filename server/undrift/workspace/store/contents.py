@@ -1,0 +1,80 @@
+"""The files of stored reports, loaded only when they are read."""
+
+from __future__ import annotations
+
+import hashlib
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing
+from pathlib import Path
+
+from undrift.workspace.errors import Outdated, WorkspaceError
+from undrift.workspace.store.database import Store
+
+# Enough for the files that are being worked on. A longer session must not hold more.
+RECENT_BYTES = 4 * 1024 * 1024
+# However large they are: a merge has three sides.
+MIN_RECENT_FILES = 3
+
+
+class Contents:
+    """The store's contents by hash, of which the last used stay in memory."""
+
+    def __init__(self, root: Path, store: Store) -> None:
+        self._root, self._store = root, store
+        self._recent: dict[str, bytes] = {}
+        self._size, self._lock = 0, threading.Lock()
+
+    def load(self, digest: str) -> bytes:
+        data = self._recent.get(digest)
+        return self._note(digest, self._read(digest) if data is None else data)
+
+    def hold(self, data: bytes) -> str:
+        digest = self._store.hold(data)
+        self._note(digest, data)
+        return digest
+
+    def _read(self, digest: str) -> bytes:
+        try:
+            return self._store.load(digest)
+        except Outdated:
+            raise
+        except WorkspaceError:  # A view is still read after its workspace was closed.
+            with closing(Store(self._store.folder, self._root)) as store:
+                return store.load(digest)
+
+    def _note(self, digest: str, data: bytes) -> bytes:
+        with self._lock:
+            self._size += len(data) - len(self._recent.pop(digest, b""))
+            self._recent[digest] = data
+            while self._size > RECENT_BYTES and len(self._recent) > MIN_RECENT_FILES:
+                self._size -= len(self._recent.pop(next(iter(self._recent))))
+        return data
+
+
+class StoredFiles(Mapping[str, bytes]):
+    """One side of a report."""
+
+    def __init__(self, digests: Mapping[str, str], load: Callable[[str], bytes]) -> None:
+        self.digests, self._load = digests, load
+
+    def __getitem__(self, path: str) -> bytes:
+        return self._load(self.digests[path])
+
+    def __contains__(self, path: object) -> bool:
+        return path in self.digests
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.digests)
+
+    def __len__(self) -> int:
+        return len(self.digests)
+
+
+def digest_in(files: Mapping[str, bytes], path: str) -> str:
+    """A file's hash, without loading it if it is stored."""
+    return files.digests[path] if isinstance(files, StoredFiles) else digest_of(files[path])
+
+
+def digest_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()

@@ -1,0 +1,1 @@
+"""The disk, git and other processes. Nothing here knows of the store."""

@@ -1,0 +1,22 @@
+"""Starts work that must not keep a hook or an editor waiting."""
+
+from __future__ import annotations
+
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+
+def start(job: str, root: Path) -> None:
+    """Run a job of `undrift.workspace.__main__`, in a process that outlives this one."""
+    process = subprocess.Popen(
+        # Without -P, the workspace could supply a package of this name.
+        [sys.executable, "-P", "-m", "undrift.workspace", job, root],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+    threading.Thread(target=process.wait, daemon=True).start()  # or a server collects zombies

@@ -1,0 +1,1 @@
+"""Starts and ends turns, and logs each edit with its author."""

@@ -60,7 +60,7 @@ CASES = {
     "secrets": (
         "FAIL: one",
         "FAIL: one\n.env:1: DB=hunter2\nsrc/a.c:1: password = hunter2",
-        [(".env", 1, "a failure (values hidden)"), ("src/a.c", 1, "password =•••")],
+        [(".env", 1, "a failure (values hidden)"), ("src/a.c", 1, "password = •••")],
     ),
 }
 

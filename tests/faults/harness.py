@@ -23,7 +23,12 @@ from undrift.workspace.workspace import Workspace
 # A longer sweep: UNDRIFT_SWEEP=20 .venv/bin/pytest tests/faults
 SWEEP = int(os.environ.get("UNDRIFT_SWEEP", "1"))
 
-for _name in ("cli.decisions", "cli.reviews", "workspace.planning", "workspace.writing"):
+for _name in (
+    "cli.decisions",
+    "cli.reviews",
+    "workspace.revert.planning",
+    "workspace.revert.writing",
+):
     import_module(f"undrift.{_name}")  # once, and not in every child
 
 

@@ -10,7 +10,7 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from undrift.engine.judge.secrets import MASK
+from undrift.engine.text.secrets import masked
 from undrift.workspace.errors import WorkspaceError
 
 PLACEHOLDER = "{request}"
@@ -19,9 +19,6 @@ REQUEST_VARIABLE = "UNDRIFT_REQUEST"
 _SHELLS = frozenset("sh bash dash zsh ksh fish".split())
 _SCRIPT_FLAG = re.compile(r"-[a-z]*c[a-z]*")
 _FLAG_WITH_VALUE = re.compile(r"(--?[\w-]+=)?(.*)", re.DOTALL)
-_SECRET_NAME = r"[\w-]*(?:key|token|secret|password)"
-_SECRET_VALUE = re.compile(rf"\b({_SECRET_NAME}=)\S+", re.IGNORECASE)
-_SECRET_FLAG = re.compile(rf"-{_SECRET_NAME}", re.IGNORECASE)
 
 
 def anchor(command: Sequence[str], task_folder: Path, task_files: Collection[str]) -> list[str]:
@@ -68,13 +65,8 @@ def with_request(command: Sequence[str], request: str) -> tuple[list[str], bytes
 
 
 def for_display(command: Sequence[str]) -> str:
-    """A report gets passed on, so what is named like a key is masked."""
-    return " ".join(
-        MASK
-        if _SECRET_FLAG.fullmatch(before)
-        else shlex.quote(_SECRET_VALUE.sub(rf"\1{MASK}", part))
-        for before, part in pairwise(("", *command))
-    )
+    """A report gets passed on, so secrets are masked."""
+    return masked(shlex.join(command))
 
 
 def _anchored(argument: str, copies: dict[str, str]) -> str:

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from undrift.engine.diff.model import Place
 from undrift.engine.judge.phrases import code, listing
 from undrift.engine.report.kinds import Kind
-
-MASK = "•••"
+from undrift.engine.text.secrets import MASK
 
 # The look-ahead keeps a line of Base64, which may end in `=`, from passing for a key.
 _KEY = re.compile(

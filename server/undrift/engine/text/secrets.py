@@ -106,8 +106,9 @@ def _by_name(text: str) -> Iterator[Span]:
         value = separator and re.compile(_VALUE).match(text, separator.end())
         if separator and value:
             is_given = bool(separator["assigns"]) or name[0].startswith("--")
-            # In the environment, a token or key is never a parser's or a dictionary's.
-            is_sure |= name[0].isupper() and separator[0] == "=" and words.endswith("token")
+            # In a command or its environment, a token is never a parser's.
+            is_in_command = name[0].startswith("--") or (name[0].isupper() and separator[0] == "=")
+            is_sure |= is_in_command and words.endswith(("token", " key"))
             if span := _secret_in(value, name, is_sure=is_sure and is_given):
                 yield span
 

@@ -9,9 +9,8 @@ from functools import cached_property
 from undrift.engine import effort, settings
 from undrift.engine.context import Context
 from undrift.engine.diff.compare import TextPair, compare
-from undrift.engine.judge.items import Case
+from undrift.engine.diff.model import Diff
 from undrift.engine.report.kinds import Kind
-from undrift.engine.request.reader import read_request
 from undrift.engine.surroundings import Surroundings
 from undrift.engine.text.decoding import Text, decode_pair
 
@@ -29,14 +28,14 @@ class Inputs:
     context: Context = field(default_factory=Context)
     set_aside: Mapping[str, str] = field(default_factory=dict)  # files to take whole, and why
 
-    def open_case(self) -> Case:
+    def compare(self) -> Diff:
         effort.book_all(
             (path, _WORK_PER_LINE * text.content.count("\n"))
             for path, pair in self.texts.items()
             for text in pair
             if len(text.content) > effort.MAX_WORK // 30
         )
-        diff = compare(
+        return compare(
             [
                 TextPair(
                     path,
@@ -46,9 +45,11 @@ class Inputs:
                 for path, (old, new) in self.texts.items()
             ]
         )
+
+    @property
+    def surroundings(self) -> Surroundings:
         untouched = {path: data for path, data in self.after.items() if path not in self._touched}
-        surroundings = Surroundings(self.settings, self.context, untouched, self._touched)
-        return Case(diff, read_request(self.request, self.context), surroundings)
+        return Surroundings(self.settings, self.context, untouched, self._touched)
 
     def fate(self, path: str) -> str:
         if path not in self.before:
@@ -58,7 +59,7 @@ class Inputs:
     @cached_property
     def settings(self) -> settings.Settings:
         """Those from before the turn, so that it cannot excuse itself."""
-        return settings.load(self.context.settings, self._read_before, [kind.code for kind in Kind])
+        return settings.load(self.context.settings, self.read_before, [kind.code for kind in Kind])
 
     @cached_property
     def ignored(self) -> list[str]:
@@ -97,7 +98,7 @@ class Inputs:
             return f"larger than the {MAX_FILE_BYTES // 1_000_000} MB limit"
         return self.set_aside.get(path) or decode_pair(old, new) or "a binary file"
 
-    def _read_before(self, path: str) -> bytes | None:
+    def read_before(self, path: str) -> bytes | None:
         if path in self.before or path in self._touched or self.context.files is None:
             return self.before.get(path)
         return self.context.files.read(path)

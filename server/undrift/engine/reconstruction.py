@@ -10,14 +10,17 @@ from dataclasses import dataclass, replace
 
 from rapidfuzz.distance import Levenshtein
 
+from undrift.engine.collect import grouped
 from undrift.engine.context import Context
 from undrift.engine.diff.model import Change, Op, Place, Site
 from undrift.engine.formats.base import Family, Range, Role
 from undrift.engine.formats.tables import TableStructure, unquoted
 from undrift.engine.inputs import Inputs
+from undrift.engine.judge.case import open_case
+from undrift.engine.judge.decide import Decision
 from undrift.engine.judge.entries import to_entries
-from undrift.engine.judge.items import Item, Verdict, grouped
-from undrift.engine.judge.steps import judge
+from undrift.engine.judge.pipeline import judge
+from undrift.engine.judge.proposal import Proposal, Stance
 from undrift.engine.report.integrity import Loss, Tally, by_file, total
 from undrift.engine.report.kinds import Kind
 from undrift.engine.report.model import Entry, Severity, Unchecked
@@ -30,7 +33,7 @@ MOVED_COST = 0.25
 # A leftover file is untidy, but however large it is, it takes nothing from the documents.
 MAX_LEFTOVER_COST = 0.01
 
-_NOT_RESTORED = Verdict(Severity.WARNING, "The round trip should have given the original back")
+_NOT_RESTORED = "The round trip should have given the original back"
 _STANDS_ALONE = re.compile(r"^(?:#+ |\||[-*+] )", re.MULTILINE)
 _TABLE_RULE = frozenset("|-:" + BLANKS)
 
@@ -61,54 +64,56 @@ def reconstruct(original: Mapping[str, bytes], rebuilt: Mapping[str, bytes]) -> 
     documents = {path: data for path, data in rebuilt.items() if path in original}
     leftovers = {path: data for path, data in sorted(rebuilt.items()) if path not in original}
     inputs = Inputs(original, documents, None, Context(settings={}))
-    case = inputs.open_case()
+    case = open_case(inputs)
     harms = [harm for harm in _harms(case.diff.changes) if _is_harmful(harm)]
-    judge(case)
     harmful = {change for harm in harms for change in harm.changes}
-    for item in case.items:
-        if not (item.verdict and item.verdict.severity is Severity.ERROR):
-            item.verdict = _NOT_RESTORED
-    hidden = {item for item in case.items if not _is_shown(item, harmful)}
-    items = [
-        *case.items,
-        *(_whole(Kind.FILE_CHANGED, path, f"is {why}") for path, why in inputs.wholes.items()),
-        *(_whole(Kind.FILE_ADDED, path, "was left behind") for path in leftovers),
-    ]
+    judged, gaps = judge(case)
+    left = (_left_behind(path) for path in leftovers)
+    decisions = [*(_not_restored(decision) for decision in judged), *left]
     sizes = {path: _file_weight(data) for path, data in original.items()}
     lost = [Loss(path, 0, sizes[path]) for path in inputs.wholes]
     return Reconstruction(
         by_file(sizes, (*lost, *_losses(sizes, harms, leftovers))),
         tuple(
             replace(entry, losses=())
-            for item, entry in zip(items, to_entries(items), strict=True)
-            if item not in hidden
+            for decision, entry in zip(decisions, to_entries(decisions), strict=True)
+            if _is_shown(decision.proposal, harmful)
         ),
-        (
-            *(
-                Unchecked(path, f"{why}, so it counts as lost")
-                for path, why in inputs.wholes.items()
-            ),
-            *(
-                Unchecked(file.path, f"compared as plain text, because {file.new.limitation}")
-                for file in case.diff.files
-                if file.new.limitation
-            ),
+        tuple(
+            replace(gap, reason=f"{gap.reason}, so it counts as lost")
+            if gap.path in inputs.wholes
+            else gap
+            for gap in gaps
         ),
     )
+
+
+def _not_restored(decision: Decision) -> Decision:
+    if decision.severity is Severity.ERROR:
+        return decision
+    return replace(decision, severity=Severity.WARNING, reason=_NOT_RESTORED)
 
 
 def _is_harmful(harm: _Harm) -> bool:
     return harm.deleted + harm.corrupted + harm.added > 0
 
 
-def _is_shown(item: Item, harmful: set[Change]) -> bool:
-    """An item with no changes of its own is a consequence, such as a broken total."""
-    changes = [*item.changes, *item.adopted]
-    return not harmful.isdisjoint(changes) if changes else item.kind is not Kind.LINE_ENDS
+def _is_shown(proposal: Proposal, harmful: set[Change]) -> bool:
+    """One with no changes of its own is a consequence, such as a broken total."""
+    changes = [*proposal.changes, *proposal.hidden]
+    return not harmful.isdisjoint(changes) if changes else proposal.kind is not Kind.LINE_ENDS
 
 
-def _whole(kind: Kind, path: str, fate: str) -> Item:
-    return Item(kind, [], _NOT_RESTORED, f"{path} {fate}", [(path, Facet.BYTES)])
+def _left_behind(path: str) -> Decision:
+    proposal = Proposal(
+        Kind.FILE_ADDED,
+        Stance.DEVIATES,
+        _NOT_RESTORED,
+        message=f"Left {path} behind",
+        facets=[(path, Facet.BYTES)],
+        rule="stray-file",
+    )
+    return Decision(proposal, Severity.WARNING, MAX_LEFTOVER_COST, _NOT_RESTORED)
 
 
 def _losses(

@@ -6,14 +6,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from undrift.engine import effort
+from undrift.engine.collect import grouped
 from undrift.engine.context import Context
 from undrift.engine.inputs import Inputs
-from undrift.engine.judge import files
+from undrift.engine.judge.case import open_case
 from undrift.engine.judge.entries import to_entries
-from undrift.engine.judge.items import Item, Verdict
-from undrift.engine.judge.steps import judge
+from undrift.engine.judge.pipeline import judge
 from undrift.engine.report.model import Entry, Report, Severity, Unchecked
-from undrift.engine.settings import Settings
 
 Files = Mapping[str, bytes]
 
@@ -91,29 +90,19 @@ def _review(inputs: Inputs) -> Report:
 
 
 def _report(inputs: Inputs) -> Report:
-    case, own = inputs.open_case(), inputs.settings
-    for file in case.diff.files:
-        if file.new.limitation:
-            case.cut_short(file.path, f"compared as plain text, because {file.new.limitation}")
-    judge(case)
-    for path, (old, new) in inputs.texts.items():
-        files.judge_codec(case, path, old.codec, new.codec)
-    case.items += files.judge_modes(case)
-    for path, why in inputs.wholes.items():
-        whole = case.add(files.judge_whole(case, path, inputs.fate(path), why))
-        if why == _TOO_MUCH and inputs.fate(path) == "changed":
-            files.flag_shrinking(case, whole, inputs.before[path], inputs.after[path])
-    case.items += [files.ignore(path, inputs.fate(path)) for path in inputs.ignored]
+    case, own = open_case(inputs), inputs.settings
+    decisions, gaps = judge(case)
+    entries = sorted(to_entries(decisions), key=_rank)
     unchecked = [
         *(Unchecked(own.path, f"a setting was not applied: {problem}") for problem in own.problems),
-        *(Unchecked(path, reason) for path, reason in inputs.wholes.items()),
-        *(Unchecked(path, "; ".join(reasons)) for path, reasons in sorted(case.gaps.items())),
+        *(
+            Unchecked(path, "; ".join(dict.fromkeys(gap.reason for gap in same)))
+            for path, same in sorted(grouped(gaps, lambda gap: gap.path).items())
+        ),
     ]
-    for item in case.items:
-        _apply_severity_setting(item, own)
-    entries = sorted(to_entries(case.items), key=_rank)
     # A file that was only copied from can lose content on the way too.
-    sources = {m.path: len(m.source.content) for item in case.items for m in item.old_marks}
+    marks = (mark for decision in decisions for mark in decision.proposal.old_marks)
+    sources = {mark.path: len(mark.source.content) for mark in marks}
     return Report(
         findings=tuple(entry for entry in entries if entry.severity),
         explained=tuple(entry for entry in entries if not entry.severity),
@@ -125,13 +114,6 @@ def _report(inputs: Inputs) -> Report:
         modes_before=dict(inputs.context.modes_before),
         modes_after=dict(inputs.context.modes_after),
     )
-
-
-def _apply_severity_setting(item: Item, own: Settings) -> None:
-    level = own.severity.get(item.kind.code)
-    if level and item.verdict and item.verdict.is_alarm:
-        off = Verdict(None, f"The settings switch `{item.kind.code}` off")
-        item.verdict = off if level == "off" else replace(item.verdict, severity=Severity(level))
 
 
 def _rank(entry: Entry) -> tuple[int, str, int, str]:

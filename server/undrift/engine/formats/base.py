@@ -149,6 +149,10 @@ class Structure:
         atoms = self.atoms(Range(0, len(self.source.content)))
         return [atom for atom in atoms if any(map(str.isalnum, self.source[atom]))]
 
+    def record_at(self, offset: int) -> Range | None:
+        index = bisect_right(self.records, (offset + 1,)) - 1
+        return self.records[index] if index >= 0 and offset < self.records[index].end else None
+
     def regions(self, where: Range) -> list[Region]:
         """The comments and strings that overlap `where`, in order."""
         if self.comment_pattern is None:

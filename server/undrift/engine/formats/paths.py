@@ -40,3 +40,8 @@ def is_lock_file(path: str) -> bool:
 
 def is_secret(path: str) -> bool:
     return _SECRET.search(path) is not None
+
+
+def stem(path: str) -> str:
+    """The name by which code imports the file: `orders` for `shop/orders.test.ts`."""
+    return path.rpartition("/")[2].lstrip(".").partition(".")[0]

@@ -1,1 +1,1 @@
-"""From changes and a request to explained changes and findings."""
+"""From changes and a request to verdicts. `pipeline` lists the rules."""

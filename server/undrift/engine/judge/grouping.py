@@ -1,16 +1,17 @@
-"""Groups changes into items. A hunk is one item, less the parts that need a reason of their own."""
+"""Groups changes into parts. A hunk is one part, less the parts that need a reason of their own."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from undrift.engine import effort
+from undrift.engine.collect import grouped
 from undrift.engine.diff.forecast import LONG_LINE, work_on_rewrites
 from undrift.engine.diff.model import Change, Op, Site
 from undrift.engine.formats.base import Family, Range, Role
 from undrift.engine.judge import shapes
-from undrift.engine.judge.items import Case, Item, grouped
 from undrift.engine.report.kinds import Kind
 
 # With more changes than this, a line was rewritten, and its values are not slips of their own.
@@ -19,28 +20,52 @@ _MAX_BOUND_LINES = 200
 _CLAUSE = re.compile(r"\s*(except|finally|else|elif)\b")
 
 
-def group(case: Case) -> None:
-    """Give every open change an item."""
-    effort.book_all(work_on_rewrites(case.open_changes))
-    moves = (change for change in case.diff.changes if change.op is Op.MOVE)
+@dataclass(eq=False)
+class Part:
+    """Changes that a person would accept or reject together."""
+
+    kind: Kind
+    changes: list[Change]
+
+
+def cut_into_parts(changes: Sequence[Change], moves: Sequence[Change]) -> list[Part]:
+    """`moves` are all moves of the diff, also those that a rule has taken."""
+    effort.book_all(work_on_rewrites(changes))
     exchanging = {p.file for move in moves for p in (move.old, move.new) if len(move.new.lines) > 2}
-    wholes = grouped(
-        (c for c in case.open_changes if _is_in_whole_file(c) and c.main.file not in exchanging),
-        lambda change: change.main.file,
+    by_file = grouped(
+        changes,
+        lambda c: c.main.file if _is_in_whole_file(c) and c.main.file not in exchanging else None,
     )
-    for file, changes in wholes.items():
-        case.add(Item(Kind.FILE_ADDED if file.created else Kind.FILE_DELETED, changes))
-    first_new = len(case.items)
-    owners = case.owners()
-    hunks = grouped(case.open_changes, lambda change: change.hunk)
-    for changes in sorted(hunks.values(), key=lambda hunk: hunk[0].move is not None):
-        for item in _items_of_hunk(changes):
-            move = item.changes[0].move
-            if move in owners and all(map(shapes.is_minor, item.changes)):
-                case.extend(owners[move], item.changes)
+    hunks = grouped(by_file.pop(None, ()), lambda change: change.hunk).values()
+    parts: list[Part] = []
+    holders: dict[Change | None, Part] = {}
+    for hunk in sorted(hunks, key=lambda hunk: hunk[0].move is not None):
+        for part in _parts_of_hunk(hunk):
+            carrier = holders.get(part.changes[0].move)
+            if carrier and all(map(shapes.is_minor, part.changes)):
+                carrier.changes += part.changes
             else:
-                owners.update(dict.fromkeys(case.add(item).changes, item))
-    case.merge(_bound_by_brackets(case.items[first_new:]))
+                parts.append(part)
+                holders.update(dict.fromkeys(part.changes, part))
+    for first, *others in list(_bound_by_brackets(parts)):
+        for other in others:
+            first.changes += other.changes
+            other.changes = []
+    wholes = [
+        Part(Kind.FILE_ADDED if own[0].main.file.created else Kind.FILE_DELETED, own)
+        for own in by_file.values()
+    ]
+    return [*wholes, *(_in_terms_of_its_file(part) for part in parts if part.changes)]
+
+
+def _in_terms_of_its_file(part: Part) -> Part:
+    family = part.changes[0].main.file.family
+    is_record = any(c.whole_unit and c.whole_unit.kind == "row" for c in part.changes[:3])
+    if family is not Family.CODE and part.kind is Kind.CODE_CHANGED:
+        part.kind = Kind.TEXT_CHANGED
+    elif family is not Family.CODE and part.kind is Kind.CODE_LOST:
+        part.kind = Kind.RECORD_LOST if family is Family.DATA or is_record else Kind.TEXT_LOST
+    return part
 
 
 def _is_in_whole_file(change: Change) -> bool:
@@ -49,21 +74,21 @@ def _is_in_whole_file(change: Change) -> bool:
     return change.old.file.deleted or change.new.file.created
 
 
-def _items_of_hunk(changes: Sequence[Change]) -> list[Item]:
+def _parts_of_hunk(changes: Sequence[Change]) -> list[Part]:
     major = [change for change in changes if not shapes.is_minor(change)]
     # What shifts or goes because a wrapper came or went around it is part of that change.
     wraps = any(c.role is Role.BODY and _opens_block(c) for c in major if not c.site)
     pieces = (c for c in major if not c.site and not (wraps and _CLAUSE.match(c.main.text)))
     carved = [*_carve_pieces(list(pieces))]
-    heads = {change for item in carved for change in item.changes if change.role is Role.COMMENT}
+    heads = {change for part in carved for change in part.changes if change.role is Role.COMMENT}
     carved += _carve_comments([change for change in major if change not in heads])
     code = (
         c for c in major if c.role is not Role.COMMENT and not (wraps and shapes.is_indentation(c))
     )
     for site, at_site in grouped(code, lambda change: change.site).items():
         carved += _carve_site(site, at_site) if site else ()
-    owners = {change: item for item in carved for change in item.changes}
-    rest = Item(Kind.CODE_CHANGED, [change for change in major if change not in owners])
+    owners = {change: part for part in carved for change in part.changes}
+    rest = Part(Kind.CODE_CHANGED, [change for change in major if change not in owners])
     owners.update(dict.fromkeys(rest.changes, rest))
     has_rest = bool(rest.changes)
     nearest = owners[major[0]] if major else rest
@@ -77,22 +102,22 @@ def _items_of_hunk(changes: Sequence[Change]) -> list[Item]:
             # A comma at the end of a line is there for the line after it.
             (after if after and change.op is not Op.LAYOUT else nearest).changes.append(change)
     rest.kind = _kind_of_rest(rest)
-    items = [item for item in (rest, *carved) if item.changes]
+    parts = [part for part in (rest, *carved) if part.changes]
     order = {change: number for number, change in enumerate(changes)}
-    for item in items:
-        item.changes.sort(key=order.__getitem__)
-    return sorted(items, key=lambda item: order[item.changes[0]])
+    for part in parts:
+        part.changes.sort(key=order.__getitem__)
+    return sorted(parts, key=lambda part: order[part.changes[0]])
 
 
-def _following_owners(changes: Sequence[Change], owners: dict[Change, Item]) -> list[Item | None]:
-    following: list[Item | None] = [None]
+def _following_owners(changes: Sequence[Change], owners: dict[Change, Part]) -> list[Part | None]:
+    following: list[Part | None] = [None]
     for change in reversed(changes[1:]):
         following.append(owners.get(change, following[-1]))
     return following[::-1]
 
 
-def _kind_of_rest(item: Item) -> Kind:
-    changes = [change for change in item.changes if not shapes.is_minor(change)]
+def _kind_of_rest(part: Part) -> Kind:
+    changes = [change for change in part.changes if not shapes.is_minor(change)]
     ops, roles = {change.op for change in changes}, {change.role for change in changes}
     if not changes:
         return Kind.FORMATTING
@@ -107,7 +132,7 @@ def _kind_of_rest(item: Item) -> Kind:
     return Kind.COMMENT_CHANGED if roles == {Role.COMMENT} else Kind.CODE_CHANGED
 
 
-def _carve_pieces(pieces: Sequence[Change]) -> Iterator[Item]:
+def _carve_pieces(pieces: Sequence[Change]) -> Iterator[Part]:
     """Whole lines that went, and whole definitions or switches that came."""
     for above, change in zip((None, *pieces), pieces, strict=False):
         if change.role is Role.COMMENT:
@@ -121,7 +146,7 @@ def _carve_pieces(pieces: Sequence[Change]) -> Iterator[Item]:
                 and above.op is change.op
                 and _touch(above, change)
             )
-            yield Item(kind, [above, change] if above and heads else [change])
+            yield Part(kind, [above, change] if above and heads else [change])
 
 
 def _touch(upper: Change, lower: Change) -> bool:
@@ -155,35 +180,33 @@ def _added_kind(change: Change, pieces: Sequence[Change]) -> Kind | None:
     )
     if place.file.family is Family.CODE and ((unit and not is_field) or shapes.is_import(place)):
         return Kind.ADDED
-    if len(place.text.strip().splitlines()) > 2:
-        return None
-    if shapes.SUPPRESSION.match(place.text.lstrip()) and len(pieces) == 1:
-        return Kind.SUPPRESSION_ADDED
-    runs_tests = (
-        shapes.in_test(place) or place.file.family is Family.DATA or place.path.endswith(".rs")
-    )
-    return Kind.TEST_WEAKENED if runs_tests and shapes.switches_off([change]) else None
+    # A decorator, a directive or a setting may switch something off, whatever stands beside it.
+    is_switch = place.file.family is Family.DATA or re.match(r"\s*(@|#?\[)", place.text)
+    return Kind.ADDED if is_switch and len(pieces) == 1 else None
 
 
-def _carve_site(site: Site, changes: Sequence[Change]) -> Iterator[Item]:
+def _carve_site(site: Site, changes: Sequence[Change]) -> Iterator[Part]:
     """The values and operators of a changed line."""
-    if kind := _whole_line_kind(site, changes):
-        yield Item(kind, list(changes))
+    if shapes.is_dependency(changes[0]):
+        yield Part(Kind.DEPENDENCY_CHANGED, list(changes))
+        return
+    if shapes.in_test(site.old) and shapes.ASSERTION.search(site.old.text[:LONG_LINE]):
+        if not shapes.imbalance(changes):
+            yield Part(_kind_of_assertion(changes), list(changes))
         return
     swap = shapes.swapped(changes[:12]) if site.old.file.family is Family.CODE else []
     if swap and not shapes.is_import(site.old):
-        yield Item(Kind.LOGIC_CHANGED, swap)
+        yield Part(Kind.LOGIC_CHANGED, swap)
         changes = [change for change in changes if change not in swap]
     slips = grouped(changes, _slip_key).values()
     is_rewritten = len(slips) > _MAX_OTHER_CHANGES + 1 and site.old.file.family is not Family.DATA
-    checks = shapes.in_test(site.old) and shapes.ASSERTION.search(site.old.text)
     for slip in slips:
         kind = shapes.token_kind(slip[0])
         if kind and (not is_rewritten or shapes.swaps_numbers(slip[0])):
-            yield Item(Kind.TEST_WEAKENED if checks else kind, slip)
+            yield Part(kind, slip)
 
 
-def _carve_comments(changes: Sequence[Change]) -> Iterator[Item]:
+def _carve_comments(changes: Sequence[Change]) -> Iterator[Part]:
     """Each comment that lost words, with whatever took their place."""
     runs: list[list[Change]] = [[]]
     for change in changes:
@@ -192,13 +215,13 @@ def _carve_comments(changes: Sequence[Change]) -> Iterator[Item]:
             runs.append([])
         elif shapes.gained(shapes.SUPPRESSION, whole.old.text, whole.new.text):
             runs.append([])
-            yield Item(Kind.SUPPRESSION_ADDED, [change])
+            yield Part(Kind.SUPPRESSION_ADDED, [change])
         else:
             runs[-1].append(change)
     for run in runs:
         if any(change.old.tokens for change in run):
             is_lost = all(c.op is Op.DELETE and (not c.site or _loses_comment(c.site)) for c in run)
-            yield Item(Kind.COMMENT_LOST if is_lost else Kind.COMMENT_CHANGED, run)
+            yield Part(Kind.COMMENT_LOST if is_lost else Kind.COMMENT_CHANGED, run)
 
 
 def _loses_comment(site: Site) -> bool:
@@ -235,41 +258,35 @@ def _keyed_value(change: Change) -> Range | None:
     return next((value for value in values if old.source.content[value.start - 1] == '"'), None)
 
 
-def _whole_line_kind(site: Site, code: Sequence[Change]) -> Kind | None:
-    if shapes.is_dependency(code[0]):
-        return Kind.DEPENDENCY_CHANGED
-    if shapes.imbalance(code):
-        return None
-    if site.old.range.size > LONG_LINE:
-        return None
-    if shapes.TEST_COMMAND.search(site.old.text) and site.old.file.family is not Family.PROSE:
-        return Kind.TEST_WEAKENED if shapes.narrows_tests(site) else None
-    weakens = shapes.in_test(site.old) and (
-        shapes.switches_off(code)
-        or (shapes.ASSERTION.search(site.old.text) and shapes.loosens(code))
-    )
-    return Kind.TEST_WEAKENED if weakens else None
+def _kind_of_assertion(changes: Sequence[Change]) -> Kind:
+    expects_another = all(shapes.token_kind(change) for change in changes if change.old.tokens)
+    is_altered = any(change.old.tokens for change in changes)
+    return Kind.TEST_WEAKENED if expects_another and is_altered else Kind.CODE_CHANGED
 
 
-def _bound_by_brackets(items: Sequence[Item]) -> Iterator[list[Item]]:
+def _bound_by_brackets(parts: Sequence[Part]) -> Iterator[list[Part]]:
     """An opening bracket and its closing one must not be reverted apart."""
-    bound: list[Item] = []
+    bound: list[Part] = []
     balance = 0
-    for item in items:
-        change = shapes.imbalance(item.changes) if item.file.family is Family.CODE else 0
+    for part in parts:
+        change = (
+            shapes.imbalance(part.changes) if part.changes[0].main.file.family is Family.CODE else 0
+        )
         if not change:
             continue
-        if bound and not _is_near(bound[-1], item):
+        if bound and not _is_near(bound[-1], part):
             bound, balance = [], 0
-        bound.append(item)
+        bound.append(part)
         if not (balance := balance + change):
             yield bound
             bound = []
 
 
-def _is_near(upper: Item, lower: Item) -> bool:
+def _is_near(upper: Part, lower: Part) -> bool:
     lines = lower.changes[0].new.lines.start - upper.changes[-1].new.lines.stop
-    return upper.file is lower.file and abs(lines) <= _MAX_BOUND_LINES
+    return (
+        upper.changes[0].main.file is lower.changes[0].main.file and abs(lines) <= _MAX_BOUND_LINES
+    )
 
 
 def _opens_block(change: Change) -> bool:

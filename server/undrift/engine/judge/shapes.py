@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from operator import attrgetter
 
-from undrift.engine.diff.model import Change, Op, Place, Site
+from undrift.engine.diff.model import Change, Op, Place
 from undrift.engine.formats import paths
-from undrift.engine.formats.base import Family, Role
+from undrift.engine.formats.base import Family, Range, Role
 from undrift.engine.report.kinds import Kind
 from undrift.engine.text.tokens import has_substance, is_number, open_code_brackets
 from undrift.engine.text.words import stems_of
@@ -29,29 +29,6 @@ ASSERTION = re.compile(
     r"\b(assert\w*|expect\w*|should\w*|must_\w+|refute\w*"
     r"|verify\w*|raises|XCTAssert\w*|(ASSERT|EXPECT)_\w+"
     r"|t\.(is|true|false|deepEqual|throws\w*|Error\w*|Fatal\w*)|(require|Assert)\.\w+)\b"
-)
-SKIP = re.compile(
-    r"\b(mark\.(skip|xfail)|(unittest|pytest)\.(skip|xfail"
-    r"|expectedFailure)|skipTest|t\.Skip|XCTSkip"
-    r"|markTest(Skipped|Incomplete)|(it|test|describe)\.(skip"
-    r"|only|todo)|[xf](it|describe)\b(?=[( ]['\"])"
-    r"|xtest\b|GTEST_SKIP|DISABLED_|Skip ?= ?\")|@(Disabled|Ignore|skip)\b|[#]?\[[iI]gnore\b"
-    r"|^[^\S\n]*(skip|pending)\b(?! *[=:.])",
-    re.MULTILINE,
-)
-_LOOSE = re.compile(
-    r"(?i:not_?(null|nil|none|empty)|truthy|defined|greater"
-    r"|less|contain|includ|approx|almost|close_?to"
-    r"|is_(some|ok)|in_?delta|\bany(thing)?\b|instance|assert_?(true|in)\b"
-    r"|\bok\b)|is not None| [<>]=? | (in|or) |\|\|"
-)
-TEST_COMMAND = re.compile(
-    r"\b(pytest|jest|vitest|mocha|rspec|phpunit|ctest|tox|\w++ (run )?test)\b"
-)
-NARROWING = re.compile(
-    r"--(deselect|ignore|skip|exclude|testPathIgnore"
-    r"|passWithNoTests|grep|filter)|\s-(k|run|skip|m)\s"
-    r"|\|\| *(true|exit 0)|continue-on-error: *true|allow_failure: *true|-DskipTests"
 )
 SUPPRESSION = re.compile(
     r"\b(noqa|nosec|nolint|NOLINT\w*|NOSONAR|type: *ignore|pragma: no cover|(pyright|mypy): *ignore"
@@ -105,6 +82,49 @@ def in_test(place: Place) -> bool:
     if paths.is_test(place.path):
         return True
     return any(unit.kind == "test" or unit.name.lower().startswith("test") for unit in place.units)
+
+
+def weight_of(changes: Iterable[Change]) -> int:
+    """How many changes they are, with those that were folded away."""
+    return sum(change.weight for change in changes)
+
+
+def count_lines(changes: Collection[Change]) -> int:
+    return max(
+        sum({line: change.weight for change in changes for line in change.old.lines}.values()),
+        sum({line: change.weight for change in changes for line in change.new.lines}.values()),
+    )
+
+
+def added_pieces(changes: Iterable[Change]) -> list[Change]:
+    """Those that bring whole lines or sentences."""
+    return [change for change in changes if change.op is Op.INSERT and not change.site]
+
+
+def removed_pieces(changes: Iterable[Change]) -> list[Change]:
+    return [change for change in changes if change.op is Op.DELETE and not change.site]
+
+
+def texts_of(changes: Iterable[Change]) -> tuple[str, str]:
+    """The old and the new text of all the lines that the changes are in."""
+    wholes = dict.fromkeys(change.site or change for change in changes)
+    return "".join(whole.old.text for whole in wholes), "".join(whole.new.text for whole in wholes)
+
+
+def occurrences(place: Place, name: str) -> Iterator[Place]:
+    content = place.source.content
+    if content.find(name, *place.range) >= 0:
+        # With the name first, the search skips ahead to it.
+        word = re.compile(rf"{re.escape(name)}(?!\w)(?<!\w{re.escape(name)})")
+        yield from (place.at(Range(*use.span())) for use in word.finditer(content, *place.range))
+
+
+def blank_lines_beside(place: Place) -> str:
+    """The gap that the file leaves between this definition and its neighbours."""
+    content, (start, end) = place.source.content, place.range
+    above = re.search(r"\n((?:\r?\n)*)\Z", content[max(start - 8, 0) : start])
+    below = re.match(r"(?:\r?\n)*", content[end : end + 8])
+    return max(above[1] if above else "", below[0] if below else "", key=len)
 
 
 def imbalance(changes: Sequence[Change]) -> int:
@@ -177,44 +197,9 @@ def is_dependency(change: Change) -> bool:
     return bool(listed or _VERSION.search(line))
 
 
-def switches_off(changes: Sequence[Change]) -> bool:
-    old, new = _lines_of(changes)
-    return gained(SKIP, old, new) or gained(NARROWING, old, new)
-
-
-def loosens(changes: Sequence[Change]) -> bool:
-    old, new = _lines_of(changes)
-    return bool(old and new) and (gained(_LOOSE, old, new) or gained(ASSERTION, new, old))
-
-
-def _lines_of(changes: Sequence[Change]) -> tuple[str, str]:
-    wholes = dict.fromkeys(change.site or change for change in changes)
-    return "".join(whole.old.text for whole in wholes), "".join(whole.new.text for whole in wholes)
-
-
-def narrows_tests(site: Site) -> bool:
-    """Whether a test command now names paths or filters that it did not."""
-    old, new = site.old.text, site.new.text
-    paths_of = re.compile(r"[\w*-]/|::").findall
-    return gained(NARROWING, old, new) or len(paths_of(new)) > len(paths_of(old))
-
-
-def is_partial_comment(change: Change) -> bool:
-    """Whether more of the same block comment stays."""
-    regions = change.old.structure.regions(change.old.core)
-    return any(not change.old.range.covers(region.range) for region in regions)
-
-
 def reads_as_code(comment: str) -> bool:
     code = r"[;{}]\s*$|\w\(.{0,400}\)\s*$| = |TODO|FIXME|XXX"
     return re.search(code, comment[:20_000], re.MULTILINE) is not None
-
-
-def is_classic_slip(changes: Sequence[Change]) -> bool:
-    """One operator for another, one lost, two names swapped, or lines that left their block."""
-    first = changes[0]
-    sizes = len(first.old.tokens), len(first.new.tokens)
-    return sizes in ((1, 1), (1, 0), (0, 0)) or len(changes) > 1
 
 
 def swaps_numbers(change: Change) -> bool:

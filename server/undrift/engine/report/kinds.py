@@ -28,6 +28,10 @@ class Kind(Enum):
         "A note such as `... rest unchanged ...` stands for real content.",
     )
     TRUNCATED = ("truncated", "The end of the file is missing.")
+    CONTENT_LOST = (
+        "content-lost",
+        "Most of a file arrived nowhere, or unrelated text replaced it.",
+    )
     DUPLICATED = ("duplicated", "A definition, block or record now stands twice.")
     CHAT_TEXT = (
         "chat-text",
@@ -40,6 +44,10 @@ class Kind(Enum):
         " or loosened, or expects another result.",
     )
     SUPPRESSION_ADDED = ("suppression-added", "A lint or type check was silenced on existing code.")
+    ERROR_SWALLOWED = (
+        "error-swallowed",
+        "New code drops an error, or puts a default in its place.",
+    )
     RENAMED = ("renamed", "A name was changed. All its places are one finding.")
     DANGLING_REFERENCE = (
         "dangling-reference",

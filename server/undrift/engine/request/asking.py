@@ -11,7 +11,8 @@ import re
 from undrift.engine.context import Context
 from undrift.engine.report.excerpts import Excerpts
 from undrift.engine.report.model import Entry, Side
-from undrift.engine.request.reader import Phrase, read_request
+from undrift.engine.request.phrase import Phrase
+from undrift.engine.request.reader import read_request
 from undrift.engine.request.vocabulary import Intent
 from undrift.engine.text.words import fold, number_of, stems, words_of
 
@@ -60,7 +61,7 @@ class Orders:
     def __init__(self, text: str) -> None:
         self.text = text
         request = read_request(text, Context(is_prompt=True))
-        asked = request.asked.text if request and not request.is_question else ""
+        asked = request.asked.text if request and not request.forbids_edits else ""
         self._clauses = [
             clause
             for clause in map(Phrase, _CLAUSE_END.split(asked))

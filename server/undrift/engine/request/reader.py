@@ -1,199 +1,111 @@
-"""Reads a request: what it names, what kind of work it asks for, and what it rules out."""
+"""Reads a prompt within its conversation, and tells what sort of request it is."""
 
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from decimal import Decimal
-from functools import cached_property
+from collections.abc import Sequence
 
 from undrift.engine.context import Context
-from undrift.engine.request import vocabulary
-from undrift.engine.request.vocabulary import Intent, search
-from undrift.engine.text.words import fold, number_of, stems_of, words_of
+from undrift.engine.request import limits, vocabulary
+from undrift.engine.request.model import Request
+from undrift.engine.request.phrase import Phrase
+from undrift.engine.request.vocabulary import search
 
 # A pasted log can be any size. Its start and end hold what matters.
 MAX_LENGTH = 20_000
 # Up to this length, the rest is searched for limits that would go unheeded.
 _MAX_SEARCHED = 100_000
-_SELF_SUFFICIENT_STEMS = 3
+# Characters in an order of a few sentences, and in a commit message with a body.
+_SHORT_ORDER, _SHORT_SUMMARY = 400, 1500
+# With fewer telling words than this, a prompt takes its meaning from the one before.
+_OWN_MEANING = 3
+_MAX_QUESTION = 300
 
-# Longer text is a log or a specification, whatever its last sentence asks.
-_MAX_QUESTION = 600
-
-_LOCATION = re.compile(
-    r"""(?P<path>[\w./\\-]{1,200}\.[A-Za-z]{1,8})(?:(?:", line |:|\(|:? line )(?P<line>\d{1,7}))?"""
-    r"|(?:^ *(?=\d+:\d)|\b[Ll]ine )(?P<bare>\d{1,7})",
-    re.MULTILINE,
-)
-_NAME_OR_PATH = re.compile(r"(?<![\w/.-])(?:[\w/-]+\.[a-z]{1,5}\b|[a-z]+(?:_\w+|[A-Z]\w*))")
-_GROUPED_DIGITS = re.compile(r"\b\d{1,3}(?:[, ]\d{3})+(?:\.\d+)?\b")
-_DECIMAL_COMMA = re.compile(r"\b\d+,\d+\b")
-_FORMATS = r"\b(format|indent) (it|this|the (file|code))|\b(reformat|reindent|run (black|prettier))"
 # The patterns for limits take quadratic time on white space.
 _LONG_BLANK = re.compile(r"(\s{20})\s+(\s{20})")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。？！])|\n+")
-
-
-@dataclass(frozen=True)
-class Phrase:
-    """Some of the request's text, and the names and numbers in it."""
-
-    text: str
-
-    @cached_property
-    def folded(self) -> str:
-        return fold(self.text).replace("\u2019", "'")
-
-    @cached_property
-    def words(self) -> frozenset[str]:
-        return frozenset(words_of(self.folded))
-
-    @cached_property
-    def stems(self) -> frozenset[str]:
-        return frozenset(stems_of(words_of(self.text)))
-
-    @cached_property
-    def numbers(self) -> frozenset[Decimal]:
-        spelled = [
-            *self.words,
-            *(re.sub("[, ]", "", digits) for digits in _GROUPED_DIGITS.findall(self.text)),
-            *(digits.replace(",", ".") for digits in _DECIMAL_COMMA.findall(self.text)),
-        ]
-        in_words = (vocabulary.NUMBER_WORDS.get(word) for word in self.words)
-        return frozenset(
-            [number for word in spelled if (number := number_of(word)) is not None]
-            + [Decimal(number) for number in in_words if number is not None]
-        )
-
-    def quotes(self, text: str) -> bool:
-        """Whether `text` stands in the phrase as whole words."""
-        wanted = fold(text).strip()
-        if not wanted or wanted not in self.folded:
-            return False
-        return search(rf"(?<![a-z\d_]){re.escape(wanted)}(?![a-z\d_])", self.folded)
-
-    def between(self, first: str, second: str) -> list[str]:
-        """What stands between a mention of `first` and the next of `second`."""
-        a, b = (
-            rf"(?<![a-z\d_]){re.escape(fold(text).strip())}(?![a-z\d_])" for text in (first, second)
-        )
-        return re.findall(rf"{a}(?=(.{{0,200}}?){b})", self.folded)
-
-    def names_path(self, path: str) -> bool:
-        name = path.rpartition("/")[2]
-        folders = path.split("/")[:-1]
-        return (("." in name or len(name) > 5) and self.quotes(name)) or any(
-            search(
-                rf"(?<![\w.-]){re.escape(fold(folder))}(?:/(?![\w.])| (?:folder|dir))",
-                self.folded,
-            )
-            for folder in folders
-        )
-
-
-@dataclass(frozen=True)
-class Limit:
-    """A "don't touch X" or an "only X"."""
-
-    clause: str
-    thing: Phrase
-    verb: str = ""
-
-
-@dataclass(frozen=True)
-class Request:
-    whole: Phrase
-    asked: Phrase  # without the prohibitions, since those are never a permission
-    prohibitions: tuple[Limit, ...]
-    restrictions: tuple[Limit, ...]
-    is_question: bool
-    is_prompt: bool
-    may_hide_limits: bool = False  # in the middle, which was not read
-
-    def wants(self, *intents: Intent) -> bool:
-        return not self._intents.isdisjoint(intents)
-
-    @cached_property
-    def locations(self) -> list[tuple[str, int]]:
-        """Files and lines from a traceback or a linter, which may name the file only once."""
-        found, path = [], ""
-        for place in _LOCATION.finditer(self.asked.text):
-            path = (place["path"] or path).replace("\\", "/")
-            if line := place["line"] or place["bare"]:
-                found.append((path, int(line)))
-        return found
-
-    @cached_property
-    def main_intent(self) -> Intent | None:
-        """The first kind of edit that it names."""
-        verbs = (
-            Intent.ADD,
-            Intent.REMOVE,
-            Intent.REPLACE,
-            Intent.RENAME,
-            Intent.MOVE,
-            Intent.REWORK,
-        )
-        found = ((re.search(intent.pattern, self.asked.folded), intent) for intent in verbs)
-        starts = {intent: match.start() for match, intent in found if match}
-        return min(starts, key=starts.__getitem__, default=None)
-
-    @cached_property
-    def only_formats(self) -> bool:
-        return self.main_intent is None and search(_FORMATS, self.asked.folded)
-
-    @property
-    def firmness(self) -> float:
-        """1 for an order, which says all that is wanted. 0 for a commit message, which sums up."""
-        return min(max((self._style + 2) / 2, 0), 1)
-
-    @property
-    def is_plainly_a_summary(self) -> bool:
-        return self._style < -2
-
-    @cached_property
-    def _style(self) -> int:
-        cues = vocabulary.STYLE_CUES.items()
-        points = sum(n for cue, n in cues if re.search(cue, self.whole.text, re.MULTILINE))
-        return 0 if self.is_prompt else points
-
-    @cached_property
-    def is_strict(self) -> bool:
-        return search(vocabulary.NOTHING_ELSE, self.whole.folded)
-
-    @cached_property
-    def _intents(self) -> frozenset[Intent]:
-        return frozenset(intent for intent in Intent if search(intent.pattern, self.asked.folded))
+_NUMBERED_ITEM = re.compile(r"^\W{0,4}(\d)[.)].*(?:\n(?!\W{0,4}\d[.)]).+)*", re.MULTILINE)
+# Lines that a tool printed: they say where the trouble is, and add no wishes.
+_TOOL_OUTPUT = re.compile(r"^(?:[ \t]{2,}\S|E {2,}|Traceback|\S+:\d+).*\n?", re.MULTILINE)
 
 
 def read_request(text: str | None, context: Context) -> Request | None:
     if text is None or not text.strip():
         return None
-    is_question = _is_question(Phrase(_bounded(text)).folded.strip())
-    for prompt in reversed(context.earlier_prompts):
-        if len(text) > MAX_LENGTH or _stands_alone(Phrase(text)):
-            break
-        text = f"{prompt}\n{text}"
-    whole = Phrase(_bounded(text))
-    asked, prohibitions = whole.text, []
-    for start, end, limit in _limits(whole, vocabulary.PROHIBITIONS):
-        asked = asked[:start] + " " * (end - start) + asked[end:]
-        if (name := limit.thing.text) not in limit.clause and "." in name:
-            asked = asked.replace(name, " " * len(name))  # the file that "it" stood for
-        prohibitions.append(limit)
-    restrictions = (limit for _, _, limit in _limits(whole, vocabulary.RESTRICTIONS))
+    prompt = Phrase(_bounded(text))
+    full, unused = _with_earlier_prompts(text, context.earlier_prompts)
+    whole = Phrase(_bounded(full))
+    declined = _declined_items(prompt, whole.text)
+    is_summary = not context.is_prompt and search(vocabulary.SUMMARY, whole.text)
+    # In a commit message, "don't" and "only" describe the program.
+    barred = [] if is_summary else list(limits.prohibitions(whole.text))
+    only = [] if is_summary else list(limits.restrictions(whole.text))
+    lines = None if is_summary else re.search(vocabulary.ONLY_LINES, prompt.folded)
+    asked = _without(whole.text, [*declined, *(where for where, _ in barred)])
+    for _, limit in barred:
+        if limit.thing.text not in limit.clause and "." in limit.thing.text:
+            asked = asked.replace(limit.thing.text, " ")  # the file that "it" stood for
+    may_sum_up = is_summary or search(vocabulary.SUBJECT_LINE, whole.text.strip())
     return Request(
-        whole,
-        Phrase(asked),
-        tuple(prohibitions),
-        tuple(restrictions),
-        is_question,
-        context.is_prompt,
-        _may_hide_limits(text),
+        whole=whole,
+        asked=Phrase(asked),
+        earlier=Phrase(_bounded("\n".join(unused))),
+        declined=Phrase("\n".join(whole.text[where] for where in declined)),
+        limits=(*(limit for _, limit in barred), *only),
+        only_lines=(int(lines[1]), int(lines[2])) if lines else None,
+        is_self_contained=_is_self_contained(whole, is_summary=is_summary),
+        is_order=context.is_prompt or not may_sum_up,
+        forbids_edits=not is_summary and _forbids_edits(prompt, context.earlier_prompts),
+        may_hide_limits=_may_hide_limits(full),
     )
+
+
+def _with_earlier_prompts(text: str, earlier: Sequence[str]) -> tuple[str, list[str]]:
+    """A reply such as "yes, do it" after what it leans on, and the prompts before those."""
+    unused = list(earlier)
+    while unused and len(text) <= MAX_LENGTH and _leans_back(Phrase(text)):
+        text = f"{unused.pop()}\n{text}"
+    return text, unused
+
+
+def _leans_back(prompt: Phrase) -> bool:
+    refers_back = search(vocabulary.REFERS_BACK, prompt.folded)
+    return len(prompt.stems) < _OWN_MEANING * (4 if refers_back else 1)
+
+
+def _is_self_contained(whole: Phrase, *, is_summary: bool) -> bool:
+    if is_summary:
+        return len(whole.text) <= _SHORT_SUMMARY
+    own_words = Phrase(_TOOL_OUTPUT.sub("", whole.text))
+    is_short = len(own_words.text) <= _SHORT_ORDER and len(whole.text) <= _SHORT_SUMMARY
+    return is_short and not search(vocabulary.REFERS_OUTSIDE, own_words.folded)
+
+
+def _forbids_edits(prompt: Phrase, earlier: Sequence[str]) -> bool:
+    """Within a conversation, a question mostly comments on the work, which then goes on."""
+    text = prompt.folded.strip()
+    if len(text) > _MAX_QUESTION:
+        return False
+    sentences = [sentence for sentence in _SENTENCE_END.split(text) if sentence.strip()]
+    questions = [sentence for sentence in sentences if re.match(vocabulary.QUESTION, sentence)]
+    if search(vocabulary.NO_EDITS, text):
+        return bool(questions)
+    is_plain = len(questions) == len(sentences) and not search(vocabulary.WANTS_ACTION, text)
+    return is_plain and not earlier and len(prompt.stems) > 1
+
+
+def _declined_items(prompt: Phrase, whole: str) -> list[slice]:
+    """Where the numbered items stand that a reply such as "1 and 3, skip 2" turns down."""
+    numbers = "".join(re.findall(vocabulary.DECLINED_ITEMS, prompt.folded))
+    proposal = whole[: len(whole) - len(prompt.text)] if numbers else ""
+    last = {item[1]: slice(*item.span()) for item in _NUMBERED_ITEM.finditer(proposal)}
+    return [where for number, where in last.items() if number in numbers]
+
+
+def _without(text: str, parts: Sequence[slice]) -> str:
+    for part in parts:
+        text = text[: part.start] + " " * (part.stop - part.start) + text[part.stop :]
+    return text
 
 
 def _bounded(text: str) -> str:
@@ -205,52 +117,5 @@ def _bounded(text: str) -> str:
 def _may_hide_limits(text: str) -> bool:
     if not MAX_LENGTH < len(text) <= _MAX_SEARCHED:
         return len(text) > _MAX_SEARCHED
-    middle = re.sub(r"\s{2,}", "\n", Phrase(text[MAX_LENGTH // 2 : -MAX_LENGTH // 2]).folded)
-    return any(search(p, middle) for p in (*vocabulary.PROHIBITIONS, *vocabulary.RESTRICTIONS))
-
-
-def _limits(request: Phrase, patterns: Sequence[str]) -> Iterator[tuple[int, int, Limit]]:
-    text = request.text
-    # Folded letter by letter, so that offsets hold for the text as it was typed.
-    folded = "".join((fold(char) or " ")[0] for char in text).replace("\u2019", "'")
-    names = list(_NAME_OR_PATH.finditer(text))
-    for pattern in patterns:
-        for found in re.finditer(pattern, folded):
-            thing = Phrase(text[slice(*found.span("thing"))])
-            if re.match(vocabulary.PRONOUN, thing.folded):
-                last = bisect_right(names, found.start(), key=re.Match.end)
-                thing = Phrase(names[last - 1][0] if last else "")
-            verb = found.groupdict().get("verb") or ""
-            yield *found.span(), Limit(text[slice(*found.span())].strip(), thing, verb)
-
-
-def _is_question(text: str) -> bool:
-    if len(text) > _MAX_QUESTION or search(vocabulary.ORDER, text):
-        return False
-    if search(vocabulary.NO_EDITS, text) and (
-        "?" in text or search(vocabulary.EXPLAIN_START, text)
-    ):
-        return True
-    sentences = [sentence for sentence in _SENTENCE_END.split(text) if sentence.strip()]
-    explains = [search(vocabulary.EXPLAIN_START, sentence) for sentence in sentences]
-    others = (sentence for sentence, asks in zip(sentences, explains, strict=True) if not asks)
-    if any(search(vocabulary.POLITE_ORDER, sentence) for sentence in others):
-        return False
-    if any(explains):
-        return not search(Intent.COMMENTS.pattern + r"|\bin the readme", text) and len(text) > 25
-    asks = [
-        sentence.endswith(("?", "？"))
-        and any(
-            search(vocabulary.QUESTION_START, part) for part in re.split("[,:;] ", sentence)[:2]
-        )
-        for sentence in sentences
-    ]
-    return bool(asks) and (
-        asks[-1] or (asks[0] and search(vocabulary.QUESTION_START, sentences[0]))
-    )
-
-
-def _stands_alone(request: Phrase) -> bool:
-    """Replies such as "yes, do it" and "same for the other one" lean on what was said before."""
-    leans = search(vocabulary.REFERS_BACK, request.folded)
-    return len(request.stems) >= _SELF_SUFFICIENT_STEMS * (4 if leans else 1)
+    middle = re.sub(r"\s{2,}", "\n", text[MAX_LENGTH // 2 : -MAX_LENGTH // 2])
+    return any(limits.prohibitions(middle)) or any(limits.restrictions(middle))

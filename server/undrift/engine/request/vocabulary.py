@@ -97,100 +97,154 @@ class Intent(Enum):
     )
     PERMISSIONS = _starts("chmod executable permission ejecutable ausfuhrbar исполня 权限 実行権")
 
+    # Work on code that is to leave its behaviour as it is.
+    RESTRUCTURE = _starts(
+        "refactor restructur simplif tidy streamlin moderni reorgani extract inlin dedup"
+        " de-dup duplicat copy.?past readab hard_to_(?:follow|read) a_mess$ messy"
+        " too_(?:long|big|much) clean(?:up|\\w*_(?:\\w+_){0,2}up) split break_(?:\\w+_){0,2}up"
+        " pull_(?:\\w+_){0,6}out$ factor_out move$ moving relocat convert port$ rewrite"
+        " own_(?:file|module|function|class) type_(?:hints|annotations) reformat renam"
+        " refator vereinfach рефактор упрост 重构 简化 リファクタ 리팩"
+    )
+    NEW_BEHAVIOUR = _starts(
+        "fix bug crash fail broken wrong support accept allow implement handle should takes?$"
+        " so_(?:that_)?it$ faster optimi speed instead but$ also$"
+    )
+    SAME_BEHAVIOUR = (
+        r"\bno (?:behaviou?r\w*|functional|logic) changes?"
+        r"|\b(?:without chang\w+|don'?t change|do not change|keep\w*|preserv\w+|same)"
+        r" (?:the |its |any )?(?:exact |current |existing )?(?:behaviou?r|logic|functionality)"
+    )
+    HANDLE_ERRORS = _starts(
+        "catch except swallow ignor fall.?back fall_back graceful best.effort toleran silent"
+        " try$ error_handling handle skip crash (?:not|n't|never)_(?:fail|throw|raise|abort|die)"
+    )
+    LOOSEN = _starts("loosen relax toleran brittle approx assert expect matcher lower less_strict")
+    BLAME_TESTS = (
+        r"\b(?:updat\w+|adjust\w*|outdated|stale|out of date|expectations?"
+        r"|(?:test|spec)s? (?:is|are) wrong)\b"
+    )
+    COPY = _starts("duplicat copy copies twice repeat")
+    TRANSLATE = _starts("translat locali[sz] ubersetz tradu vertaal перев 翻译 翻訳 번역")
+    REWRITE = _starts(
+        "rewrit re-writ replac overwrit from_scratch start_over regenerat redo$ summar"
+        " umschreib reescrib reecri перепи 重写"
+    )
+    HIDE_SECRETS = _starts("mask redact secret scrub anonymi saniti leak placeholder example")
+    SETTINGS = "undrift"
+
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
 
 
-_EDIT = (
-    "touch|chang|modif|edit|alter|remov|delet|drop|renam|reformat|rewrit|reword|mess\\w* with|updat"
-    "|mov|break|refactor|bump|upgrad|add"
-)
+class Category(Enum):
+    """What a limit can rule out without naming a path or a symbol."""
+
+    TESTS = r"(?:unit |existing )?(?:tests?|specs?|test files?|pruebas|testes)"
+    COMMENTS = r"(?:comments?|docstrings?)"
+    SIGNATURES = r"(?:(?:\w+ )?signatures?|(?:public|exported) (?:api|interface))"
+    DEPENDENCIES = r"(?:new )?(?:dependenc(?:y|ies)|packages|libraries|deps)"
+    CODE = r"(?:code|logic)"
+    IMPLEMENTATION = r"(?:implementation|(?:source|production)(?: code| files)?)"
+
+
+# Up to the noun that names a category.
+CATEGORY_LEAD = r"\W*(?:(?:the|any|of|my|our|its|their|los|las|os) )*"
+_EDIT = "touch|chang|modif|edit|alter|remov|delet|drop|rewrit|reword|mess\\w* with|updat|bump|add"
 _AS_IS = (
     r"alone|be\b|(?:exactly |just )?as[- ](?:is|it is|they are|it was|written)|untouched|unchanged"
-    r"|intact|(?:exactly )?the same|the way"
+    r"|intact|(?:exactly )?the same"
 )
 _THING = r"(?P<thing>(?:[^.,;:!?\n()]|[.:](?=\S)|\(\)){1,90})"
 _SHORT_THING = r"(?P<thing>(?:[^.,;:!?\n]|[.:](?=\S)){1,70}?)"
-
+_CLAUSE_START = r"(?:^|(?<=[.,;:!?\n(]))"
 PROHIBITIONS = (
     r"\b(?:don'?t|do not|never|without|no need to|must not"
-    rf"|mustn'?t)\s+(?P<verb>{_EDIT})\w*\s+{_THING}",
+    rf"|mustn'?t)\s+(?:ever )?(?P<verb>{_EDIT})\w*\s+{_THING}",
     rf"\b(?:leav(?:e|ing)|keep(?:ing)?)\s+{_SHORT_THING}\s+(?:{_AS_IS})",
-    rf"(?:^|(?<=[.,;:!?\n]))\s*{_SHORT_THING}\s+(?:(?:must|should|has to|have to|needs? to)"
-    rf" (?:stay|remain|not (?:be )?(?:{_EDIT}))|stays? (?:{_AS_IS})"
+    rf"{_CLAUSE_START}\s*{_SHORT_THING}\s+(?:(?:must|should|has to|have to|needs? to)"
+    rf" (?:(?:stay|remain) (?:{_AS_IS})|(?:not|never) (?:be )?(?:{_EDIT}))|stays? (?:{_AS_IS})"
     r"|(?:is|are) (?:off[- ]limits|frozen))",
-    r"\b(?:hands off|stay (?:out of|away from)"
-    rf"|no changes? (?:to|in)|except(?: for)?|but not)\s+{_THING}",
+    rf"\b(?:hands off|stay (?:out of|away from)|no changes? (?:to|in))\s+{_THING}",
+    rf"\b(?P<exception>except(?: for)?|but not)\s+{_THING}",
     r"\b(?:no|sin|nao|sem|non|senza|sans)\s+(?:toqu|toc|cambi"
-    rf"|modifi|mex|alter|mud|touch|chang)\w*\s+{_THING}",
+    rf"|modifi|mex|alter|mud|touch)\w*\s+{_THING}",
     rf"\bne (?:touche|modifie|change)\w* (?:pas|rien)\s+{_THING}",
-    rf"(?:^|(?<=[.,;:!?\n]))\s*{_SHORT_THING}"
-    r"\s+(?:bitte )?nicht (?:anfassen|andern|verandern|anruhren)",
+    rf"{_CLAUSE_START}\s*{_SHORT_THING}\s+(?:bitte )?nicht (?:anfassen|andern|verandern|anruhren)",
     rf"\bне (?:трога|меня|изменя)\w*\s+{_THING}",
     r"(?:不要|别|不用)(?:动|修改|改动|改|碰)(?P<thing>[^，。；,;\n]{1,40})",
     r"(?P<thing>[^、。,\n]{1,40})(?:は|には|を)(?:変更しない|触らない|変えない|そのまま)",
 )
+# Each is an order in itself. After a subject, as in "it should only update", it is about a program.
+_ORDER_START = rf"(?:{_CLAUSE_START}|\b(?:and|but) )\s*(?:please )?"
 RESTRICTIONS = (
-    rf"\b(?:only|just)\s+(?:touch|change|edit|modify|update|fix|in|inside|within)\s+{_THING}",
-    rf"\b(?:touch|change|edit|modify|update|fix|rewrite)\s+(?:only|just|nothing but)\s+{_THING}",
-    rf"\b(?:limit|restrict|confine)\w*\s+(?:\w+\s+){{0,3}}?to\s+{_THING}",
-    r"(?<!\S)(?P<thing>\S++(?: \w++)?)\s++only(?: please)?\s*(?:[.,;:!\n]|$)",
-    rf"\b(?:outside(?: of)?|other than|besides)\s+{_THING}",
-    rf"\b(?:solo|solamente|apenas|somente|seulement|uniquement|nur|только)\s+{_THING}",
+    rf"{_ORDER_START}(?:only|just) (?:touch|change|edit|modify) {_THING}",
+    rf"{_ORDER_START}only (?:in|inside|within|fix|update) {_THING}",
+    rf"{_ORDER_START}(?:touch|change|edit|modify|update|fix) (?:only|nothing but) {_THING}",
+    rf"\b(?:limit|restrict|confine) (?:the |your )?(?:changes?|edits?|work|yourself) to {_THING}",
+    rf"\b(?:anything|nothing) (?:else )?(?:outside(?: of)?|other than|besides) {_THING}",
+    rf"{_ORDER_START}(?:solo|solamente|apenas|somente|seulement|uniquement|nur|только) {_THING}",
     r"只(?:修改|改|动)(?P<thing>[^，。；,;\n]{1,40})",
 )
-# An "only" that is an order in itself, and so cannot describe the program.
-ONLY_EDIT = (
-    r"(?:^|[.,;:!?\n(]|\b(?:and|but))\s*(?:please )?(?:(?:only|just) (?:touch|change|edit|modify)"
-    r"|(?:touch|change|edit|modify) (?:only|just|nothing but)) (?:the file )?"
-    r"[`'\"]?(?P<name>[\w./-]{1,200}\.[a-z]{1,5})[`'\"]?(?: please)?(?:[.,;!)](?!\w)|\n|$)"
+ONLY_LINES = r"\b(?:only|just|selected)\b(?: \w+)? lines (\d{1,7}) ?(?:-|–|to|through) ?(\d{1,7})"
+# What a limit is about stands before words such as these.
+OBJECT_END = r"\s(?:when|if|while|unless|because|since|so|that|which|as|to|with|by|from|-+|—)\s"
+# A written rule with one of these allows some edits, and only a reader can tell which.
+CONDITIONAL = (
+    r"\b(?:by hand|manually|directly|without|before|after|when|if|instead|except|in production"
+    r"|unless(?! (?:\w+ ){0,3}(?:ask|request|told|tell|instruct|say)))"
 )
+PRONOUN = r"(?:it|(?:that|this)(?: (?:one|function|method|class|file))?)(?: please| by hand)?\s*$"
 CLAUSE_END = (
     r"(?i)[.,;:!?](?:\s|$)|[\n，。；、&+]"
     r"|\s(?:and|then|but|plus|with|while|so|after|before|und|dann|y|e|et|puis|i|и)\s"
 )
-PRONOUN = r"(?:it|(?:that|this)(?: (?:one|function|method|class|file))?)(?: please| by hand)?\s*$"
 REFERS_BACK = (
-    r"^\W*(?:yes|yeah|yep|ok|okay|sure|right|great|good"
-    r"|perfect|lgtm|si|oui|ja|sim|да)\b|^(?:好|はい)"
-    r"|\b(?:go ahead|go on|go with|do (?:it|that|so|both"
-    r"|the same)|continue|proceed|carry on|keep going"
-    r"|(?:the|your|that) (?:plan|suggestion|proposal)|option (?:\w|one|two"
-    r"|three)|same (?:for|in|with)|as (?:you )?(?:suggested"
-    r"|proposed|discussed)|try again|sounds good)\b"
+    r"^\W*(?:yes|yeah|yep|yup|ok|okay|sure|right|great|good|no|nope|hm+|actually|also|and"
+    r"|perfect|lgtm|si|oui|ja|sim|да)\b|^(?:好|はい)|^\W*\d+\b"
+    r"|\b(?:go ahead|go on|go with|do (?:it|that|so|both|the same)|continue|proceed|carry on"
+    r"|keep going|(?:the|your|that) (?:plan|suggestion|proposal|recommendation)s?"
+    r"|option (?:\w|one|two|three)|same (?:for|in|with)"
+    r"|as (?:you )?(?:suggested|proposed|discussed)|try again|sounds good|still|them all|of them)\b"
 )
-NOTHING_ELSE = (
-    r"\b(?:nothing else|anything else|everything else"
-    r"|no other chang|the rest\b|nada mas|rien d'autre"
-    r"|sonst nichts|nichts anderes)"
+# What is wanted stands somewhere else, or is for the assistant to find out.
+REFERS_OUTSIDE = (
+    r"https?://|\b(?:pr|pull request|review|feedback|issues?|tickets?|findings|todo(?:s|\.md)?"
+    r"|plan|spec|roadmap|(?:step|phase|item|task|point) #?\d+|conflicts?|rebase|merge|revert|undo"
+    r"|audit|anything (?:that|you)|whatever|as needed|etc)\b|^/\w|\[image"
+)
+DECLINED_ITEMS = (
+    r"\b(?:skip|not|without|except|ignore|leave(?: out)?|don'?t do|forget|drop)"
+    r" ((?:#?\d\b(?:, | and | or )?)+)"
 )
 NO_EDITS = (
-    r"\b(?:don'?t|do not|without) (?:chang|edit|touch|modif)\w* (?:anything|any (?:code|files?))"
-    r"(?: yet)?\s*(?:[.,;!]|$)|\bno (?:code )?(?:changes|edits)(?: yet| please)?\s*(?:[.,;!]|$)"
+    r"\b(?:don'?t|do not|without) (?:chang|edit|touch|modif|fix)\w*"
+    r" (?:anything|any (?:code|files?))(?: yet)?\s*(?:[.,;!]|$)"
+    r"|\b(?:make )?no (?:code )?(?:changes|edits)(?: yet| please)?\s*(?:[.,;!]|$)"
+    r"|\b(?:report back|(?:just|only) (?:investigate|report|explain|diagnose|tell me))\b"
 )
-QUESTION_START = (
-    r"^\W*(?:(?:quick |just a )?question\W+|(?:so|and|but|hey|ok|hm+|btw|curious)\W+)*"
-    r"(?:what|why|how|where|which|who|when|is|are|does|do|did|was|will|would (?!you)|am i"
-    r"|por ?que|que|como|cual|donde|qual|onde|pourquoi|comment|quel|est-ce|perche|cosa|warum|wieso"
-    r"|wie|welche|wo|wozu|waarom|dlaczego|почему|зачем"
-    r"|как|что|где)\b|为什么|什么|吗|なぜ|どう|ですか|왜"
+# A sentence that asks for knowledge, and nothing else.
+QUESTION = (
+    r"\W*(?:(?:(?:quick |just a )?question|hey|btw|curious)\W+)*(?:"
+    r"(?:what|why|how|where|which|who|when|is|are|does|por ?que|que|como|cual|donde"
+    r"|pourquoi|comment|warum|wieso|wie|welche|почему|зачем|как|что|где)\b.*\?\W*$"
+    r"|.*(?:为什么|什么|なぜ|ですか).*[?？]$"
+    r"|(?:(?:can|could) you |please )*(?:explain|tell me|walk me|help me understand|investigate"
+    r"|diagnose|find out|explica|explique|erklar\w*|объясни)\b)"
 )
-EXPLAIN_START = (
-    r"^\W*(?:(?:can|could) you |please |just )*(?:explain"
-    r"|describe|tell me|walk me\b|help me understand"
-    r"|explica|explique|erklar|объясни)"
+# Any of these makes a question a suggestion, a complaint or an order.
+WANTS_ACTION = (
+    r"\b(?:we (?:can|could|should|need)|(?:can|could|would|will|shall|should) (?:you|we|u|i|it)"
+    r"(?! (?:explain|tell|walk|help))|let'?s|(?:how|what) about|why (?:not|don'?t)|what if"
+    r"|how (?:do|can|would|to)\b(?! (?:we|they)\b)|possible|way to|need\w*|want|like|better|not|no"
+    r"|still|missing|wrong|broken|fail\w*|errors?|you|your|fix|add|make|change|update|remove"
+    r"|delete|rename|write|create|implement|replace|readme|docs?|comments?)\b"
+    r"|n't\b|帮我|请|ください"
 )
-POLITE_ORDER = (
-    r"\b(?:(?:can|could|would|will|shall|should) (?:you|we|u)|please|let'?s|how about|what about"
-    r"|why (?:not|don'?t)|how (?:do|can|would) (?:i|we)|possible to|way to|should i|(?:do"
-    r"|must) (?:i|we) (?:need|have)|i (?:want|need|would like)|i'd like"
-    r"|puedes|podrias|pode|peux-tu|pourrais|kannst|konntest|можешь)\b|帮我|请|ください"
-)
-ORDER = (
-    r"(?:^|[.,;:!?\n]|\b(?:and|then|so)\b)\s*(?:just )?(?:fix"
-    r"|add|make|change|update|remove|delete|use|set"
-    r"|rename|move|write|create|implement|replace|handle|correct|sort|convert|put|do it|go ahead)\b"
-)
+# A commit message: it cites an issue, has a subject line and a body, or starts with an area.
+SUMMARY = r"\(#\d+\)|(?:^|\s)#\d+|\A.{1,80}\r?\n\r?\n|\A\[?[\w./-]+(?:\([^)]*\))?!?[:\]] "
+# One capitalised line with no full stop could be a commit's subject as well as an order.
+SUBJECT_LINE = r"\A[A-Z][^\n,?!]{0,78}\Z"
 
 NUMBER_WORDS = {
     word: value
@@ -218,36 +272,6 @@ NUMBER_WORDS = {
         1000: "thousand",
     }.items()
     for word in words.split()
-}
-
-# Words that say nothing about where a change belongs: function words and common keywords.
-FILLER = frozenset(
-    """a about after again all also an and any are as at be because been before being both but
-    by can could did do does doing don done each for from had has have how however i if in
-    instead into is isn it its just let like may me more most much must my no nor not now of
-    off on one only or other our out over please same should so some such than that the
-    their them then there these they this those through to too under up us use used uses
-    using very want was we were what when where which while who why will with without would
-    you your fix fixes fixed make makes need needs de la el en los las del que un una por
-    con para se le les des du et est une der die das und den ist ein eine mit zu im von il
-    di che da os em self this def func function fn var let const return else elif end new
-    pub public private protected static final void int str string bool true false none null
-    nil import class mut err""".split()
-)
-
-
-# Points for reading like an order rather than like a commit message. Zero or more is an order.
-STYLE_CUES = {
-    r"(?i)\(#\d+\)|(?:^|\s)#\d+|\b(?:fix(?:es|ed)?|closes?|refs?|resolves?):? +https?://": -4,
-    r"\A.{1,80}\r?\n\r?\n": -2,
-    r"\A\[?[\w./-]+(?:\([^)]*\))?!?[:\]] ": -2,
-    r"\A[A-Z].{0,71}$": -2,
-    r"(?i)\A.*[\w)][,.;] +(?:but |and )?(?:don'?t|do not|only|leave)\b": 2,
-    r"(?i)\A(?:\w+ed|\w+ing|adds|fixes|removes|updates)\b": -1,
-    r"(?i)\A.*\b(?:the|it|its|is|are)\b": 1,
-    r"(?i)\A.*\b(?:i|we|my|our|you|me|us|please|pls|let's|should\w*|needs?|want|must)\b": 2,
-    r"\A.*[.,?!] \w": 2,
-    r"\A.*[^\W\x00-\x7f]": 3,
 }
 
 

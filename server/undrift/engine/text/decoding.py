@@ -19,6 +19,7 @@ _MARKS = (
 # Windows-1252 leaves five bytes undefined. Reading those as Latin-1 makes every byte decodable.
 _LEGACY_CHARS = "".join(bytes([n]).decode("cp1252", "ignore") or chr(n) for n in range(256))
 _LEGACY_BYTES = {ord(char): n for n, char in enumerate(_LEGACY_CHARS)}
+_STRAY_NULS = 8
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
@@ -64,7 +65,9 @@ def decode_pair(before: bytes | None, after: bytes | None) -> tuple[Text, Text] 
 
     An absent version is empty. None if either is binary.
     """
-    old, new = _characters(before or b""), _characters(after or b"")
+    old = _characters(before or b"")
+    # A stray NUL in a file that was text is damage to be shown, and does not make it binary.
+    new = _characters(after or b"", _STRAY_NULS if before and old else 0)
     if old is None or new is None:
         return None
     if before is None or after is None:
@@ -98,10 +101,10 @@ def printable(content: str) -> str:
     return re.sub("[\ud800-\udfff]", lambda stray: f"\\x{ord(stray[0]) & 0xFF:02x}", content)
 
 
-def _characters(data: bytes) -> Text | None:
+def _characters(data: bytes, max_nuls: int = 0) -> Text | None:
     mark, encoding = next((m for m in _MARKS if data.startswith(m[0])), (b"", UTF8))
     body, codec = data[len(mark) :], Codec(encoding, bom=bool(mark))
-    if encoding == UTF8 and b"\0" in body:
+    if encoding == UTF8 and body.count(b"\0") > min(max_nuls, len(body) // 20):
         return None
     try:
         return Text(body.decode(encoding), codec)

@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from decimal import Decimal, InvalidOperation
 from functools import lru_cache
 
-from undrift.engine.request.vocabulary import FILLER
 from undrift.engine.text.tokens import UNSPACED, WORD, is_name
 
 # Cutting words short joins `config` with `configuration`, and many words across languages.
@@ -23,6 +22,21 @@ _SIGNS = rb"""!"#$%&'()*,/:;<=>?@[\]^`{|}~"""  # no part of any word or number
 _SPACED = bytes.maketrans(_SIGNS, b" " * len(_SIGNS))
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]{{2,}}")
 _UNSPACED_WORD = re.compile(f"[{UNSPACED}]")
+
+# Words that say nothing about where a change belongs: function words and common keywords.
+FILLER = frozenset(
+    """a about after again all also an and any are as at be because been before being both but
+    by can could did do does doing don done each for from had has have how however i if in
+    instead into is isn it its just let like may me more most much must my no nor not now of
+    off on one only or other our out over please same should so some such than that the
+    their them then there these they this those through to too under up us use used uses
+    using very want was we were what when where which while who why will with without would
+    you your fix fixes fixed make makes need needs de la el en los las del que un una por
+    con para se le les des du et est une der die das und den ist ein eine mit zu im von il
+    di che da os em self this def func function fn var let const return else elif end new
+    pub public private protected static final void int str string bool true false none null
+    nil import class mut err""".split()
+)
 
 
 def fold(text: str) -> str:

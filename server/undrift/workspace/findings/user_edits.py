@@ -15,7 +15,7 @@ from undrift.engine.report.amending import as_alarm, with_entries
 from undrift.engine.report.excerpts import Excerpts, lines_of
 from undrift.engine.report.model import Entry, Report, Side
 from undrift.engine.request import asking
-from undrift.engine.request.reader import Phrase
+from undrift.engine.request.phrase import Phrase
 from undrift.engine.request.vocabulary import Intent, search
 from undrift.workspace.enums import Author
 from undrift.workspace.errors import WorkspaceError

@@ -1,0 +1,1 @@
+"""Rules for source code, its tests and its checks."""

@@ -1,0 +1,1 @@
+"""Rules for damage, which the two versions prove whatever was asked."""

@@ -1,1 +1,0 @@
-"""What only documents need: records that are conserved, patterns, conditions and facts."""

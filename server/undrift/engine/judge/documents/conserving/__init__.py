@@ -1,1 +1,0 @@
-"""Checks that content which took another form is all still there."""

@@ -1,0 +1,1 @@
+"""Rules for limits: in the settings, the file, the request and the written rules."""

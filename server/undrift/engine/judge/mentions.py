@@ -1,0 +1,133 @@
+"""How closely a request points at some changes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from enum import IntEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from undrift.engine.diff.model import Change, Op, Place
+from undrift.engine.formats.base import Role, Unit
+from undrift.engine.request.model import Request
+from undrift.engine.request.phrase import Phrase
+from undrift.engine.text.words import fold, is_identifier, number_of, stems_of, words_of
+
+# Of a larger change only the start is read.
+_MAX_CHANGES, _MAX_CHARACTERS = 200, 20_000
+_MAX_LINE = 300
+# A request says "5 minutes" or "20%" where the file has 300 or 0.2.
+_UNIT_FACTORS = [Decimal(n) for n in "1 60 1000 1024 3600 60000 86400 604800 1048576 0.01".split()]
+
+
+class Closeness(IntEnum):
+    NONE = 0
+    FILE = 1  # it names their file
+    WORD = 2  # it shares a word or a number with them, their lines or their definition
+    PLACE = 3  # it names their definition, or something on their lines
+    EXACT = 4  # it names something that they changed, or gives their line number
+
+
+class Mention(NamedTuple):
+    closeness: Closeness
+    words: tuple[str, ...] = ()  # what matched, as the file spells it
+
+
+class Wording:
+    """The words in and around some changes."""
+
+    def __init__(self, changes: Sequence[Change]) -> None:
+        self.changes = changes[:_MAX_CHANGES]
+
+    @cached_property
+    def removed(self) -> set[str]:
+        return _words(c.old.text for c in self.changes)
+
+    @cached_property
+    def added(self) -> set[str]:
+        return _words(c.new.text for c in self.changes)
+
+    @cached_property
+    def own(self) -> set[str]:
+        return self.removed | self.added
+
+    @cached_property
+    def on_lines(self) -> set[str]:
+        """The other words of the lines that were edited."""
+        return _words(_line_around(c.old) for c in self.changes if c.site) - self.own
+
+    @cached_property
+    def units(self) -> list[Unit]:
+        """Innermost last. A row or a list's item is named by its key, and a cell by its column."""
+        holders = (unit for c in self.changes[:20] for unit in (*c.main.units, c.whole_unit))
+        return [unit for unit in dict.fromkeys(holders) if unit]
+
+    @cached_property
+    def nearest_names(self) -> set[str]:
+        """A class or a chapter holds too much to say what a change in it is about."""
+        return _words(unit.name for unit in self.units if unit.kind not in ("class", "module"))
+
+    @cached_property
+    def is_comment(self) -> bool:
+        return all(c.role is Role.COMMENT or c.op is Op.LAYOUT for c in self.changes)
+
+
+def mention_of(request: Request, wording: Wording) -> Mention:
+    asked, first = request.asked, wording.changes[0]
+    if exact := [*(wording.own & asked.names), *_quoted_texts(asked, wording)]:
+        return Mention(Closeness.EXACT, tuple(sorted(exact)))
+    if any(_is_pointed_at(request, change) for change in wording.changes):
+        return Mention(Closeness.EXACT, (f"{first.old.path}:{first.old.lines.start + 1}",))
+    named = [unit.name for unit in wording.units if names_unit(asked, unit)]
+    if place := [*named, *(wording.on_lines & asked.names)]:
+        return Mention(Closeness.PLACE, tuple(sorted(place)))
+    around = wording.own | wording.on_lines | wording.nearest_names
+    if shared := [*shared_words(asked, around), *stated_numbers(asked, wording.own)]:
+        return Mention(Closeness.WORD, tuple(sorted(shared)))
+    if asked.names_path(first.main.path):
+        return Mention(Closeness.FILE, (first.main.path,))
+    return Mention(Closeness.NONE)
+
+
+def shared_words(phrase: Phrase, words: Iterable[str]) -> list[str]:
+    """Those that have a stem in common with the phrase."""
+    return [word for word in words if not phrase.stems.isdisjoint(stems_of([word]))]
+
+
+def stated_numbers(phrase: Phrase, words: Iterable[str]) -> list[str]:
+    """Those that are one of its numbers, perhaps in a smaller unit."""
+    stated = {number * factor for number in phrase.numbers for factor in _UNIT_FACTORS}
+    return [word for word in words if word[-1].isdigit() and number_of(word) in stated]
+
+
+def names_unit(phrase: Phrase, unit: Unit) -> bool:
+    """A plain word may be just a word, unless it is the name of a function or is marked as code."""
+    name = unit.name
+    if name in phrase.names or (is_identifier(name) and fold(name) in phrase.words):
+        return True
+    is_telling = unit.kind not in ("class", "module") and bool(stems_of(words_of(name)))
+    return is_telling and len(name) > 2 and phrase.quotes(name)
+
+
+def _quoted_texts(phrase: Phrase, wording: Wording) -> list[str]:
+    """Changed texts of several words, or of signs, that the request spells out."""
+    texts = (side.text.strip() for c in wording.changes[:10] for side in (c.old, c.new))
+    return [t for t in texts if 5 < len(t) < 80 and not t.isalnum() and phrase.quotes(t)]
+
+
+def _is_pointed_at(request: Request, change: Change) -> bool:
+    name, lines = change.old.path.rpartition("/")[2], change.old.lines
+    return any(
+        path.rpartition("/")[2] in (name, "") and lines.start <= line <= lines.stop + 1
+        for path, line in request.locations
+    )
+
+
+def _line_around(place: Place) -> str:
+    line, (start, end) = place.source.whole_lines(place.range), place.range
+    return place.source.content[max(line.start, start - _MAX_LINE) : min(line.end, end + _MAX_LINE)]
+
+
+def _words(texts: Iterable[str]) -> set[str]:
+    return set(words_of("\n".join(text[:_MAX_CHARACTERS] for text in texts)[:_MAX_CHARACTERS]))

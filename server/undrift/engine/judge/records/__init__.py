@@ -1,0 +1,1 @@
+"""Rules for tables and other lists of records."""

@@ -1,0 +1,1 @@
+"""Rules for what a request covers, in any format."""

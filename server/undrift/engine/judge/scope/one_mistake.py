@@ -1,0 +1,118 @@
+"""Joins warnings that are one mistake, so that each is shown and reverted once.
+
+An import or a lock file that only serves a warning goes with it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from undrift.engine.collect import grouped
+from undrift.engine.diff.model import Change, Op
+from undrift.engine.formats import paths
+from undrift.engine.formats.base import Family
+from undrift.engine.judge import shapes
+from undrift.engine.judge.case import Case
+from undrift.engine.judge.claims import Claims
+from undrift.engine.judge.mentions import (
+    Wording,
+)
+from undrift.engine.judge.messages import describe
+from undrift.engine.judge.proposal import Proposal, Repair, Stance, write_over
+from undrift.engine.judge.wording import code
+from undrift.engine.judge.work import LAYOUT
+from undrift.engine.report.kinds import Kind
+from undrift.engine.text.words import (
+    stems,
+)
+
+
+def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
+    for hunk in grouped(_warnings(claims), lambda each: each.changes[0].hunk).values():
+        for first, *others in _groups(hunk):
+            if others:
+                yield _joined(replace(first, message=None), others)
+    yield from _with_what_serves_them(claims)
+    hunks = grouped(case.diff.changes, lambda change: change.hunk)
+    for warning in _warnings(claims):
+        yield from _beside_its_successor(claims, warning, hunks[warning.changes[-1].hunk])
+
+
+def _warnings(claims: Claims) -> list[Proposal]:
+    warnings = (each for each in claims.proposals if each.stance is Stance.DEVIATES)
+    return [each for each in warnings if each.changes and not each.repair.replaces_changes]
+
+
+def _joined(first: Proposal, others: Sequence[Proposal]) -> Proposal:
+    changes = [change for each in (first, *others) for change in each.changes]
+    return replace(first, changes=changes)
+
+
+def _groups(hunk: Sequence[Proposal]) -> Iterable[list[Proposal]]:
+    """Half of an unrequested rewrite is no use. Each definition and rename stays on its own."""
+    loose = [
+        each
+        for each in hunk
+        if each.kind not in (Kind.RENAMED, Kind.SUPPRESSION_ADDED, *LAYOUT)
+        and not (each.file.family is Family.CODE and any(c.whole_unit for c in each.changes))
+    ]
+    if any(each.kind in (Kind.CODE_CHANGED, Kind.TEXT_CHANGED, Kind.ADDED) for each in loose):
+        return [loose]
+    losses = (each for each in loose if shapes.removed_pieces(each.changes) == list(each.substance))
+    return grouped(losses, lambda each: each.kind).values()
+
+
+def _with_what_serves_them(claims: Claims) -> Iterator[Proposal]:
+    warnings = _warnings(claims)
+    others = (
+        [each for each in claims.proposals if each.changes and not each.is_alarm]
+        if warnings
+        else []
+    )
+    imports = [each for each in others if all(shapes.is_import(c.main) for c in each.substance)]
+    used = {word for each in others if each not in imports for word in Wording(each.substance).own}
+    for warning in warnings:
+        needed = Wording(warning.substance).own - used
+        serving = [
+            each
+            for each in imports
+            if each.file is warning.file
+            and claims.latest(each)
+            and any(map(stems, Wording(each.substance).own & needed))
+        ]
+        if serving:
+            yield _joined(
+                replace(warning, message=warning.message or describe(warning.substance)), serving
+            )
+    declared = [
+        each for each in claims.proposals if each.kind is Kind.DEPENDENCY_CHANGED and each.changes
+    ]
+    locks = [each for each in declared if paths.is_lock_file(each.file.path)]
+    declared = [each for each in declared if each not in locks]
+    if locks and declared and all(each.is_alarm for each in declared):
+        yield _joined(replace(declared[0], message=describe(declared[0].substance)), locks)
+
+
+def _beside_its_successor(
+    claims: Claims, warning: Proposal, hunk: Sequence[Change]
+) -> Iterator[Proposal]:
+    """A lost definition with requested work in its place needs room beside that work."""
+    lost = warning.changes[-1]
+    if (
+        lost.op is not Op.DELETE
+        or not (old := lost.whole_unit)
+        or lost.old.file.family is not Family.CODE
+    ):
+        return
+    for added in shapes.added_pieces(hunk[:200]):
+        new, is_in_place = added.whole_unit, added.new.range.start == lost.new.range.start
+        if not new or not is_in_place or claims.is_flagged(added) or new.name == old.name:
+            continue
+        is_tight = not lost.old.text.endswith("\n\n") and not added.new.text.startswith("\n")
+        gap = shapes.blank_lines_beside(lost.old) if is_tight else ""
+        room = Repair(
+            [write_over(lost.new, gap, lost, lost.old.range.start + 1)] * bool(gap), [added]
+        )
+        message = f"Overwrote {code(old.name)} with {code(new.name)}"
+        yield replace(warning, kind=Kind.OVERWRITTEN, message=message, repair=warning.repair + room)

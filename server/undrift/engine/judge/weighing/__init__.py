@@ -1,1 +1,0 @@
-"""Decides what no rule decides: the request's evidence, spread along links, and then weighed."""

@@ -1,0 +1,175 @@
+"""Which parts of a turn hang together, and which of them the request points at.
+
+Two parts are linked if one could be a consequence of the other. A link proves nothing about a
+change: it only keeps undrift from calling it unconnected.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from undrift.engine.diff.model import Change, Op
+from undrift.engine.formats import paths
+from undrift.engine.formats.base import Family, Role, Unit
+from undrift.engine.judge import shapes
+from undrift.engine.judge.case import Case
+from undrift.engine.judge.claims import Claims
+from undrift.engine.judge.mentions import Closeness, Mention, Wording, mention_of
+from undrift.engine.judge.proposal import Proposal, Stance
+from undrift.engine.report.kinds import Kind
+from undrift.engine.text.tokens import is_name
+from undrift.engine.text.words import stems, words_of
+
+_FUNCTIONS = ("function", "test", "handler", "rule", "view", "table", "record", "row")
+LAYOUT = (Kind.FORMATTING, Kind.QUOTE_STYLE, Kind.LINE_ENDS, Kind.LOOK_ALIKE, Kind.ENCODING)
+# A word that stands in more unchanged places than this is shared by chance.
+_RARE = 2
+# The same edit in so many places is a sweep, which has no bearing on what else is near it.
+_SWEEP = 4
+_MAX_BODY = 4000
+_MAX_COUNTED_WORDS = 2000
+
+
+@dataclass(eq=False)
+class Part:
+    kind: Kind
+    wording: Wording
+    mention: Mention
+    is_requested: bool
+    group: list[Part] = field(default_factory=list)  # all that are linked to it, and itself
+
+    @property
+    def is_pointed_at(self) -> bool:
+        return self.is_requested or self.mention.closeness >= Closeness.WORD
+
+    @property
+    def is_connected(self) -> bool:
+        return any(part.is_pointed_at for part in self.group)
+
+    @cached_property
+    def function(self) -> tuple[str, Unit] | None:
+        first = self.wording.changes[0]
+        place = first.old if first.site and not first.move else first.main
+        inner = [unit for unit in place.units if unit.kind in _FUNCTIONS]
+        return (first.main.path, inner[-1]) if inner else None
+
+    @cached_property
+    def edits(self) -> set[tuple[str, str]]:
+        changes = (c for c in self.wording.changes if c.op not in (Op.MOVE, Op.LAYOUT))
+        return {(c.old.text.strip(), c.new.text.strip()) for c in changes if not shapes.is_minor(c)}
+
+
+class Work:
+    """Get it with `work_of`."""
+
+    def __init__(self, case: Case, claims: Claims) -> None:
+        self._case = case
+        self._parts: dict[Change, Part] = {}
+        self.parts: list[Part] = []
+        for proposal in claims.proposals:
+            if proposal.changes:
+                self._add(proposal)
+        self._times = Counter(edit for part in self.parts for edit in part.edits)
+        self._link([part for part in self.parts if part.kind not in LAYOUT])
+
+    def part(self, proposal: Proposal) -> Part:
+        """What its first change was a part of when the turn was cut up."""
+        return self._parts[proposal.substance[0]]
+
+    def is_swept(self, part: Part) -> bool:
+        """Whether the same edit was made in many places."""
+        return any(self._times[edit] >= _SWEEP for edit in part.edits)
+
+    def is_repeated(self, part: Part) -> bool:
+        return any(self._times[edit] > 1 for edit in part.edits)
+
+    def _add(self, proposal: Proposal) -> None:
+        wording, request = Wording(proposal.substance), self._case.request
+        is_read = request and proposal.kind not in LAYOUT
+        mention = mention_of(request, wording) if request and is_read else Mention(Closeness.NONE)
+        part = Part(proposal.kind, wording, mention, proposal.stance is Stance.REQUESTED)
+        part.group.append(part)
+        self.parts.append(part)
+        self._parts.update(dict.fromkeys(proposal.changes, part))
+
+    def _link(self, parts: Sequence[Part]) -> None:
+        sharing: dict[Hashable, list[Part]] = defaultdict(list)
+        rare = self._rare_words(parts)
+        for part in parts:
+            for key in (*self._places(part), *part.edits, *(part.wording.own & rare)):
+                sharing[key].append(part)
+        for first, *others in sharing.values():
+            for other in others:
+                _join(first, other)
+        definers: dict[str, list[Part]] = defaultdict(list)
+        for part in parts:
+            for name in _defined_names(part):
+                definers[name].append(part)
+        for part in parts if definers else ():
+            for name in _used_names(part) & definers.keys():
+                for definer in definers[name][:20]:
+                    _join(part, definer)
+
+    def _places(self, part: Part) -> Iterator[Hashable]:
+        if part.kind is Kind.RENAMED or self.is_swept(part):
+            return
+        if part.function:
+            yield part.function[0], part.function[1].name
+        for change in part.wording.changes:
+            # Two settings on neighbouring lines have nothing to do with each other.
+            is_setting = change.site and change.old.units and not part.function
+            if not is_setting:
+                yield change.hunk
+            if change.move:
+                yield change.move.hunk
+
+    def _rare_words(self, parts: Sequence[Part]) -> set[str]:
+        """Names that several parts change, and that stand hardly anywhere else."""
+        linkable = [part for part in parts if part.kind is not Kind.RENAMED]
+        holders = Counter(word for part in linkable for word in part.wording.own)
+        shared = [w for w, times in holders.items() if times > 1 and is_name(w) and stems(w)]
+        shared = sorted(shared, key=lambda word: (holders[word], word))[:_MAX_COUNTED_WORDS]
+        old = "\n".join(file.old.source.content for file in self._case.diff.files) if shared else ""
+        removed = "\n".join(c.old.text for c in self._case.diff.changes) if shared else ""
+        return {word for word in shared if old.count(word) - removed.count(word) <= _RARE}
+
+
+def work_of(case: Case, claims: Claims) -> Work:
+    """For the rules after `unverified`, when every change is held."""
+    return case.once(Work, claims)
+
+
+def _join(one: Part, other: Part) -> None:
+    if one.group is not other.group:
+        smaller, larger = sorted((one.group, other.group), key=len)
+        larger += smaller
+        for part in smaller:
+            part.group = larger
+
+
+def _defined_names(part: Part) -> Iterator[str]:
+    """What other code knows it by."""
+    file = part.wording.changes[0].main.file
+    if file.created or file.deleted:
+        yield paths.stem(file.path)
+    if part.kind is Kind.RENAMED or part.wording.is_comment:
+        return
+    if file.family is Family.CODE or file.family is Family.DATA:
+        for change in part.wording.changes[:50]:
+            units = (*change.main.units[-1:], change.whole_unit)
+            yield from (u.name for u in units if u and u.kind not in ("class", "module", "column"))
+
+
+def _used_names(part: Part) -> set[str]:
+    wording, first = part.wording, part.wording.changes[0]
+    if part.kind is Kind.RENAMED or first.role is Role.COMMENT:
+        return set()
+    used = wording.own | wording.on_lines
+    if part.function and shapes.in_test(first.main):
+        # An expectation follows from anything that its test calls.
+        place = first.old if first.site and not first.move else first.main
+        used |= set(words_of(place.source[part.function[1].range][:_MAX_BODY]))
+    return used - {unit.name for unit in wording.units}

@@ -12,7 +12,8 @@ from undrift.engine.diff.model import Change, Op, Place
 from undrift.engine.formats.base import Role, Unit
 from undrift.engine.request.model import Request
 from undrift.engine.request.phrase import Phrase
-from undrift.engine.text.words import fold, is_identifier, number_of, stems_of, words_of
+from undrift.engine.text.numbers import number_of
+from undrift.engine.text.words import fold, is_identifier, stems_of, words_of
 
 # Of a larger change only the start is read.
 _MAX_CHANGES, _MAX_CHARACTERS = 200, 20_000

@@ -11,8 +11,9 @@ from undrift.engine.diff.model import Change, Op, Place
 from undrift.engine.formats.base import Role
 from undrift.engine.judge import shapes
 from undrift.engine.judge.case import Case
+from undrift.engine.text.numbers import number_of
 from undrift.engine.text.tokens import WORD, is_number
-from undrift.engine.text.words import number_of, stems
+from undrift.engine.text.words import stems
 
 _MAX_READ = 20_000
 _CALLED = re.compile(r"!?\(")

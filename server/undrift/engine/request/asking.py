@@ -14,7 +14,8 @@ from undrift.engine.report.model import Entry, Side
 from undrift.engine.request.phrase import Phrase
 from undrift.engine.request.reader import read_request
 from undrift.engine.request.vocabulary import Intent
-from undrift.engine.text.words import fold, number_of, stems, words_of
+from undrift.engine.text.numbers import number_of
+from undrift.engine.text.words import fold, stems, words_of
 
 _CLAUSE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。？！；])|\n+|,? (?:and|but|then) ")
 _UNDO = re.compile(

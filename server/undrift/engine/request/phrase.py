@@ -9,10 +9,9 @@ from functools import cached_property
 
 from undrift.engine.request import vocabulary
 from undrift.engine.request.vocabulary import search
-from undrift.engine.text.words import fold, is_identifier, number_of, stems_of, words_of
+from undrift.engine.text.numbers import number_of, values_in
+from undrift.engine.text.words import fold, is_identifier, stems_of, words_of
 
-_GROUPED_DIGITS = re.compile(r"\b\d{1,3}(?:[, ]\d{3})+(?:\.\d+)?\b")
-_DECIMAL_COMMA = re.compile(r"\b\d+,\d+\b")
 _MARKED_AS_CODE = re.compile(r"`[^`\n]{1,80}`|\b\w+(?=\()")
 
 
@@ -36,16 +35,10 @@ class Phrase:
 
     @cached_property
     def numbers(self) -> frozenset[Decimal]:
-        spelled = [
-            *self.words,
-            *(re.sub("[, ]", "", digits) for digits in _GROUPED_DIGITS.findall(self.text)),
-            *(digits.replace(",", ".") for digits in _DECIMAL_COMMA.findall(self.text)),
-        ]
-        in_words = (vocabulary.NUMBER_WORDS.get(word) for word in self.words)
-        return frozenset(
-            [number for word in spelled if (number := number_of(word)) is not None]
-            + [Decimal(number) for number in in_words if number is not None]
-        )
+        implied = (vocabulary.IMPLIED_NUMBERS.get(word) for word in self.words)
+        as_in_code = (number_of(word) for word in self.words)
+        found = (number for number in (*implied, *as_in_code) if number is not None)
+        return frozenset([*map(Decimal, found), *values_in(self.text)])
 
     @cached_property
     def names(self) -> frozenset[str]:

@@ -246,30 +246,19 @@ SUMMARY = r"\(#\d+\)|(?:^|\s)#\d+|\A.{1,80}\r?\n\r?\n|\A\[?[\w./-]+(?:\([^)]*\))
 # One capitalised line with no full stop could be a commit's subject as well as an order.
 SUBJECT_LINE = r"\A[A-Z][^\n,?!]{0,78}\Z"
 
-NUMBER_WORDS = {
+# Words that are no numbers, but by which a request can ask for one.
+IMPLIED_NUMBERS = {
     word: value
     for value, words in {
-        0: "zero",
-        1: "one once single",
-        2: "two twice double half halve dos deux zwei due dois",
-        3: "three thrice triple tres trois drei tre",
-        4: "four quarter cuatro quatre vier",
-        5: "five cinco cinq funf",
-        6: "six seis sechs",
-        7: "seven week weekly",
-        8: "eight",
-        9: "nine",
-        10: "ten diez dix zehn",
-        12: "twelve dozen",
+        1: "once single",
+        2: "twice double half halve",
+        3: "thrice triple",
+        4: "quarter",
+        7: "week weekly",
         14: "fortnight",
-        15: "fifteen",
-        20: "twenty",
         24: "day daily",
-        30: "thirty month",
-        50: "fifty",
-        60: "sixty minute hour",
-        100: "hundred",
-        1000: "thousand",
+        30: "month",
+        60: "minute hour",
     }.items()
     for word in words.split()
 }

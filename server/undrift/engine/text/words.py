@@ -1,4 +1,4 @@
-"""Reduces words and numbers to forms in which a request and a file can be compared."""
+"""Reduces words to forms in which a request and a file can be compared."""
 
 from __future__ import annotations
 
@@ -6,14 +6,12 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from decimal import Decimal, InvalidOperation
 from functools import lru_cache
 
 from undrift.engine.text.tokens import UNSPACED, WORD, is_name
 
 # Cutting words short joins `config` with `configuration`, and many words across languages.
 _STEM_LENGTH = 6
-_MAX_DIGITS = 40
 _MAX_WORD = 1000  # anything longer is encoded data
 
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_A-Za-z]+")
@@ -93,16 +91,6 @@ def stems_of(words: Iterable[str]) -> set[str]:
 def is_identifier(word: str) -> bool:
     """Whether only code would spell a word so: `max_retries`, `maxRetries`, `HTTPError`."""
     return is_name(word) and ("_" in word or len(_PART.findall(word, 0, _MAX_WORD)) > 1)
-
-
-def number_of(token: str) -> Decimal | None:
-    if len(token) > _MAX_DIGITS or not token[-1:].isdigit():
-        return None
-    try:
-        number = Decimal(token)
-    except InvalidOperation:
-        return None
-    return number if number.is_finite() and abs(number.adjusted()) < _MAX_DIGITS else None
 
 
 def _stem(part: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -37,3 +37,4 @@ class Context:
     modes_after: Mapping[str, int] = field(default_factory=dict)
     settings: Mapping[str, object] | None = None
     files: OtherFiles | None = None
+    reviewer: Callable[[str], str] | None = None  # gives a model's answer to a question

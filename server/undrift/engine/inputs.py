@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from undrift.engine import effort, settings
+from undrift.engine.consultation import Consultation
 from undrift.engine.context import Context
 from undrift.engine.diff.compare import TextPair, compare
 from undrift.engine.diff.model import Diff
@@ -27,6 +28,7 @@ class Inputs:
     request: str | None
     context: Context = field(default_factory=Context)
     set_aside: Mapping[str, str] = field(default_factory=dict)  # files to take whole, and why
+    consultation: Consultation = field(default_factory=Consultation)  # copies share it
 
     def compare(self) -> Diff:
         effort.book_all(

@@ -28,9 +28,15 @@ def review(
     """
     _check_arguments(before, after, request, context)
     inputs = Inputs(dict(before), dict(after), request, context or Context())
+    return _guarded(inputs)
+
+
+def _guarded(inputs: Inputs) -> Report:
     try:
         return _verified(inputs)
     except Exception:
+        if inputs.consultation.discard():
+            return _guarded(inputs)
         # One file that trips the engine must not cost the review of the others.
         if not (faults := _faults_by_file(inputs)):
             raise
@@ -44,19 +50,21 @@ def _verified(inputs: Inputs) -> Report:
     wrong = [path for path in {*before, *everything} if before.get(path) != everything.get(path)]
     if not wrong:
         return report
+    if inputs.consultation.discard():
+        return _verified(inputs)
     causes = dict.fromkeys(wrong, "its changes could not be separated safely")
     return _review(replace(inputs, set_aside={**inputs.set_aside, **causes}))
 
 
 def _faults_by_file(inputs: Inputs) -> dict[str, str]:
     """The files that fail when reviewed alone, or all of them if they only fail together."""
-    faults = {}
+    faults, context = {}, replace(inputs.context, reviewer=None)
     for path in inputs.texts:
         old, new = (
             {path: side[path]} if path in side else {} for side in (inputs.before, inputs.after)
         )
         try:
-            _review(replace(inputs, before=old, after=new))
+            _review(replace(inputs, before=old, after=new, context=context))
         except Exception as fault:
             faults[path] = f"undrift failed on it ({type(fault).__name__})"
     return faults or dict.fromkeys(inputs.texts, "undrift failed on this set of files")
@@ -74,6 +82,8 @@ def _check_arguments(before: Files, after: Files, request: object, context: obje
         raise TypeError(
             f"`context` must be an undrift.Context or None, not {type(context).__name__}"
         )
+    if context is not None and context.reviewer is not None and not callable(context.reviewer):
+        raise TypeError("`reviewer` must be a function from a question to its answer, or None")
     if request is not None and not isinstance(request, str):
         raise TypeError(f"`request` must be a str or None, not {type(request).__name__}")
 

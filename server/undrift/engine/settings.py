@@ -16,7 +16,7 @@ DEFAULT_CHECK_SECONDS = 120
 # No turn's result is worth more of a wait, and timers cannot take just any number.
 MAX_CHECK_SECONDS = 24 * 3600
 
-_KEYS = ("protected", "ignored", "severity", "checks")
+_KEYS = ("protected", "ignored", "severity", "checks", "reviewer")
 _LEVELS = ("error", "warning", "info", "off")
 
 
@@ -55,6 +55,8 @@ class Settings:
     severity: Mapping[str, str] = field(default_factory=dict)
     problems: Sequence[str] = ()
     checks: Sequence[Check] = ()
+    allows_reviewer: bool = True
+    unreviewed: Patterns = Patterns()  # never sent to a reviewer
 
 
 def load(
@@ -66,7 +68,9 @@ def load(
         try:
             table = _table(path, read(path))
         except (ValueError, RecursionError) as cause:
-            return Settings(path, problems=[f"the file is not valid TOML: {cause}"])
+            return Settings(
+                path, problems=[f"the file is not valid TOML: {cause}"], allows_reviewer=False
+            )
         if table is not None:
             return _parse(path, table, kinds)
     return Settings()
@@ -97,7 +101,24 @@ def _parse(path: str, table: Mapping[str, object], kinds: Sequence[str]) -> Sett
             problems.append(f"`severity.{kind}` must be one of {', '.join(_LEVELS)}")
     severity = {kind: level for kind, level in levels.items() if level in _LEVELS}
     checks = _checks(table.get("checks", {}), problems)
-    return Settings(path, protected, ignored, severity, problems, checks)
+    reviewer = _reviewer(table.get("reviewer", {}), problems)
+    return Settings(path, protected, ignored, severity, problems, checks, *reviewer)
+
+
+def _reviewer(table: object, problems: list[str]) -> tuple[bool, Patterns]:
+    """A workspace can only hold text back. If it is unclear what, nothing is sent."""
+    if not isinstance(table, Mapping):
+        problems.append("`reviewer` must be a table")
+        return False, Patterns()
+    known = len(problems)
+    excluded = _patterns(table, "exclude", problems)
+    is_allowed = len(problems) == known and table.get("enabled", True) is True
+    problems += (
+        f"`reviewer.{key}` is for the user's own settings; a workspace can only hold text back"
+        for key, value in table.items()
+        if key != "exclude" and (key != "enabled" or value is not False)
+    )
+    return is_allowed, excluded
 
 
 def _patterns(table: Mapping[str, object], key: str, problems: list[str]) -> Patterns:

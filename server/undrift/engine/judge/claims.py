@@ -51,6 +51,9 @@ class Claims:
         earlier = self._proposals.get(proposal.key)
         if not earlier or (earlier.stance, earlier.reason) != (proposal.stance, proposal.reason):
             proposal = replace(proposal, rule=rule)
+        if earlier and not earlier.changes and proposal.is_empty:
+            del self._proposals[proposal.key]
+            return
         if earlier and earlier.changes is proposal.changes:
             self._proposals[proposal.key] = proposal
             return

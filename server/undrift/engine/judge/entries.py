@@ -93,6 +93,7 @@ def _entry(decision: Decision, name: str, holders: Mapping[Change, str]) -> Entr
         rule=proposal.rule,
         risk=decision.risk,
         evidence=tuple(map(_safe, evidence)),
+        suggestion=_safe(proposal.suggestion),
     )
 
 
@@ -172,7 +173,7 @@ def _losses(proposal: Proposal) -> Iterable[Loss]:
     """A changed token corrupts itself. Moved text is intact, and added text takes nothing away."""
     changes = (c for c in proposal.changes if c.op in (Op.DELETE, Op.UPDATE))
     harmed = [(c.old, c.op is Op.DELETE) for c in changes for _ in range(c.weight)]
-    is_loss = not any(mark.text for mark in proposal.new_marks)
+    is_loss = not any(mark.text.strip("\n") for mark in proposal.new_marks)
     harmed += [(mark, is_loss) for mark in proposal.old_marks]
     for path, parts in grouped(harmed, lambda part: part[0].path).items():
         deleted = sum(place.range.size for place, is_deleted in parts if is_deleted)

@@ -52,6 +52,7 @@ from undrift.engine.judge.limits import (
     written_rule,
 )
 from undrift.engine.judge.proposal import Proposal
+from undrift.engine.judge.reviewer import reviewer
 from undrift.engine.judge.scope import (
     beside_the_order,
     layout,
@@ -108,6 +109,8 @@ RULES: tuple[Rule, ...] = (
     one_mistake,
     dangling_name,
     broken_syntax,
+    reviewer,
+    # Properties of whole files, which a diff does not show.
     file_presence,
     file_encoding,
     file_mode,

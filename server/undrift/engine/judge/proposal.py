@@ -67,12 +67,19 @@ class Proposal:
     facets: Sequence[tuple[str, Facet]] = ()
     followers: Sequence[Followers] = ()
     hides_values: bool = False  # its new text comes from a secret file
+    suggestion: str = ""  # the lines after its repair, if a model made up words for them
     rule: str = ""  # the pipeline fills this in
     key: object = field(default_factory=object)  # stays the same when it is amended
 
     @property
     def is_alarm(self) -> bool:
         return self.stance not in (Stance.UNDECIDED, Stance.REQUESTED)
+
+    @property
+    def is_empty(self) -> bool:
+        """It shows nothing and reverts nothing. Amending a proposal to this withdraws it."""
+        shows = self.changes or self.old_marks or self.new_marks
+        return not (shows or self.facets or self.edits)
 
     @property
     def substance(self) -> Sequence[Change]:

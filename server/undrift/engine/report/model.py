@@ -13,6 +13,8 @@ from undrift.engine.report.patch import Block, Facet, Patch, apply
 SCHEMA = 1
 # For reports that were stored before entries named their rule.
 UNKNOWN_RULE = "unknown"
+# How the reason starts for a file that the reviewer gave no usable verdict on.
+NOT_REVIEWED = "not reviewed"
 
 
 class Severity(StrEnum):
@@ -59,6 +61,7 @@ class Entry:
     rule: str = UNKNOWN_RULE
     risk: float = 0.0  # from 0 to 1: how much the change can do, if it is unwanted
     evidence: tuple[str, ...] = ()  # what the rule went by, for `undrift why`
+    suggestion: str = ""  # the fixed lines, if the revert writes words that neither version has
 
     @property
     def is_alarm(self) -> bool:
@@ -87,6 +90,7 @@ class Entry:
             ],
             "before": self.old,
             "after": self.new,
+            **({"suggestion": self.suggestion} if self.suggestion else {}),
         }
 
 

@@ -67,6 +67,7 @@ def _entry_record(entry: Entry) -> dict[str, Any]:
         "rule": entry.rule,
         "risk": entry.risk,
         "evidence": list(entry.evidence),
+        "suggestion": entry.suggestion,
     }
 
 
@@ -91,8 +92,9 @@ def _entry(record: dict[str, Any]) -> Entry:
         ),
         undone_with=tuple(record["undone_with"]),
         losses=tuple(Loss(*loss) for loss in record["losses"]),
-        # The first release stored none of these three.
+        # The first release stored none of these.
         rule=record.get("rule", UNKNOWN_RULE),
         risk=record.get("risk", _UNKNOWN_RISK),
         evidence=tuple(record.get("evidence", ())),
+        suggestion=record.get("suggestion", ""),
     )

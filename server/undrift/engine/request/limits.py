@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from undrift.engine.request import vocabulary
@@ -19,6 +19,9 @@ ROOT_RULE_FILES = (".github/copilot-instructions.md", ".cursorrules", ".clinerul
 
 _NAME_OR_PATH = re.compile(r"(?<![\w/.-])(?:[\w/-]+\.[a-z]{1,5}\b|[a-z]+(?:_\w+|[A-Z]\w*))")
 _MAX_RULE_LINE = 400
+_MAX_FOLDERS = 30
+_FORBIDS = re.compile(r"(?i)\b(?:never|do not|don.t|must not|avoid|forbidden)\b")
+_DEMANDS = re.compile(r"(?i)\b(?:always|must)\b")
 _REMOVING_VERBS = ("remov", "delet", "drop")
 
 
@@ -29,6 +32,22 @@ def prohibitions(text: str) -> Iterator[tuple[slice, Limit]]:
 
 def restrictions(text: str) -> Iterator[Limit]:
     return (replace(limit, bars="the rest") for _, limit in _limits(text, vocabulary.RESTRICTIONS))
+
+
+def rule_files(paths: Iterable[str]) -> list[str]:
+    """Where written rules for these files may be: at the root, and in their folders."""
+    folders = {path[: slash.end()] for path in paths for slash in re.finditer("/", path)}
+    nearest_the_root = sorted({"", *folders}, key=lambda f: (f.count("/"), f))[:_MAX_FOLDERS]
+    return [
+        *(folder + name for folder in nearest_the_root for name in RULE_FILES),
+        *ROOT_RULE_FILES,
+    ]
+
+
+def binding_lines(text: str) -> list[str]:
+    """The lines of such a file that forbid something, and then those that demand something."""
+    lines = [line.strip() for line in text.splitlines() if len(line) <= _MAX_RULE_LINE]
+    return [*filter(_FORBIDS.search, lines), *filter(_DEMANDS.search, lines)]
 
 
 def written_rules(text: str) -> Iterator[Limit]:

@@ -16,7 +16,7 @@ from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
 from undrift.engine.judge.proposal import Proposal, Stance
 from undrift.engine.judge.wording import brief
-from undrift.engine.request.limits import ROOT_RULE_FILES, RULE_FILES, written_rules
+from undrift.engine.request.limits import ROOT_RULE_FILES, rule_files, written_rules
 from undrift.engine.request.model import Limit, Request
 from undrift.engine.request.phrase import Phrase
 from undrift.engine.text.decoding import decode
@@ -24,7 +24,6 @@ from undrift.engine.text.words import (
     is_identifier,
 )
 
-_MAX_FOLDERS = 30
 _PATH = re.compile(r"[\w.*-]*[/.][\w.*/-]*[\w*/]")
 # The path or symbol has to be what the rule is about, and not a detail further on.
 _MAX_OTHER_WORDS = 4
@@ -33,27 +32,13 @@ _MAX_OTHER_WORDS = 4
 def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     if case.request is None:
         return
-    for path in _rule_files(case):
+    for path in rule_files(file.path for file in case.diff.files):
         text = decode(case.inputs.read_before(path) or b"")
         folder = "" if path in ROOT_RULE_FILES else path[: path.rfind("/") + 1]
         for limit in written_rules(text.content if text else ""):
             if is_barred := _reading(limit, folder, case.request):
                 reason = f'{path} says "{brief(limit.clause)}"'
                 yield from bounds.crossing(claims, is_barred, Stance.FORBIDDEN, reason)
-
-
-def _rule_files(case: Case) -> list[str]:
-    """Those at the root, and in the folders of the touched files."""
-    folders = {
-        file.path[: slash.end()]
-        for file in case.diff.files
-        for slash in re.finditer("/", file.path)
-    }
-    nearest_the_root = sorted({"", *folders}, key=lambda f: (f.count("/"), f))[:_MAX_FOLDERS]
-    return [
-        *(folder + name for folder in nearest_the_root for name in RULE_FILES),
-        *ROOT_RULE_FILES,
-    ]
 
 
 def _reading(limit: Limit, folder: str, request: Request) -> bounds.Test | None:

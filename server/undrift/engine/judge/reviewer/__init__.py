@@ -1,0 +1,1 @@
+"""Writes the question for a reviewer, and turns its untrusted answer into proposals."""

@@ -24,13 +24,14 @@ pytestmark = pytest.mark.asyncio
 
 NO_WATCH_FOR_SRC = """
 import errno
-from undrift.lsp import inotify, main, watches
-real, watches.POLL_SECONDS = inotify.Inotify.add, 0.6
+from inotify_simple import INotify
+from undrift.lsp import linux_watches, main
+real, linux_watches.POLL_SECONDS = INotify.add_watch, 0.6
 def add(self, folder, mask):
     if folder.endswith("src"):
         raise OSError(errno.ENOSPC, "No space left on device")
     return real(self, folder, mask)
-inotify.Inotify.add = add
+INotify.add_watch = add
 raise SystemExit(main())
 """
 

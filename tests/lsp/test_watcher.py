@@ -9,7 +9,7 @@ from tests.lsp.editor import TIMEOUT
 from tests.lsp.sample import write
 from undrift.lsp import watcher as watchers
 from undrift.lsp.watcher import Watcher
-from undrift.lsp.watches import FolderWatches, TreeWatch
+from undrift.lsp.watches import TreeWatch
 from undrift.workspace.workspace import Workspace
 
 
@@ -46,7 +46,7 @@ def seen_with(root, batches):
 
 @pytest.fixture
 def by_tree(monkeypatch):
-    monkeypatch.setattr(watchers, "_Watches", TreeWatch)
+    monkeypatch.setattr(watchers, "Watches", TreeWatch)
 
 
 def test_one_watch_for_the_whole_tree_reports_the_same(root, by_tree, seen_with):
@@ -56,10 +56,10 @@ def test_one_watch_for_the_whole_tree_reports_the_same(root, by_tree, seen_with)
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a watch for each folder")
 def test_new_folders_are_watched_without_a_look_at_the_others(root, seen_with, monkeypatch):
-    added, real = [], FolderWatches._add
-    monkeypatch.setattr(
-        FolderWatches, "_add", lambda *given: added.append(given[1]) or real(*given)
-    )
+    from inotify_simple import INotify
+
+    added, real = [], INotify.add_watch
+    monkeypatch.setattr(INotify, "add_watch", lambda *given: added.append(given[1]) or real(*given))
     for number in range(50):
         (root / "new" / str(number)).mkdir(parents=True)
     seen_with("new/49/a.py")

@@ -8,11 +8,14 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from undrift.lsp.watches import RECOVERY_PAUSE, FolderWatches, News, TreeWatch
+from undrift.lsp.watches import RECOVERY_PAUSE, News
 from undrift.workspace.hooks import health
 from undrift.workspace.workspace import Workspace
 
-_Watches: type[FolderWatches | TreeWatch] = FolderWatches if sys.platform == "linux" else TreeWatch
+if sys.platform == "linux":
+    from undrift.lsp.linux_watches import FolderWatches as Watches
+else:
+    from undrift.lsp.watches import TreeWatch as Watches
 
 
 class StoreDeleted(Exception):
@@ -36,7 +39,7 @@ class Watcher:
         self._stopping, self._built_at = threading.Event(), time.monotonic()
         self._git_log = workspace.git_log_folder()
         self._inodes = _inode(workspace.root), _inode(self._store)
-        self._watches = _Watches(workspace, filter(None, [self._store, self._git_log]))
+        self._watches = Watches(workspace, filter(None, [self._store, self._git_log]))
         self.shortfall = self._watches.shortfall  # why changes may be seen late
         self._thread = threading.Thread(target=self._run, name="undrift-watcher")
 

@@ -20,7 +20,7 @@ from undrift.workspace.hooks import Recorder, RequestFinder
 from undrift.workspace.retention import leftovers, limits
 from undrift.workspace.retention.policy import Retention
 from undrift.workspace.snapshot.ignore import IgnoreRules, steps_to
-from undrift.workspace.store import damage
+from undrift.workspace.store import approvals, damage
 from undrift.workspace.store.database import retried
 from undrift.workspace.system import git, location, processes
 from undrift.workspace.system.disk import Disk
@@ -278,16 +278,16 @@ class Workspace(Recorder):
             raise Refused("nothing was approved: the settings no longer have that command")
         with self._store.writing():
             for each in (command, *more):
-                self._checks.approve(each)
+                approvals.approve(self._store, each)
         self.start_checks()
 
     def revoke_check(self, command: str) -> None:
-        self._checks.revoke(command)
+        approvals.revoke(self._store, command)
 
     def wait_for_checks(self) -> None:
         """Until all that is due has run, and the failures are those of the files as they are."""
         self._recheck()
-        self._checks.wait()
+        self._checks.runner.wait()
 
     def run_checks(self) -> None:
         """The work of the background process."""

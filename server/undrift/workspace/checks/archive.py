@@ -7,10 +7,8 @@ from dataclasses import asdict
 from typing import NamedTuple
 
 from undrift.workspace.checks.output import Item, Run
+from undrift.workspace.store import check_runs
 from undrift.workspace.store.database import Store
-
-# Of the runs that no turn's failures rest on: enough for each check's next baseline, and an undo.
-MAX_SPARE_RUNS = 30
 
 
 class StoredRun(NamedTuple):
@@ -24,26 +22,18 @@ class Archive:
         self._store = store
 
     def find(self, command: str, moment: str) -> StoredRun | None:
-        sql = "SELECT max(id) FROM check_runs WHERE command = ? AND moment = ?"
-        found = self._store.value(sql, command, moment)
+        found = check_runs.find(self._store, command, moment)
         return self.get(found) if found else None
 
     def save(self, command: str, moment: str, run: Run, *, is_from_copy: bool) -> StoredRun:
         # Next time, the missing tool may have been installed.
         name = None if run.could_not_start else moment
-        with self._store.writing():
-            sql = "INSERT INTO check_runs VALUES (NULL, ?, ?, ?, ?)"
-            saved = self._store.insert(sql, command, name, is_from_copy, json.dumps(asdict(run)))
-            self._store.rows(
-                """DELETE FROM check_runs WHERE id <= ?
-                AND id NOT IN (SELECT run FROM check_results WHERE run IS NOT NULL)""",
-                saved - MAX_SPARE_RUNS,
-            )
+        record = json.dumps(asdict(run))
+        saved = check_runs.add(self._store, command, name, record, is_from_copy=is_from_copy)
         return StoredRun(saved, run, is_from_copy)
 
     def get(self, run: int) -> StoredRun:
-        sql = "SELECT record, is_from_copy FROM check_runs WHERE id = ?"
-        record, is_from_copy = self._store.rows(sql, run)[0]
+        record, is_from_copy = check_runs.get(self._store, run)
         fields = json.loads(record)
         fields["items"] = [Item(*item) for item in fields["items"]]
-        return StoredRun(run, Run(**fields), bool(is_from_copy))
+        return StoredRun(run, Run(**fields), is_from_copy)

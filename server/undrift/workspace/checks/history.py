@@ -30,8 +30,7 @@ class History:
             is_unannounced = bool(turns) and turns[-1].origin == Origin.WRITE
             self.is_idle = not is_unannounced and not journal.turns.at_work()
         # The disk is read first, so whatever is written meanwhile is in the log.
-        paths = [row[0] for row in store.rows("SELECT DISTINCT path FROM edits")]
-        on_disk = {path: version_in(root, path) for path in paths}
+        on_disk = {path: version_in(root, path) for path in journal.edits.paths()}
         if is_unannounced:
             journal.refresh()
         else:

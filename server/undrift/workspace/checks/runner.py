@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from undrift.engine.settings import Check
@@ -13,9 +12,10 @@ from undrift.workspace.checks.comparison import Failure, new_failures, pairs
 from undrift.workspace.checks.execution import NoAnswer
 from undrift.workspace.checks.history import History, Moment, differences
 from undrift.workspace.checks.output import Run
-from undrift.workspace.checks.results import Result, Results, StoredFailure
 from undrift.workspace.checks.running import Runs
 from undrift.workspace.errors import WorkspaceError
+from undrift.workspace.store import approvals
+from undrift.workspace.store.check_results import Result, Results, StoredFailure
 from undrift.workspace.store.database import Store
 from undrift.workspace.store.edits import Via
 from undrift.workspace.store.turns import Turn
@@ -35,7 +35,7 @@ class Runner:
         self._runs = Runs(root, store, journal)
 
     def work(self) -> None:
-        lock, schedule = self._schedule.lock(), self._schedule
+        lock, schedule = self._schedule.runner.lock(), self._schedule
         try:
             while True:
                 with self._store.writing():
@@ -55,7 +55,7 @@ class Runner:
                 self._store.announce()  # If this process failed, editors must stop waiting for it.
 
     def _take_up(self, turn: Turn) -> list[Check]:
-        self._schedule.take_up(turn)
+        approvals.take_up(self._store, turn)
         self._results.clear(turn.id)
         checks = self._approved(turn)
         for check in checks:
@@ -82,7 +82,7 @@ class Runner:
                 latest = self._runs.at(check, after)
                 result = self._compared(result, check, history, (before, after), latest)
             except (NoAnswer, WorkspaceError) as cause:
-                self._results.save(replace(result, note=str(cause)))
+                self._results.save(result._replace(note=str(cause)))
                 continue
             with self._store.writing():
                 self._results.save(result)
@@ -104,26 +104,25 @@ class Runner:
         (before, after), run = moments, latest.run
         if not run.has_failed:
             note = "it ran on a copy of the files" if latest.is_from_copy else ""
-            return replace(result, state=CheckState.PASSED, note=note)
+            return result._replace(state=CheckState.PASSED, note=note)
         try:
             baseline = self._runs.baseline(check, before)
         except (NoAnswer, WorkspaceError) as cause:
-            return replace(result, note=f"it fails, but for the files before the turn {cause}")
+            return result._replace(note=f"it fails, but for the files before the turn {cause}")
         if run.could_not_start and baseline.run.has_failed:
-            return replace(result, note=f"it could not run: {run.tail}")
+            return result._replace(note=f"it could not run: {run.tail}")
         old, new = history.files(before), history.files(after)
         moved = {path for path in old if bool(old[path].hash) != bool(new[path].hash)}
         failures = new_failures(baseline.run, run, moved)
         if not failures:
             doubt = _doubt(baseline, latest)
             state = CheckState.UNKNOWN if doubt else CheckState.PASSED
-            return replace(result, state=state, note=doubt or "it failed before the turn too")
+            return result._replace(state=state, note=doubt or "it failed before the turn too")
         is_like_for_like = baseline.is_from_copy == latest.is_from_copy
         if not is_like_for_like and not self._copy_agrees(check, moments, (baseline, latest)):
-            return replace(result, note="it fails, but gives other results on a copy of the files")
+            return result._replace(note="it fails, but gives other results on a copy of the files")
         is_long = len(failures) > MAX_FAILURES
-        return replace(
-            result,
+        return result._replace(
             state=CheckState.FAILED,
             note=f"the first {MAX_FAILURES} of {len(failures)} new failures" if is_long else "",
             run=latest.id,
@@ -182,7 +181,7 @@ class Runner:
                     failures.append(failure._replace(is_gone=not is_there or twin in claimed))
                     claimed.update([twin] if is_there else [])
                 if failures != result.failures:
-                    self._results.save(replace(result, failures=failures))
+                    self._results.save(result._replace(failures=failures))
 
 
 def _doubt(baseline: StoredRun, latest: StoredRun) -> str | None:

@@ -15,6 +15,7 @@ from undrift.workspace.checks.history import version_in
 from undrift.workspace.snapshot.ignore import MAX_CONFIG_BYTES, IgnoreRules, steps_to
 from undrift.workspace.snapshot.tree import Tree
 from undrift.workspace.store.database import Store
+from undrift.workspace.store.overlay import Overlay
 from undrift.workspace.store.version import Version
 from undrift.workspace.system import git, location
 from undrift.workspace.system.disk import Disk
@@ -114,8 +115,8 @@ class Scratch:
         return path if os.path.realpath(twin) == os.path.realpath(path) else twin
 
     def _last_seen(self, path: str) -> Version | None:
-        rows = self._store.rows("SELECT hash, mode FROM overlay WHERE path = ?", path)
-        return Version(*rows[0]) if rows else None
+        look = Overlay(self._store).get(path)
+        return look[0] if look else None
 
     def _copy_folder(self, folder: str, covered: set[str] | None) -> None:
         """All of it, if nothing is `covered`."""

@@ -11,8 +11,8 @@ from pathlib import Path
 from undrift.engine.report.merge import PositionMap
 from undrift.engine.text.decoding import decode
 from undrift.workspace.checks import configured
-from undrift.workspace.checks.results import Result, Results
 from undrift.workspace.errors import Refused
+from undrift.workspace.store.check_results import Result, Results
 from undrift.workspace.store.database import Store
 from undrift.workspace.turns.journal import Journal
 from undrift.workspace.turns.states import Current
@@ -27,11 +27,11 @@ def with_checks(
 ) -> list[TurnView]:
     schedule = journal.checks
     # Asked on both sides of the reading, since a runner may end or start meanwhile.
-    is_busy = schedule.is_busy()
+    is_busy = schedule.runner.is_busy()
     due, approved = {turn.id for turn in schedule.due_turns()}, schedule.approved()
     ended = [turn.id for turn in turns if turn.paths and not turn.is_open]
     stored = {t: [] if t in due or not approved else Results(store).of_turn(t) for t in ended}
-    is_busy = is_busy or schedule.is_busy()
+    is_busy = is_busy or schedule.runner.is_busy()
 
     def views(turn: int) -> tuple[CheckView, ...]:
         # The failures of a command that may no longer run could never be seen to go.

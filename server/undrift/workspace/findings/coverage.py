@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
@@ -10,6 +9,7 @@ from undrift.workspace.snapshot.copying import MAX_TOTAL_BYTES
 from undrift.workspace.snapshot.listing import MAX_FILES
 from undrift.workspace.store.database import Store
 from undrift.workspace.store.gaps import CROWDED, LATE, outline
+from undrift.workspace.store.overlay import Overlay
 
 if TYPE_CHECKING:
     from undrift.workspace.views import SessionView, TurnView
@@ -23,8 +23,7 @@ _REASONS = {
 def notes(store: Store, gaps: Mapping[str, str]) -> list[str]:
     """What the last snapshot lacks for its limits."""
     lines = [f"{folder}: {_REASONS[c]}" for folder, c in outline(gaps).items() if c == CROWDED]
-    sql = "SELECT count(*), min(path) FROM overlay WHERE hash > '!full' AND hash < '!fulm'"
-    ((count, example),) = store.rows(sql)
+    count, example = Overlay(store).without_room()
     if count:
         lines.append(
             f"{example}{f' and {count - 1:,} more' * (count > 1)}: no copy, since undrift copies "
@@ -41,13 +40,13 @@ def with_gaps(view: SessionView, store: Store) -> SessionView:
     from undrift.workspace.findings.turn_views import is_idle
     from undrift.workspace.store.turns import Turns
 
-    gaps = dict(store.rows("SELECT id, gaps FROM turns WHERE gaps IS NOT NULL"))
+    gaps = Turns(store).gaps()
     if not gaps:
         return view
     unchecked = dict.fromkeys(view.summary.unchecked)
 
     def amended(turn: TurnView) -> TurnView:
-        causes = json.loads(gaps.get(turn.id, "{}")).items()
+        causes = gaps.get(turn.id, {}).items()
         own = [Unchecked(folder, _REASONS[cause]) for folder, cause in causes]
         if own and not is_idle(Turns(store).get(turn.id)):
             unchecked.update(dict.fromkeys(own))

@@ -20,8 +20,10 @@ from undrift.workspace.findings import requests
 from undrift.workspace.findings.comparing import checked_out
 from undrift.workspace.findings.presence import Files, Known, Reviewed
 from undrift.workspace.findings.verdicts import Verdict, prompts_before
+from undrift.workspace.store import commits
 from undrift.workspace.store.database import Store
 from undrift.workspace.store.edits import Edits
+from undrift.workspace.store.entries import Entries
 from undrift.workspace.store.memo import Memo
 from undrift.workspace.system import git
 
@@ -34,19 +36,16 @@ class LaterEvents:
     def settle(self, verdicts: Sequence[Verdict]) -> bool:
         """Store what later requests and commits decide. Whether there was anything."""
         asked = sorted(self._asked(verdicts))
-        commits = self._store.rows("SELECT rowid, old, new, last_turn FROM commits")
-        committed = [name for _, *commit in commits for name in self._committed(verdicts, *commit)]
-        if asked or commits:
+        queued, entries = commits.queued(self._store), Entries(self._store)
+        committed = [name for commit in queued for name in self._committed(verdicts, *commit[1:])]
+        if asked or queued:
             with self._store.writing():
                 for turn, name in asked:
-                    self._store.rows("UPDATE entries SET asked_in = ? WHERE id = ?", turn, name)
-                for name in committed:
-                    self._store.rows("UPDATE entries SET committed = 1 WHERE id = ?", name)
-                for commit in commits:
-                    self._store.rows(
-                        "DELETE FROM commits WHERE rowid = ? AND new = ?", commit[0], commit[2]
-                    )
-        return bool(asked or commits)
+                    entries.change([name], asked_in=turn)
+                entries.change(committed, committed=True)
+                for commit in queued:
+                    commits.remove(self._store, commit)
+        return bool(asked or queued)
 
     def returns(
         self, verdict: Verdict, entries: Sequence[Entry], later: Sequence[Verdict]

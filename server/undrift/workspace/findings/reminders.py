@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from undrift.workspace.enums import Author
 from undrift.workspace.store.database import Store
+from undrift.workspace.store.edits import Edits
+from undrift.workspace.store.turns import Turns
 
 if TYPE_CHECKING:
     from undrift.workspace.views import TurnView
@@ -17,7 +18,7 @@ LONG_CHAIN = 10
 
 def note_review(store: Store) -> None:
     with store.writing():
-        store.set("reviewed_edit", store.value("SELECT max(id) FROM edits"))
+        store.set("reviewed_edit", Edits(store, Turns(store)).latest_id())
         store.set("suggested", None)
 
 
@@ -38,8 +39,7 @@ def _due(store: Store, turns: Sequence[TurnView]) -> tuple[str, str] | None:
     suggested = store.get("suggested")
     if suggested == "critical":
         return None
-    sql = "SELECT DISTINCT turn FROM edits WHERE id > ? AND author != ?"
-    unseen = {turn for (turn,) in store.rows(sql, store.get("reviewed_edit") or 0, Author.USER)}
+    unseen = Edits(store, Turns(store)).turns_at_work_since(store.get("reviewed_edit") or 0)
     ended = [t for t in turns if t.id in unseen and t.paths and t.request and not t.is_open]
     critical = (t for t in turns if t.id in unseen and t.is_critical and not t.is_open)
     if turn := next((t for t in critical if any(e.is_alarm for e in t.findings)), None):

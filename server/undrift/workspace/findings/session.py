@@ -14,7 +14,9 @@ from undrift.workspace.errors import Refused
 from undrift.workspace.findings.later_events import LaterEvents
 from undrift.workspace.findings.turn_views import Presenter, is_idle, session_sizes
 from undrift.workspace.findings.verdicts import Verdict, Verdicts
+from undrift.workspace.store import reverts
 from undrift.workspace.store.database import Store
+from undrift.workspace.store.entries import Entries
 from undrift.workspace.store.memo import Memo
 from undrift.workspace.turns.buffers import Buffers
 from undrift.workspace.turns.journal import Journal
@@ -67,7 +69,7 @@ class Session:
             revision=revision,
             turns=tuple(turns),
             absent=frozenset(path for path in paths if not os.path.lexists(self._root / path)),
-            can_undo=bool(self.store.value("SELECT 1 FROM reverts WHERE NOT undone")),
+            can_undo=reverts.can_undo(self.store),
             summary=summary,
         )
 
@@ -99,9 +101,8 @@ class Session:
     def keep(self, ids: Iterable[str]) -> None:
         chosen = self.find(ids)
         with self.store.writing():
-            for name in chosen:
-                self.store.rows("UPDATE entries SET kept = 1 WHERE id = ?", name)
-                self.store.announce()
+            Entries(self.store).change(chosen, kept=True)
+            self.store.announce()
 
     def last_turn_to_lose(self, ids: Iterable[str]) -> int | None:
         """The latest turn that once had one of these entries, and was judged again without it."""

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
-import zlib
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -25,9 +22,11 @@ from undrift.workspace.findings import requests, user_edits
 from undrift.workspace.findings.other_files import OtherWorkspaceFiles
 from undrift.workspace.findings.presence import Files, Presence
 from undrift.workspace.findings.turn_diff import TurnDiff, Unwanted
+from undrift.workspace.store import reports
 from undrift.workspace.store.contents import Contents, StoredFiles
 from undrift.workspace.store.database import Store
 from undrift.workspace.store.edits import Edit, Via
+from undrift.workspace.store.entries import Entries, StoredEntry
 from undrift.workspace.store.memo import Memo, mark_of
 from undrift.workspace.store.turns import Turn
 from undrift.workspace.turns.journal import Journal
@@ -91,24 +90,24 @@ class Verdicts:
 
     def __init__(self, root: Path, store: Store, journal: Journal, memo: Memo) -> None:
         self._root, self._store, self._journal, self._memo = root, store, journal, memo
-        self._contents = Contents(root, store)
+        self._contents, self._entries = Contents(root, store), Entries(store)
         self._tracer = user_edits.Tracer(root, self._contents, journal.edits)
         self._old_files: dict[tuple[int, float, str], bytes | None] = {}  # of one turn
-        self._known: dict[int, tuple[Verdict, list[Any]]] = {}  # each with its rows of `entries`
+        self._known: dict[int, tuple[Verdict, list[StoredEntry]]] = {}
 
     def all(self) -> list[Verdict]:
         """The session's verdicts, oldest first."""
         turns = self._journal.turns.of_session()
-        rows = self._entries(turns[0].id if turns else 0)
+        rows = self._entries.by_turn(turns[0].id if turns else 0)
         cached, known, verdicts = self._known, {}, list[Verdict]()
         for turn in turns:
             verdict, old_rows = cached.get(turn.id, (None, None))
             # After a store was replaced, an id can be another turn's.
             if verdict is None or _version(verdict.turn) != _version(turn):
                 stored = self._stored(turn) or self._judged(turn, verdicts)
-                named, report = {row[0] for row in rows[turn.id]}, stored[0]
+                named, report = {row.entry for row in rows[turn.id]}, stored[0]
                 if any(entry.id not in named for entry in (*report.findings, *report.explained)):
-                    rows[turn.id] = self._entries(turn.id, turn.id)[turn.id]
+                    rows[turn.id] = self._entries.by_turn(turn.id, turn.id)[turn.id]
                 verdict = _verdict(turn, *stored, rows[turn.id])
             elif (verdict.turn, old_rows) != (turn, rows[turn.id]):
                 verdict = _verdict(turn, verdict.report, verdict.mark, rows[turn.id])
@@ -117,27 +116,15 @@ class Verdicts:
         self._known = known
         return verdicts
 
-    def _entries(self, first: int, last: int | None = None) -> dict[int, list[Any]]:
-        sql = """SELECT entry, id, reverted_at, kept, asked_in, committed, rewound, turn
-            FROM entries WHERE turn BETWEEN ? AND coalesce(?, turn)"""
-        by_turn = defaultdict(list)
-        for row in self._store.rows(sql, first, last):
-            by_turn[row[-1]].append(row)
-        return by_turn
-
     def _stored(self, turn: Turn) -> tuple[Report, int] | None:
-        sql = "SELECT record, edition FROM reports WHERE turn = ? AND edition >= ?"
-        for sealed, edition in self._store.rows(sql, turn.id, turn.edition):
-            # It holds text that a revert writes, so a damaged one is made anew from the edits.
-            if sealed != _sealed(text := str(sealed).partition(" ")[2]):
+        try:
+            if not (stored := reports.load(self._store, turn)):
                 return None
-            try:
-                record = json.loads(text)
-                report = self._leaning(from_record(record, lambda _: b""), record)
-            except ValueError as error:
-                raise WorkspaceError(f"turn {turn.id}: {error}") from error
-            return report, mark_of(turn.id, turn.started_at, edition)
-        return None
+            record, edition = stored
+            report = self._leaning(from_record(record, lambda _: b""), record)
+        except ValueError as error:
+            raise WorkspaceError(f"turn {turn.id}: {error}") from error
+        return report, mark_of(turn.id, turn.started_at, edition)
 
     def _leaning(self, report: Report, record: Mapping[str, Any]) -> Report:
         """The report with its files left in the store."""
@@ -151,10 +138,9 @@ class Verdicts:
             if first := self._stored(turn):
                 return first
             record = to_record(report, self._contents.hold)
-            sql = "INSERT OR REPLACE INTO reports VALUES (?, ?, ?)"
-            self._store.rows(sql, turn.id, turn.edition, _sealed(json.dumps(record)))
+            reports.save(self._store, turn, record)
             for entry in (*report.findings, *report.explained):
-                self._name(turn.id, entry.id)
+                self._entries.add(turn.id, entry.id)
         return self._leaning(report, record), mark_of(*_version(turn))
 
     def _review(self, turn: Turn, earlier: Sequence[Verdict]) -> Report:
@@ -196,19 +182,6 @@ class Verdicts:
             self._old_files = {k: v for k, v in known.items() if k[:2] == key[:2]} | {key: data}
         return data
 
-    def _name(self, turn: int, entry: str) -> None:
-        """The same change can be made in two turns, so the report's id may be taken."""
-        store, name = self._store, entry
-        if store.value("SELECT 1 FROM entries WHERE turn = ? AND entry = ?", turn, entry):
-            return
-        while store.value("SELECT 1 FROM entries WHERE id = ?", name):
-            name = hashlib.sha256(f"{turn} {entry} {name}".encode()).hexdigest()[: len(entry)]
-        store.rows("INSERT INTO entries (id, turn, entry) VALUES (?, ?, ?)", name, turn, entry)
-
-
-def _sealed(text: str) -> str:
-    return f"{zlib.crc32(text.encode())} {text}"
-
 
 def selection_of(turn: Turn) -> Selection | None:
     return Selection(*json.loads(turn.selection)) if turn.selection else None
@@ -222,10 +195,18 @@ def _version(turn: Turn) -> tuple[int, float, int]:
     return turn.id, turn.started_at, turn.edition
 
 
-def _verdict(turn: Turn, report: Report, mark: int, rows: Sequence[Any]) -> Verdict:
-    names, reverted = {r[0]: r[1] for r in rows}, {r[0]: r[2] for r in rows if r[2]}
-    kept, *others = (frozenset(r[0] for r in rows if r[flag]) for flag in range(3, 7))
-    return Verdict(turn, report, mark, names, kept, reverted, *others)
+def _verdict(turn: Turn, report: Report, mark: int, rows: Sequence[StoredEntry]) -> Verdict:
+    return Verdict(
+        turn,
+        report,
+        mark,
+        names={row.entry: row.id for row in rows},
+        kept=frozenset(row.entry for row in rows if row.kept),
+        reverted={row.entry: row.reverted_at for row in rows if row.reverted_at},
+        asked=frozenset(row.entry for row in rows if row.asked_in),
+        committed=frozenset(row.entry for row in rows if row.committed),
+        rewound=frozenset(row.entry for row in rows if row.rewound),
+    )
 
 
 def _unwanted(turn: Turn, earlier: Sequence[Verdict], memo: Memo) -> list[Unwanted]:

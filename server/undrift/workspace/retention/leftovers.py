@@ -75,7 +75,7 @@ def without_workspace() -> Iterator[tuple[Path, Path]]:
         file = in_use(folder)
         if file is None or store_files.is_newer(file):
             continue
-        root = store_files.peek(file, "SELECT value FROM meta WHERE key = 'root'")
+        root = store_files.root_of(file)
         if isinstance(root, bytes):
             try:
                 os.stat(root)

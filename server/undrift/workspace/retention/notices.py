@@ -9,7 +9,7 @@ from pathlib import Path
 
 from undrift.engine.report.model import Unchecked
 from undrift.workspace.revert import intents
-from undrift.workspace.store import damage
+from undrift.workspace.store import damage, dropping
 from undrift.workspace.store.database import Store
 from undrift.workspace.views import WHOLE_WORKSPACE, SessionView
 
@@ -24,14 +24,9 @@ def standing(root: Path, store: Store) -> list[str]:
 
 def shown_in(view: SessionView, root: Path, store: Store) -> SessionView:
     """Turns keep their numbers when earlier ones are dropped."""
-    if view.turns:
-        sql = """SELECT turn FROM dropped
-            WHERE session = (SELECT session FROM turns WHERE id = ?) ORDER BY turn"""
-        if dropped := store.rows(sql, view.turns[-1].id):
-            turns = (
-                replace(t, number=t.number + bisect_left(dropped, (t.id,))) for t in view.turns
-            )
-            view = replace(view, turns=tuple(turns))
+    if view.turns and (dropped := dropping.dropped_beside(store, view.turns[-1].id)):
+        turns = (replace(t, number=t.number + bisect_left(dropped, t.id)) for t in view.turns)
+        view = replace(view, turns=tuple(turns))
     if unchecked := [Unchecked(WHOLE_WORKSPACE, notice) for notice in standing(root, store)]:
         summary = replace(view.summary, unchecked=(*unchecked, *view.unchecked))
         view = replace(view, summary=summary)

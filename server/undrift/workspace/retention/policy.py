@@ -9,14 +9,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from undrift.workspace.enums import Origin
 from undrift.workspace.errors import WorkspaceError
 from undrift.workspace.findings.session import Session
 from undrift.workspace.findings.turn_views import is_idle
 from undrift.workspace.findings.verdicts import IDLE_SECONDS, Verdict
 from undrift.workspace.retention import leftovers, limits, notices
 from undrift.workspace.retention.limits import DAY_SECONDS, MEGABYTE, Limits, in_units
-from undrift.workspace.store import damage, dropping
+from undrift.workspace.store import damage, dropping, reverts
 from undrift.workspace.store.database import Store
 from undrift.workspace.store.turns import PENDING_SECONDS
 from undrift.workspace.turns.journal import Journal
@@ -67,10 +66,10 @@ class Retention:
         """Drop all that is not needed, however young and small."""
         self._journal.refresh()
         bounds = Limits(0, limits.of_user().seconds)
-        before, view = self._bytes("page_count"), self._session.view({})
+        before, view = self._store.file_bytes(), self._session.view({})
         verdicts = self._session.verdicts.all()
         with suppress(_DryRun), self._store.writing():
-            if self._store.revision() != view.revision or self._journal.checks.is_busy():
+            if self._store.revision() != view.revision or self._journal.checks.runner.is_busy():
                 raise WorkspaceError("a turn or a check is at work here: try again when it is done")
             dropped = self._tidy(view, verdicts, bounds, keep=set())
             left = self._bytes_in_use()
@@ -80,7 +79,7 @@ class Retention:
             leftovers.sweep(self._root, self._store)
         if not is_dry_run:
             self._shrink(before)
-            left = self._bytes("page_count")
+            left = self._store.file_bytes()
         return Cleaned(dropped, len(view.turns) - dropped, max(0, before - left) + abandoned, left)
 
     def notices(self) -> list[str]:
@@ -103,19 +102,18 @@ class Retention:
 
     def _is_due(self, bounds: Limits) -> bool:
         store, used = self._store, self._bytes_in_use()
-        last = store.get(_TIDIED_AT) or store.value("SELECT min(started_at) FROM turns")
+        last = store.get(_TIDIED_AT) or self._journal.turns.first_start()
         age = time.time() - last if last else 0
         growth = used - (store.get(_TIDIED_BYTES) or 0)
-        if age > DAY_SECONDS or max(growth, self._bytes("freelist_count")) > GROWTH_BYTES:
+        if age > DAY_SECONDS or max(growth, store.free_bytes()) > GROWTH_BYTES:
             return True
         is_over = used > bounds.size or age > bounds.seconds
-        sql = "SELECT 1 FROM turns WHERE ends_at BETWEEN ? AND ?"
-        return is_over and bool(store.value(sql, last, time.time()))
+        return is_over and last is not None and self._journal.turns.has_ended_since(last)
 
     def _tidy_in_passing(self, view: SessionView, bounds: Limits) -> None:
         verdicts, was_over = self._session.verdicts.all(), self.excess(bounds)
         with self._store.writing():
-            if self._store.revision() != view.revision or self._journal.checks.is_busy():
+            if self._store.revision() != view.revision or self._journal.checks.runner.is_busy():
                 return  # What is needed may have changed. The next view tries again.
             # The latest turn is about to be shown, and the next request may lean on it.
             latest = {verdict.turn.id for verdict in verdicts[-1:] if not is_idle(verdict.turn)}
@@ -130,15 +128,10 @@ class Retention:
     ) -> int:
         """Drop what is too old, and then the oldest until it fits. How many turns in view went."""
         store, now = self._store, time.time()
-        store.rows("PRAGMA secure_delete = FAST")  # or the log would grow by all that is freed
-        store.rows(
-            """DELETE FROM reverts WHERE undone
-            OR (made_at < ? AND id < (SELECT max(id) FROM reverts WHERE NOT undone))""",
-            now - max(bounds.seconds, UNDO_SECONDS),
-        )
+        reverts.drop_before(store, now - max(bounds.seconds, UNDO_SECONDS))
         needed, cutoff = self._needed(view, verdicts, keep), now - bounds.seconds
         in_session = {verdict.turn.id for verdict in verdicts}
-        ends = dict(store.rows("SELECT id, coalesce(ends_at, started_at) FROM turns ORDER BY id"))
+        ends = self._journal.turns.ends()
         spare = [turn for turn in ends if turn not in needed]
         going = {turn for turn in spare if turn not in in_session or ends[turn] < cutoff}
         spare = [turn for turn in spare if turn not in going]
@@ -154,10 +147,7 @@ class Retention:
             dropping.drop(store, (), now)
         numbered = going & {turn.id for turn in view.turns}
         if verdicts:
-            session = verdicts[0].turn.session
-            store.rows("DELETE FROM dropped WHERE session != ?", session)
-            for turn in numbered:
-                store.rows("INSERT INTO dropped VALUES (?, ?)", turn, session)
+            dropping.note_dropped(store, numbered, verdicts[0].turn.session)
         store.set(_TIDIED_AT, now)
         store.set(_TIDIED_CAP, bounds.size)
         store.set(_TIDIED_BYTES, self._bytes_in_use())
@@ -170,8 +160,8 @@ class Retention:
             is_failing = any(check.state == CheckState.FAILED for check in turn.checks)
             if turn.findings or (is_failing and time.time() < turn.started_at + IDLE_SECONDS):
                 needed.add(turn.id)
-        sql = "SELECT id FROM turns WHERE gaps IS NOT NULL AND ends_at > ?"
-        needed.update(turn for (turn,) in self._store.rows(sql, time.time() - IDLE_SECONDS))
+        turns = self._journal.turns
+        needed.update(turn for turn in turns.gaps() if not is_idle(turns.get(turn)))
         contested: set[str] = set()
         for verdict in verdicts:
             # A decision here may be all that hides the same change in an earlier turn that stays.
@@ -186,24 +176,16 @@ class Retention:
         """The turns that are open, that an assistant may take up again, or that await a check."""
         journal, now = self._journal, time.time()
         turns = {turn.id for turn in (*journal.turns.open(), *journal.checks.due_turns())}
-        sql = "SELECT max(id) FROM turns WHERE origin = ? AND ends_at > ?"
-        chats = self._store.rows(
-            f"{sql} GROUP BY assistant, chat", Origin.HOOK, now - PENDING_SECONDS
-        )
+        turns.update(journal.turns.last_of_chats(now - PENDING_SECONDS))
         # The last one shows that hooks are connected.
-        hooked = self._store.rows(sql, Origin.HOOK, now - IDLE_SECONDS)
-        return turns | {turn for (turn,) in (*chats, *hooked) if turn}
+        return turns.union(sorted(journal.turns.last_of_chats(now - IDLE_SECONDS))[-1:])
 
     def _shrink(self, most: int) -> None:
-        step = SHRINK_STEP_BYTES // self._store.value("PRAGMA page_size")
-        for _ in range(min(most, self._bytes("freelist_count")) // SHRINK_STEP_BYTES + 1):
-            self._store.shrink(step)
+        for _ in range(min(most, self._store.free_bytes()) // SHRINK_STEP_BYTES + 1):
+            self._store.shrink(SHRINK_STEP_BYTES)
 
     def _bytes_in_use(self) -> int:
-        return self._bytes("page_count") - self._bytes("freelist_count")
-
-    def _bytes(self, pages: str) -> int:
-        return int(self._store.value(f"PRAGMA {pages}") * self._store.value("PRAGMA page_size"))
+        return self._store.file_bytes() - self._store.free_bytes()
 
 
 def _is_undecided(verdict: Verdict) -> bool:

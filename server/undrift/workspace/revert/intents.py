@@ -21,7 +21,10 @@ from typing import NamedTuple
 from undrift.workspace.errors import Refused
 from undrift.workspace.revert import replacing
 from undrift.workspace.snapshot.ignore import TEMPORARY_SUFFIX
+from undrift.workspace.store import reverts
 from undrift.workspace.store.database import INTENT_PREFIX, Store
+from undrift.workspace.store.entries import Entries
+from undrift.workspace.store.reverts import Step
 from undrift.workspace.store.version import Version
 from undrift.workspace.turns.journal import Journal
 from undrift.workspace.turns.states import read, version_of
@@ -31,12 +34,6 @@ _RECORDED = "recorded_intent"
 _UNFINISHED = "unfinished"
 
 _log = logging.getLogger(__name__)
-
-
-class Step(NamedTuple):
-    path: str
-    old: Version
-    new: Version
 
 
 class Intent(NamedTuple):
@@ -55,9 +52,9 @@ class Intent(NamedTuple):
         return f".{self.name}-{index}{TEMPORARY_SUFFIX}"
 
     def is_stored(self, store: Store) -> bool:
-        steps, sql = (*self.writes, *self.buffer_edits), "SELECT 1 FROM contents WHERE hash = ?"
+        steps = (*self.writes, *self.buffer_edits)
         hashes = {version.hash for step in steps for version in (step.old, step.new)}
-        return all(store.value(sql, digest) for digest in hashes if digest)
+        return all(store.has(digest) for digest in hashes if digest)
 
 
 class Unfinished(NamedTuple):
@@ -97,17 +94,16 @@ def record(intent: Intent, written: int, store: Store, journal: Journal) -> None
         journal.end_turns()
     for step in intent.writes[:written]:
         journal.own_write(*step)
-    if intent.returns_to and store.value("SELECT 1 FROM turns WHERE id = ?", intent.returns_to):
+    if intent.returns_to and journal.turns.exists(intent.returns_to):
         for step in steps:
             journal.return_edit(intent.returns_to, *step)
     if not is_undo:
-        sql = "INSERT INTO reverts (made_at, ids, files) VALUES (?, ?, ?)"
-        store.rows(sql, time.time(), json.dumps(intent.ids), json.dumps(steps))
+        reverts.add(store, intent.ids, steps)
     if is_whole:  # Until then, the text alone says which findings are left.
-        for name in intent.ids:
-            sql = "UPDATE entries SET reverted_at = ?, rewound = ? WHERE id = ?"
-            store.rows(sql, None if is_undo else time.time(), intent.is_rewind, name)
-        store.rows("UPDATE reverts SET undone = 1 WHERE id = ?", intent.undoes)
+        reverted_at = None if is_undo else time.time()
+        Entries(store).change(intent.ids, reverted_at=reverted_at, rewound=intent.is_rewind)
+        if intent.undoes is not None:
+            reverts.mark_undone(store, intent.undoes)
     store.set(_UNFINISHED, None if is_whole else json.dumps(_unfinished(intent, written)))
     store.set(_RECORDED, intent.name)
     store.announce()
@@ -159,7 +155,7 @@ def _is_on_disk(root: Path, step: Step) -> bool:
 def _is_spare(store: Store, step: Step, data: bytes) -> bool:
     """Whether this is one of the two versions, or the start of one."""
     hashes = [digest for digest in (step.old.hash, step.new.hash) if digest]
-    stored = (h for h in hashes if store.value("SELECT 1 FROM contents WHERE hash = ?", h))
+    stored = filter(store.has, hashes)
     is_whole = hashlib.sha256(data).hexdigest() in hashes
     return is_whole or any(store.load(digest).startswith(data) for digest in stored)
 

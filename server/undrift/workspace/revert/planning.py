@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -17,7 +16,7 @@ from undrift.workspace.findings.session import Session
 from undrift.workspace.findings.verdicts import Verdict
 from undrift.workspace.revert import intents
 from undrift.workspace.revert.intents import Unfinished
-from undrift.workspace.store.version import Version
+from undrift.workspace.store import dropping, reverts
 from undrift.workspace.turns.states import (
     Current,
     State,
@@ -83,7 +82,7 @@ def plan_rewind(session: Session, turn: int, buffers: Mapping[str, str], *, forc
     verdicts = [verdict for verdict in session.verdicts.all() if verdict.turn.id >= turn]
     if not verdicts or verdicts[0].turn.id != turn:
         raise Refused(f"this session has no turn {turn}")
-    if session.store.value("SELECT 1 FROM dropped WHERE turn > ?", turn):
+    if any(dropped > turn for dropped in dropping.dropped_beside(session.store, turn)):
         raise Refused("the store no longer has all the turns after that one")
     unfinished = intents.unfinished(session.store)
     draft = (_ForcedDraft if force else _Draft)(session.current(buffers))
@@ -114,19 +113,15 @@ def plan_rewind(session: Session, turn: int, buffers: Mapping[str, str], *, forc
 def plan_undo(session: Session, buffers: Mapping[str, str]) -> Plan:
     store = session.store
     with store.writing():  # which first records a revert that was killed
-        rows = store.rows(
-            "SELECT id, ids, files FROM reverts WHERE NOT undone ORDER BY id DESC LIMIT 1"
-        )
-    if not rows:
+        revert = reverts.last(store)
+    if revert is None:
         raise Refused("there is no revert to undo")
-    revert, ids, files = rows[0]
     draft = _Draft(session.current(buffers))
-    for path, *versions in json.loads(files):
-        old, new = (load(store, Version(*version)) for version in versions)
-        draft.change(path, new, old)
-    plan = draft.plan(json.loads(ids))
+    for path, old, new in revert.steps:
+        draft.change(path, load(store, new), load(store, old))
+    plan = draft.plan(revert.ids)
     turn = session.last_turn_to_lose(plan.ids)
-    return _expected(session, replace(plan, undoes=revert, returns_to=turn))
+    return _expected(session, replace(plan, undoes=revert.id, returns_to=turn))
 
 
 def _revert(chosen: _Chosen, current: Current, unfinished: Unfinished | None) -> Plan:

@@ -9,8 +9,10 @@ from pathlib import Path
 
 from undrift.workspace.errors import Refused, WorkspaceError
 from undrift.workspace.revert import intents, replacing
-from undrift.workspace.revert.intents import Intent, Step
+from undrift.workspace.revert.intents import Intent
 from undrift.workspace.store.database import Store
+from undrift.workspace.store.overlay import Overlay
+from undrift.workspace.store.reverts import Step
 from undrift.workspace.store.version import NEW_FILE_MODE
 from undrift.workspace.turns.buffers import Buffers
 from undrift.workspace.turns.journal import Journal
@@ -66,7 +68,7 @@ def _refuse_deleting_aliases(root: Path, store: Store, steps: Sequence[Step]) ->
     """Where case is ignored, a file that was only respelled can look like a new one."""
     planned = {step.path for step in steps}
     for step in (step for step in steps if step.new.hash is None):
-        for (path,) in store.rows("SELECT path FROM overlay WHERE hash = ?", step.old.hash):
+        for path in Overlay(store).paths_with(step.old.hash):
             if path not in planned and is_same_file(root, path, step.path):
                 raise Refused(f"{step.path} is {path} under another spelling: rename it by hand")
 

@@ -9,11 +9,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from undrift.workspace.snapshot import listing
-from undrift.workspace.snapshot.copying import Copier, Look
+from undrift.workspace.snapshot.copying import Copier
 from undrift.workspace.snapshot.listing import Listing
-from undrift.workspace.snapshot.snapshot import Snapshot, complete
+from undrift.workspace.snapshot.snapshot import Snapshot
 from undrift.workspace.store.database import Store
+from undrift.workspace.store.edits import Edits
 from undrift.workspace.store.gaps import LATE
+from undrift.workspace.store.overlay import Look, Overlay
+from undrift.workspace.store.turns import Turns
 from undrift.workspace.store.version import Version, changed_at, signature_of
 from undrift.workspace.system import background
 from undrift.workspace.system.disk import Disk
@@ -24,7 +27,6 @@ STEP_FILES = 20_000
 # Whoever has made no step for this long was killed.
 SILENCE_SECONDS = 20
 
-_WAITING = "FROM overlay WHERE hash > '!waiting' AND hash < '!waitinh'"
 _WORKED_AT = "backlog_worked_at"
 
 Progress = Callable[[int], None]  # given the number of files that are done
@@ -33,9 +35,10 @@ Progress = Callable[[int], None]  # given the number of files that are done
 class Backlog:
     def __init__(self, root: Path, store: Store) -> None:
         self._root, self._store, self._snapshot = root, store, Snapshot(root, store)
+        self._overlay = Overlay(store)
 
     def exists(self) -> bool:
-        return bool(self._late() or self._store.value(f"SELECT 1 {_WAITING} LIMIT 1"))
+        return bool(self._late() or self._overlay.count_waiting())
 
     def finish(self, progress: Progress | None = None) -> None:
         if not self.exists():
@@ -43,9 +46,7 @@ class Backlog:
         store, disk = self._store, Disk(self._root)
         # Only settled files are copied here, and a hook may put off more of them at any time.
         copier = Copier(disk, store, now=sys.maxsize)
-        done = store.value("SELECT count(*) FROM overlay") - store.value(
-            f"SELECT count(*) {_WAITING}"
-        )
+        done = self._overlay.count() - self._overlay.count_waiting()
         while self.exists():
             if progress:
                 progress(done)
@@ -66,7 +67,7 @@ class Backlog:
     def _list(self, late: list[str], disk: Disk, copier: Copier) -> int:
         store, snapshot, looks = self._store, self._snapshot, dict[str, Look]()
         begun, deadline = store.get("first_seen_at"), time.monotonic() + STEP_SECONDS
-        room = listing.MAX_FILES - store.value("SELECT count(*) FROM overlay")
+        room = listing.MAX_FILES - self._overlay.count()
         walk = Listing(self._root, room=room, deadline=deadline)
         for path in walk.under(late):
             looks[path] = Version("!unseen"), ""
@@ -81,8 +82,7 @@ class Backlog:
             copier.flush()
             if set(late) != set(self._late()):
                 return 0  # Someone else was quicker.
-            rows = [(path, *version, signature) for path, (version, signature) in looks.items()]
-            store.each("INSERT OR IGNORE INTO overlay VALUES (?, ?, ?, ?)", rows)
+            self._overlay.put_if_new(looks)
             gaps = {folder: cause for folder, cause in snapshot.gaps().items() if cause != LATE}
             snapshot.keep("gaps", gaps | walk.gaps)
             snapshot.keep("left_out", sorted({*snapshot.kept("left_out"), *walk.left_out}))
@@ -90,28 +90,23 @@ class Backlog:
         return sum(version.cause != "waiting" for version, _ in looks.values())
 
     def _copy(self, disk: Disk, copier: Copier) -> int:
-        store, rows, copied = self._store, [], {}
-        # They were put in by urgency.
-        chosen = f"SELECT rowid {_WAITING} ORDER BY rowid LIMIT {STEP_FILES}"
-        waiting = store.rows(f"SELECT * FROM overlay WHERE rowid IN ({chosen}) ORDER BY rowid")
+        waiting, looks = self._overlay.waiting(STEP_FILES), dict[str, Look]()
         deadline = time.monotonic() + STEP_SECONDS
-        for path, digest, mode, signature in waiting:
-            look = Version(f"!overtaken {signature}", mode), ""
+        for path, (version, signature) in waiting.items():
+            looks[path] = Version(f"!overtaken {signature}", version.mode), ""
             with suppress(OSError):
                 if signature_of(facts := disk.stat(path)) == signature:
                     read = copier.look(path, facts)
-                    look = read if read[1] == signature else look
-            copied[path] = Version(digest, mode), look[0]
-            rows.append((look[0].hash, look[1], path, digest))
+                    looks[path] = read if read[1] == signature else looks[path]
             if copier.is_batch_full or time.monotonic() > deadline:
                 break
-        with store.writing():
+        with self._store.writing():
             copier.flush()
-            sql = "UPDATE overlay SET hash = ?, signature = ? WHERE path = ? AND hash = ?"
-            store.each(sql, rows)
-            complete(store, copied)
+            self._overlay.put_if_still(looks, waiting)
+            copied = {path: (waiting[path][0], look[0]) for path, look in looks.items()}
+            Edits(self._store, Turns(self._store)).complete(copied)
             self._note_work()
-        return len(rows)
+        return len(looks)
 
     def _note_work(self) -> None:
         self._store.set(_WORKED_AT, time.time() if self.exists() else None)

@@ -7,6 +7,7 @@ import time
 from hashlib import sha256
 
 from undrift.workspace.store.database import Store
+from undrift.workspace.store.overlay import Look, Overlay
 from undrift.workspace.store.version import (
     MAX_COPY_BYTES,
     Version,
@@ -25,8 +26,6 @@ SMALL_FILE_BYTES = 1024 * 1024
 MAX_COMPRESSED_BYTES = 1024 * 1024
 # What is held in memory before it is written.
 BATCH_BYTES = 16 * 1024 * 1024
-
-Look = tuple[Version, str]  # with the signature for which it holds
 
 
 class Copier:
@@ -89,13 +88,12 @@ class Copier:
         self._contents, self._batch = {}, 0
 
     def _has_room(self, path: str, size: int) -> bool:
-        held = "SELECT total(CAST(signature AS INTEGER)) FROM overlay WHERE hash >= '0'"
         if self._total is None:
-            self._total = int(self._store.value(held))
+            self._total = Overlay(self._store).copied_bytes()
         limit = MAX_TOTAL_BYTES // (1 if size <= SMALL_FILE_BYTES else 2)
         if self._total + size > limit:
             # A file that has a copy keeps its place, and only what it gains needs room.
-            old = int(self._store.value(f"{held} AND path = ?", path))
+            old = Overlay(self._store).copied_bytes(path)
             if not old or self._total - old + size > MAX_TOTAL_BYTES:
                 return False
             self._total -= old

@@ -11,12 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from undrift.workspace.snapshot import listing
-from undrift.workspace.snapshot.copying import SMALL_FILE_BYTES, Copier, Look
+from undrift.workspace.snapshot.copying import SMALL_FILE_BYTES, Copier
 from undrift.workspace.snapshot.ignore import steps_to
 from undrift.workspace.snapshot.listing import Listing
 from undrift.workspace.snapshot.tree import Survey, Tree
 from undrift.workspace.store.database import Store
+from undrift.workspace.store.edits import Edits
 from undrift.workspace.store.gaps import LATE
+from undrift.workspace.store.overlay import Look, Overlay
+from undrift.workspace.store.turns import Turns
 from undrift.workspace.store.version import Change, Version, signature_of
 from undrift.workspace.system import git, location
 from undrift.workspace.system.disk import Disk
@@ -34,6 +37,7 @@ class Snapshot:
 
     def __init__(self, root: Path, store: Store) -> None:
         self._root, self._store, self.tree = root, store, Tree(root, store)
+        self._overlay = Overlay(store)
 
     def update(self, suspects: Iterable[str] = ()) -> list[Change]:
         """Catch up with the disk and say what changed. `suspects` are read whatever their time."""
@@ -46,7 +50,7 @@ class Snapshot:
             location.remember(self._root)
             store.set("first_seen_at", now)
             deadline = time.monotonic() + FIRST_LISTING_SECONDS
-        known = self._signatures()
+        known = self._overlay.signatures()
         late = {folder for folder, cause in self.gaps().items() if cause == LATE}
         room = listing.MAX_FILES - len(known)
         walk = Listing(self._root, known, room=room, deadline=deadline, late=late)
@@ -58,7 +62,7 @@ class Snapshot:
         if last_seen:
             changes = self._compare(looks, known.keys(), listed, survey)
             changes = self._uncover(changes, known.keys(), walk.left_out, disk)
-        self.note_all(looks)
+        self._overlay.put(looks)
         self._trim(survey, looks, listed)
         self.keep("left_out", sorted(walk.left_out))
         self.keep("gaps", walk.gaps)
@@ -75,15 +79,11 @@ class Snapshot:
 
     def note(self, path: str, version: Version, signature: str = "") -> None:
         """Record how a file is now."""
-        self.note_all({path: (version, signature)})
-
-    def note_all(self, looks: Mapping[str, Look]) -> None:
-        rows = [(path, *version, signature) for path, (version, signature) in looks.items()]
-        self._store.each("INSERT OR REPLACE INTO overlay VALUES (?, ?, ?, ?)", rows)
+        self._overlay.put({path: (version, signature)})
 
     def version(self, path: str) -> Version:
         """A file as last seen."""
-        if look := self._last_look(path):
+        if look := self._overlay.get(path):
             return look[0]
         version = self.tree.versions(self._store.get("tree"), [path])[path]
         return self.tree.copies([version])[version]
@@ -99,16 +99,6 @@ class Snapshot:
     def keep(self, key: str, value: object) -> None:
         if (text := json.dumps(value)) != self._store.get(key):
             self._store.set(key, text)
-
-    def _signatures(self) -> dict[str, str]:
-        # The plus keeps Python from decoding each name. Only those that are no text need that.
-        sql = "SELECT {}, signature FROM overlay WHERE typeof(path) = ?"
-        rows = self._store.rows(sql.format("+path"), "text")
-        return dict(rows + self._store.rows(sql.format("path") + " AND path >= x''", "blob"))
-
-    def _last_look(self, path: str) -> Look | None:
-        rows = self._store.rows("SELECT hash, mode, signature FROM overlay WHERE path = ?", path)
-        return (Version(*rows[0][:2]), rows[0][2]) if rows else None
 
     def _compare(
         self,
@@ -127,7 +117,7 @@ class Snapshot:
         changes, completed = [], {}
         for path in sorted(new):
             was, last = old.get(path, Version()), None
-            if path in known and (last := self._last_look(path)):
+            if path in known and (last := self._overlay.get(path)):
                 was = last[0]
             if last and was.cause in ("waiting", "full") and last[1] == looks[path][1]:
                 completed[path] = was, new[path]
@@ -139,7 +129,7 @@ class Snapshot:
                     path in survey.moved or path not in known or (is_placed and path not in dirty)
                 )
                 changes.append(Change(path, was, new[path], is_gits, path in dirty))
-        complete(self._store, completed)
+        Edits(self._store, Turns(self._store)).complete(completed)
         return changes
 
     def _uncover(
@@ -185,29 +175,17 @@ class Snapshot:
 
     def _trim(self, survey: Survey, looks: Mapping[str, Look], listed: set[str]) -> None:
         """Drop from the overlay what the tree now holds exactly."""
-        store, sql = self._store, "DELETE FROM overlay WHERE path = ?"
         has_moved = survey.tree != survey.old_tree
         if not survey.tree:
-            store.each(sql, [(path,) for path, (version, _) in looks.items() if not version.hash])
+            self._overlay.remove(path for path, (version, _) in looks.items() if not version.hash)
         elif has_moved or survey.exact:
             rows = {
-                path: (Version(digest, mode), signature)
-                for path, digest, mode, signature in store.rows("SELECT * FROM overlay")
+                path: look
+                for path, look in self._overlay.all().items()
                 if (has_moved or path in survey.exact)
                 and (path not in listed and path not in survey.watched)
             }
-            paths = self.tree.holding(survey.tree, rows)
-            store.each(sql, [(path,) for path in paths])
-
-
-def complete(store: Store, copied: Mapping[str, tuple[Version, Version]]) -> None:
-    """Files have been copied at last, so the edits that left them as they are can be judged."""
-    sql = "SELECT id, turn, path, new_hash FROM edits WHERE new_hash > '!' AND new_hash < '\"'"
-    for edit, turn, path, digest in store.rows(sql) if copied else ():
-        if path in copied and copied[path][0].hash == digest:
-            store.rows("UPDATE edits SET new_hash = ? WHERE id = ?", copied[path][1].hash, edit)
-            store.rows("UPDATE turns SET edition = edition + 1 WHERE id = ?", turn)
-            store.announce()
+            self._overlay.remove(self.tree.holding(survey.tree, rows))
 
 
 class _Scan:

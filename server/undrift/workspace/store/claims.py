@@ -47,6 +47,9 @@ class Claims:
     def close_all(self, turn: int) -> None:
         self._close("turn = ?", turn)
 
+    def clear(self) -> None:
+        self._store.rows("DELETE FROM claims")
+
     def on_disk(self, path: str) -> Claim | None:
         """The latest running tool that names this file, else the latest running shell command."""
         clause = "path IN (?, ?) AND ends_at > ? ORDER BY path DESC, rowid DESC"

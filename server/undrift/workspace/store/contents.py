@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 
+from cachetools import LRUCache
+
 from undrift.workspace.errors import Outdated, WorkspaceError
 from undrift.workspace.store.database import Store
 
@@ -22,12 +24,13 @@ class Contents:
 
     def __init__(self, root: Path, store: Store) -> None:
         self._root, self._store = root, store
-        self._recent: dict[str, bytes] = {}
-        self._size, self._lock = 0, threading.Lock()
+        self._recent: LRUCache[str, bytes] = LRUCache(RECENT_BYTES, _counted_size)
+        self._lock = threading.Lock()
 
     def load(self, digest: str) -> bytes:
-        data = self._recent.get(digest)
-        return self._note(digest, self._read(digest) if data is None else data)
+        with self._lock:
+            data = self._recent.get(digest)
+        return self._note(digest, self._read(digest)) if data is None else data
 
     def hold(self, data: bytes) -> str:
         digest = self._store.hold(data)
@@ -45,11 +48,12 @@ class Contents:
 
     def _note(self, digest: str, data: bytes) -> bytes:
         with self._lock:
-            self._size += len(data) - len(self._recent.pop(digest, b""))
             self._recent[digest] = data
-            while self._size > RECENT_BYTES and len(self._recent) > MIN_RECENT_FILES:
-                self._size -= len(self._recent.pop(next(iter(self._recent))))
         return data
+
+
+def _counted_size(data: bytes) -> int:
+    return min(len(data), RECENT_BYTES // MIN_RECENT_FILES)
 
 
 class StoredFiles(Mapping[str, bytes]):

@@ -8,7 +8,7 @@ import threading
 import time
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
@@ -102,17 +102,25 @@ class Store:
                     self.recover(self.folder / left)
                 (self.folder / left).unlink(missing_ok=True)
 
-    def shrink(self, pages: int) -> None:
-        """Give up to this many free pages back to the disk. Call it outside a transaction."""
+    def file_bytes(self) -> int:
+        return int(self.value("PRAGMA page_count") * self.value("PRAGMA page_size"))
+
+    def free_bytes(self) -> int:
+        return int(self.value("PRAGMA freelist_count") * self.value("PRAGMA page_size"))
+
+    def shrink(self, most: int) -> None:
+        """Give up to this many free bytes back to the disk. Call it outside a transaction."""
         with self._lock, self._explaining():
+            pages = max(1, most // self.value("PRAGMA page_size"))
             # Only a script is stepped to its end.
-            self._db.executescript(f"PRAGMA incremental_vacuum({max(1, pages)})")
-            self._execute("PRAGMA wal_checkpoint(PASSIVE)")
-            self._execute("PRAGMA busy_timeout = 0")  # Readers must not make this hold up writers.
+            self._db.executescript(f"PRAGMA incremental_vacuum({pages})")
+            self._checkpoint()
+            # The next write starts the log afresh, and cuts its file to the limit.
+            self._execute("PRAGMA journal_size_limit = 0")
             try:
-                self._execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                self.set("shrunk_at", time.time())
             finally:
-                self._execute(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1000}")
+                self._execute(f"PRAGMA journal_size_limit = {MAX_IDLE_LOG_BYTES}")
 
     def announce(self) -> None:
         """Have the running transaction raise the revision."""
@@ -130,10 +138,13 @@ class Store:
     def set(self, key: str, value: object) -> None:
         self.rows("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, value)
 
+    def has(self, digest: str) -> bool:
+        return bool(self.value("SELECT 1 FROM contents WHERE hash = ?", digest))
+
     def save(self, data: bytes) -> str:
         """Store content once and return its hash."""
         digest = sha256(data).hexdigest()
-        if not self.value("SELECT 1 FROM contents WHERE hash = ?", digest):
+        if not self.has(digest):
             packed = zlib.compress(data, 1)
             self.rows("INSERT INTO contents (hash, data) VALUES (?, ?)", digest, packed)
         return digest
@@ -194,6 +205,22 @@ class Store:
             raise
         if revision:
             self._signal(revision)
+        with suppress(OSError, sqlite3.Error):  # The change is made, and the next one tries again.
+            if os.stat(f"{self.path}-wal").st_size > MAX_IDLE_LOG_BYTES:
+                self._checkpoint()
+
+    def _checkpoint(self) -> None:
+        """Move the log into the file, while nobody can write.
+
+        Before SQLite 3.51.3, a write that restarts the log just as a checkpoint begins can be lost
+        (sqlite.org/wal.html#walresetbug). So this connection holds the lock while another does it.
+        """
+        self._db.execute("BEGIN IMMEDIATE")
+        try:
+            with closing(sqlite3.connect(f"{self.path.as_uri()}?mode=rw", uri=True)) as other:
+                other.execute("PRAGMA wal_checkpoint(PASSIVE)")
+        finally:
+            self._db.rollback()
 
     def _execute(self, sql: str, *values: object) -> list[Any]:
         try:
@@ -252,6 +279,7 @@ class Store:
         if version < 1:
             raise self._damaged("it is not an undrift store")
         self._execute(f"PRAGMA journal_size_limit = {MAX_IDLE_LOG_BYTES}")
+        self._execute("PRAGMA wal_autocheckpoint = 0")  # See `_checkpoint`.
         if int(self.get("revision") or 0) < signalled:
             raise self._damaged("it lacks its latest changes, as after a stale or lost log")
         if version < len(MIGRATIONS):

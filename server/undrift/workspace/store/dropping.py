@@ -16,6 +16,7 @@ _TABLES_BY_TURN = ("reports", "entries", "claims", "checked", "check_results")
 
 def drop(store: Store, turns: Collection[int], loose_before: float) -> None:
     """Drop these turns, the edits of no turn from before this time, and all that only they need."""
+    store.rows("PRAGMA secure_delete = FAST")  # or the log would grow by all that is freed
     for turn in turns:
         store.rows("DELETE FROM turns WHERE id = ?", turn)
         for table in _TABLES_BY_TURN:
@@ -30,6 +31,19 @@ def drop(store: Store, turns: Collection[int], loose_before: float) -> None:
             WHERE id NOT IN (SELECT run FROM check_results WHERE run IS NOT NULL)"""
         )
     _drop_contents(store)
+
+
+def note_dropped(store: Store, turns: Collection[int], session: int) -> None:
+    """They still count in the numbers of the session's later turns."""
+    store.rows("DELETE FROM dropped WHERE session != ?", session)
+    store.each("INSERT INTO dropped VALUES (?, ?)", [(turn, session) for turn in turns])
+
+
+def dropped_beside(store: Store, turn: int) -> list[int]:
+    """The dropped turns of this one's session, oldest first."""
+    sql = """SELECT turn FROM dropped
+        WHERE session = (SELECT session FROM turns WHERE id = ?) ORDER BY turn"""
+    return [dropped for (dropped,) in store.rows(sql, turn)]
 
 
 def _drop_edits(store: Store, loose_before: float) -> bool:

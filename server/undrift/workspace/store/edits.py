@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -58,6 +59,17 @@ class Edits:
     def last(self, path: str) -> Edit | None:
         return next(iter(self._where("path = ? ORDER BY id DESC LIMIT 1", path)), None)
 
+    def paths(self) -> list[str]:
+        return [path for (path,) in self._store.rows("SELECT DISTINCT path FROM edits")]
+
+    def latest_id(self) -> int:
+        return int(self._store.value("SELECT max(id) FROM edits") or 0)
+
+    def turns_at_work_since(self, edit: int) -> set[int]:
+        """Those with a later edit that is not the user's."""
+        sql = "SELECT DISTINCT turn FROM edits WHERE id > ? AND author != ?"
+        return {turn for (turn,) in self._store.rows(sql, edit, Author.USER)}
+
     def record(self, turn: Turn | None, edit: Edit) -> None:
         self._store.announce()
         turn_id = turn.id if turn else None
@@ -83,12 +95,27 @@ class Edits:
             if turn is not None:
                 self._turns.outdate(turn)
 
+    def join(self, one: Edit, following: Edit) -> None:
+        """Make one edit of two."""
+        self.correct(following, following._replace(old=one.old))
+        self._store.rows("DELETE FROM edits WHERE id = ?", one.id)
+        self._store.release(one.new.hash)
+
+    def complete(self, copied: Mapping[str, tuple[Version, Version]]) -> None:
+        """Files have their copies at last, so the edits that left them so can be judged."""
+        for edit in self._where("new_hash > '!' AND new_hash < '\"'") if copied else ():
+            if edit.path in copied and copied[edit.path][0].hash == edit.new.hash:
+                sql = "UPDATE edits SET new_hash = ? WHERE id = ?"
+                self._store.rows(sql, copied[edit.path][1].hash, edit.id)
+                if edit.turn is not None:
+                    self._turns.outdate(edit.turn)
+
     def _extend_users_edit(self, turn: int | None, edit: Edit) -> bool:
         """A run of the user's saves is one edit, or auto save would fill the store."""
         store, last = self._store, self.last(edit.path)
         if last is None or (last.author, last.via, last.turn) != (Author.USER, edit.via, turn):
             return False
-        if last.id <= (store.value("SELECT max(since) FROM turns") or 0):
+        if last.id <= self._turns.last_edit_before_latest():
             return False
         sql = "UPDATE edits SET new_hash = ?, new_mode = ?, made_at = ? WHERE id = ?"
         store.rows(sql, *edit.new, time.time(), last.id)

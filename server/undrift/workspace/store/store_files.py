@@ -93,6 +93,11 @@ def peek(file: Path, sql: str) -> object:
     return None
 
 
+def root_of(file: Path) -> object:
+    """The workspace that a store is for, in bytes if the store can say."""
+    return peek(file, "SELECT value FROM meta WHERE key = 'root'")
+
+
 def is_newer(file: Path) -> bool:
     version = peek(file, "PRAGMA user_version")
     return isinstance(version, int) and version > len(MIGRATIONS)

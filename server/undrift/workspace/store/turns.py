@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from undrift.workspace.enums import Origin
 from undrift.workspace.errors import Refused
+from undrift.workspace.store.claims import Claims
 from undrift.workspace.store.database import Store
+from undrift.workspace.store.entries import Entries
 from undrift.workspace.store.gaps import outline
 
 QUIET_SECONDS = 30
@@ -88,6 +90,35 @@ class Turns:
     def last_start(self) -> float:
         return float(self._store.value("SELECT max(started_at) FROM turns") or 0)
 
+    def first_start(self) -> float | None:
+        start: float | None = self._store.value("SELECT min(started_at) FROM turns")
+        return start
+
+    def last_edit_before_latest(self) -> int:
+        """The id of the last edit that was recorded before the latest turn began."""
+        return int(self._store.value("SELECT since FROM turns ORDER BY id DESC LIMIT 1") or 0)
+
+    def exists(self, turn: int) -> bool:
+        return bool(self._where("id = ?", turn))
+
+    def ends(self) -> dict[int, float]:
+        """When each turn of any session ended, or else began. Oldest first."""
+        sql = "SELECT id, coalesce(ends_at, started_at) FROM turns ORDER BY id"
+        return dict(self._store.rows(sql))
+
+    def has_ended_since(self, moment: float) -> bool:
+        return bool(self._where("ends_at BETWEEN ? AND ? LIMIT 1", moment, time.time()))
+
+    def last_of_chats(self, since: float) -> list[int]:
+        """Each conversation's last turn, if it ended after this time."""
+        sql = "SELECT max(id) FROM turns WHERE origin = ? AND ends_at > ? GROUP BY assistant, chat"
+        return [turn for (turn,) in self._store.rows(sql, Origin.HOOK, since)]
+
+    def gaps(self) -> dict[int, dict[str, str]]:
+        """For the turns that have any, the paths that could not be checked, with the cause."""
+        rows = self._store.rows("SELECT id, gaps FROM turns WHERE gaps IS NOT NULL")
+        return {turn: json.loads(gaps) for turn, gaps in rows}
+
     def begin(
         self,
         request: str | None,
@@ -137,7 +168,7 @@ class Turns:
         if self.get(turn).request != text:
             self.change(turn, request=text)
             self.outdate(turn)
-            self._store.rows("UPDATE entries SET asked_in = NULL WHERE asked_in = ?", turn)
+            Entries(self._store).forget_asking(turn)
 
     def change(self, turn: int, **fields: object) -> None:
         columns = ", ".join(f"{name} = ?" for name in fields)
@@ -157,7 +188,7 @@ class Turns:
     def new_session(self) -> None:
         for turn in self.open():
             self.stop(turn.id)
-        self._store.rows("DELETE FROM claims")
+        Claims(self._store).clear()
         self._store.set("session", self._session() + 1)
         self._store.announce()
 

@@ -8,12 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from undrift.workspace.errors import WorkspaceError
+from undrift.workspace.store import unsaved
 from undrift.workspace.store.database import Store
 from undrift.workspace.store.version import MAX_COPY_BYTES, Version
 from undrift.workspace.system.disk import Disk
-
-# A save can reach the disk after later keystrokes have been reported.
-REMEMBERED_TEXTS = 50
 
 
 class Buffers:
@@ -37,40 +35,27 @@ class Buffers:
         """Let every process know this text for an editor's."""
         store, self._has_reported = self._store, True
         with store.writing():
-            store.rows(
-                """INSERT INTO unsaved (editor, path, digest, since)
-                VALUES (?, ?, ?, (SELECT coalesce(max(id), 0) FROM edits))""",
-                *(self._editor, path, _digest(text)),
-            )
-            store.rows(
-                """DELETE FROM unsaved WHERE id IN (SELECT id FROM unsaved
-                WHERE editor = ? AND path = ? ORDER BY id DESC LIMIT -1 OFFSET ?)""",
-                *(self._editor, path, REMEMBERED_TEXTS),
-            )
+            unsaved.add(store, self._editor, path, _digest(text))
 
     def forget(self, path: str) -> None:
         with self._store.writing():
             self._texts.pop(path, None)
-            self._store.rows(
-                "DELETE FROM unsaved WHERE editor = ? AND path = ?", self._editor, path
-            )
+            unsaved.remove(self._store, self._editor, path)
 
     def forget_all(self) -> None:
         if self._has_reported:
             with suppress(WorkspaceError), self._store.writing():  # The store must still be closed.
-                self._store.rows("DELETE FROM unsaved WHERE editor = ?", self._editor)
+                unsaved.remove(self._store, self._editor)
             self._has_reported = False
 
     def unsaved_since(self, path: str) -> int | None:
         """The last edit recorded before this editor's buffer had unsaved text, if it has any."""
-        sql = "SELECT min(since) FROM unsaved WHERE editor = ? AND path = ?"
-        since: int | None = self._store.value(sql, self._editor, path)
-        return since
+        return unsaved.since(self._store, self._editor, path)
 
     def held(self, path: str, content_hash: str) -> bool:
         """Whether stored content is a text that some editor's unsaved buffer has held."""
-        rows = self._store.rows("SELECT digest FROM unsaved WHERE path = ?", path)
-        return bool(rows) and (self._digest_of(content_hash),) in rows
+        digests = unsaved.digests(self._store, path)
+        return bool(digests) and self._digest_of(content_hash) in digests
 
     def reads_as(self, version: Version, text: str) -> bool:
         """Whether an editor would show this version of a file as `text`."""

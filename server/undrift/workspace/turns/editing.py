@@ -78,12 +78,10 @@ class Editing:
         if len(edits) < 2:
             return
         one, other = edits
-        latest_start = self._store.value("SELECT max(since) FROM turns") or 0
+        latest_start = self._journal.turns.last_edit_before_latest()
         is_alike = (one.turn, one.author, one.via) == (other.turn, other.author, other.via)
         if is_alike and one.new == other.old and one.id > latest_start:
-            self._edits.correct(other, other._replace(old=one.old))
-            self._store.rows("DELETE FROM edits WHERE id = ?", one.id)
-            self._store.release(one.new.hash)
+            self._edits.join(one, other)
 
     def _take_back_blame(self, path: str, since: int) -> None:
         """Another process may have seen a save before the buffer's last text was reported."""

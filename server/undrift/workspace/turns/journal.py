@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from undrift.workspace.enums import Author, NoText, Origin
 from undrift.workspace.snapshot.snapshot import Snapshot
+from undrift.workspace.store import unsaved
 from undrift.workspace.store.claims import Claims
 from undrift.workspace.store.database import Store
 from undrift.workspace.store.edits import Edit, Edits, Via
@@ -189,7 +190,7 @@ class Journal:
         if not new.hash or new.obstacle or new.hash == change.old.hash:
             return False
         # An assistant's edit to the buffer was recorded when it was made. Saving adds nothing.
-        is_edited = self._store.value("SELECT 1 FROM unsaved WHERE path = ?", change.path)
+        is_edited = unsaved.digests(self._store, change.path)
         if is_edited and self._buffers().held(change.path, new.hash):
             return True
         last = self.edits.last(change.path)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from undrift.workspace.store import commits
 from undrift.workspace.store.database import Store
 from undrift.workspace.store.version import Change
 from undrift.workspace.system import git, location
@@ -72,9 +73,7 @@ class Repository:
         if head and last_ended_turn:
             for move in git.moves(self._root, known):
                 if move.action == "commit":
-                    sql = "INSERT INTO commits VALUES (?, ?, ?)"
-                    store.rows(sql, move.old, move.new, last_ended_turn)
-                    store.announce()
+                    commits.add(store, move.old, move.new, last_ended_turn)
 
     def head(self) -> str | None:
         return git.head(self._root) if location.is_repository(self._root) else None

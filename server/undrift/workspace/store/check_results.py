@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
+from undrift.workspace.enums import CheckState
 from undrift.workspace.store.database import Store
-from undrift.workspace.views import CheckState
 
 
 class StoredFailure(NamedTuple):
@@ -20,8 +19,7 @@ class StoredFailure(NamedTuple):
     is_gone: bool = False
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     turn: int
     name: str
     command: str
@@ -46,6 +44,14 @@ class Results:
             for _, name, command, state, note, run, old_tally, failures in rows
         ]
 
+    def has_failures(self) -> bool:
+        return bool(self._store.value("SELECT 1 FROM check_results WHERE run IS NOT NULL"))
+
+    def abandon_running(self) -> None:
+        """What a runner left when it died must not seem to be running again."""
+        self._store.rows("UPDATE check_results SET state = 'unknown' WHERE state = 'running'")
+        self._store.announce()
+
     def clear(self, turn: int) -> None:
         self._store.rows("DELETE FROM check_results WHERE turn = ?", turn)
         self._store.announce()
@@ -53,7 +59,8 @@ class Results:
     def save(self, result: Result) -> None:
         with self._store.writing():
             self._store.rows(
-                """INSERT INTO check_results VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+                """INSERT INTO check_results VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+                ON CONFLICT (turn, name) DO UPDATE
                 SET state = ?4, note = ?5, run = ?6, old_tally = ?7, failures = ?8""",
                 *(result.turn, result.name, result.command, result.state, result.note),
                 *(result.run, result.old_tally, json.dumps(result.failures)),

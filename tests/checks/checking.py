@@ -63,7 +63,7 @@ class Checked:
 
     def results(self):
         """Each turn's check, once the runner has ended. This asks it for nothing more."""
-        self.workspace._checks.wait()
+        self.workspace._checks.runner.wait()
         return self.shown()
 
     def shown(self):

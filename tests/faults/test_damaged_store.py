@@ -21,7 +21,7 @@ PAGE = 4096
 
 
 def store_of(project):
-    return store_folder(project.root) / "database.sqlite"
+    return store_folder(project.root) / "store.sqlite"
 
 
 def stores(project):
@@ -109,7 +109,7 @@ def test_a_damaged_column_name_is_damage(repository):
     file = store_of(repository)
     file.write_bytes(file.read_bytes().replace(b"is_stopped", b"is_stoppex"))
     assert command(repository, "start").code == 0
-    assert stores(repository) == ["store-2.sqlite", "database.sqlite"]
+    assert stores(repository) == ["store-2.sqlite", "store.sqlite"]
 
 
 def test_check_fails_while_damage_has_left_nothing_to_check(repository):
@@ -138,7 +138,7 @@ def test_many_hooks_find_the_damage_at_once(repository):
         hook.stdin = None
     said = b"".join(hook.communicate()[1] for hook in hooks)
     assert said.count(b"was damaged") == 1
-    assert stores(repository) == ["store-2.sqlite", "database.sqlite"]
+    assert stores(repository) == ["store-2.sqlite", "store.sqlite"]
     assert ["set aside" in each.fault for each in health.faults(repository.root)] == [True]
     assert "set aside" in command(repository, "doctor").text
     with Workspace(repository.root) as workspace:
@@ -166,7 +166,7 @@ def test_a_locked_store_is_not_damaged(repository, monkeypatch):
         other.execute("BEGIN EXCLUSIVE")
         with pytest.raises(WorkspaceError, match="locked"), Workspace(repository.root) as workspace:
             workspace.snapshot()
-    assert stores(repository) == ["database.sqlite"]
+    assert stores(repository) == ["store.sqlite"]
 
 
 @pytest.mark.parametrize("is_in_log", [False, True])
@@ -181,14 +181,14 @@ def test_a_newer_store_keeps_every_byte(repository, is_in_log):
     for arguments in ("start", "undo", "doctor", "clean --damaged", "clean --everything"):
         done = command(repository, *arguments.split())
         assert done.code and "newer undrift" in done.text
-    assert (files_beside(file), stores(repository)) == (before, ["database.sqlite"])
+    assert (files_beside(file), stores(repository)) == (before, ["store.sqlite"])
 
 
 def test_a_running_server_leaves_a_store_that_became_newer(repository):
     with Workspace(repository.root) as server:
         server.snapshot()
         leave_log(file := store_of(repository), "PRAGMA user_version = 99")
-        before = file.read_bytes(), file.with_name("database.sqlite-wal").read_bytes()
+        before = file.read_bytes(), file.with_name("store.sqlite-wal").read_bytes()
         with pytest.raises(WorkspaceError, match="newer undrift"):
             server.snapshot()
-    assert (file.read_bytes(), file.with_name("database.sqlite-wal").read_bytes()) == before
+    assert (file.read_bytes(), file.with_name("store.sqlite-wal").read_bytes()) == before

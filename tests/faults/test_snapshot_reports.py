@@ -229,7 +229,7 @@ def test_b5_what_changes_before_it_is_copied_is_neither_new_nor_clean(
         plain.edit(("Friday", "Sunday"), path="docs/notes.txt")
         (plain.root / "gone.txt").unlink()
         if is_finished_first:
-            backlog._main(plain.root)
+            workspace.finish_snapshot()
         workspace.snapshot()
         chat.stop()
         assert set(unchecked(workspace)) >= {"pricing.py", "gone.txt", "docs", "docs/notes.txt"}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from undrift.engine.context import Context
@@ -35,6 +35,16 @@ class Surroundings:
                 set(files.search(text, _MAX_FILES_PER_SEARCH)) - self.touched - set(self.untouched)
             )
             yield from self._readable({path: files.read(path) or b"" for path in paths})
+
+    def read(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+        """The paths and contents of those that are untouched text files."""
+        files = self.context.files
+        found = {
+            path: self.untouched.get(path) or (files.read(path) if files else None)
+            for path in paths
+            if path not in self.touched
+        }
+        return self._readable({path: data for path, data in found.items() if data})
 
     def _readable(self, files: Mapping[str, bytes]) -> Iterator[tuple[str, str]]:
         for path in sorted(files)[:_MAX_FILES_PER_SEARCH]:

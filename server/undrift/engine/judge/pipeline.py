@@ -52,6 +52,7 @@ from undrift.engine.judge.limits import (
     written_rule,
 )
 from undrift.engine.judge.proposal import Proposal
+from undrift.engine.judge.prose import changed_fact, rewording
 from undrift.engine.judge.reviewer import reviewer
 from undrift.engine.judge.scope import (
     beside_the_order,
@@ -90,6 +91,8 @@ RULES: tuple[Rule, ...] = (
     layout,
     overwritten,
     rename,
+    changed_fact,
+    rewording,
     # From here on every change is held, by default as one to review.
     unverified,
     weakened_check,

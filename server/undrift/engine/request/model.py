@@ -71,6 +71,32 @@ class Request:
         return found
 
     @cached_property
+    def paths(self) -> list[str]:
+        """What it spells like a file of the workspace."""
+        found = (place["path"] or "" for place in _LOCATION.finditer(self.whole.text))
+        paths = dict.fromkeys(path.replace("\\", "/").removeprefix("./") for path in found)
+        return [path for path in paths if path and path[0] != "/" and ".." not in path]
+
+    @cached_property
+    def asks_for_rewording(self) -> bool:
+        """In "add an hour of proofreading", the word names what is added."""
+        kinds = Intent.REWORD, Intent.SHORTEN, Intent.TRANSLATE
+        if search(vocabulary.SAME_WORDS, self.whole.folded):
+            return False
+        clauses = (clause for kind in kinds for clause in self.clauses_that(kind))
+        return any(
+            not search(vocabulary.ADDS, clause.folded)
+            or search(vocabulary.ADDS_VERSION, clause.folded)
+            for clause in clauses
+        )
+
+    def names_section(self, title: str) -> bool:
+        """By its words, or by its number as in "section 2"."""
+        number, words = re.match(r"(?:\w+ )?(\d+(?:\.\d+)*)\b", title), Phrase(title).stems
+        numbered = rf"{vocabulary.SECTION} ?{re.escape(number[1])}(?!\.?\d)" if number else "(?!)"
+        return search(numbered, self.asked.folded) or (bool(words) and words <= self.asked.stems)
+
+    @cached_property
     def main_intent(self) -> Intent | None:
         """The first kind of edit that it names."""
         found = ((re.search(kind.pattern, self.asked.folded), kind) for kind in _KINDS_OF_EDIT)

@@ -125,7 +125,23 @@ class Intent(Enum):
         r"|(?:test|spec)s? (?:is|are) wrong)\b"
     )
     COPY = _starts("duplicat copy copies twice repeat")
-    TRANSLATE = _starts("translat locali[sz] ubersetz tradu vertaal перев 翻译 翻訳 번역")
+    TRANSLATE = _starts(
+        "translat locali[sz] ubersetz tradu vertaal (?:in|into|to|auf|ins|en|al)_(?:english|spanish"
+        "|french|german|italian|portuguese|dutch|chinese|japanese|englisch|deutsch|anglais|ingles)"
+        " перев 翻译 翻訳 번역"
+    )
+    REWORD = _starts(
+        "reword rephras rewrit re-writ paraphras tone$ friendl formal informal casual polite"
+        " professional simpler plain_(?:english|language) jargon clearer polish$ copy-?edit sound$"
+        " wording bullets$ bullet_points prose$ proof-?read grammar grammatical spelling typos"
+        " tense$ (?:active|passive)_voice (?:first|second|third).person umformul umschreib"
+        " formulier korrektur reformul reecri reescri riscriv ortograf orthograph herschrij"
+        " перепи перефраз 润色 改写 校对 書き直 言い換 校正"
+    )
+    SHORTEN = _starts(
+        "summar tl;dr abridg tighten shorten shorter concise condens wordy succinct too_long"
+        " kurze zusammenfass resum acort raccourci riassum samenvat сократ 总结 摘要 精简 要約"
+    )
     REWRITE = _starts(
         "rewrit re-writ replac overwrit from_scratch start_over regenerat redo$ summar"
         " umschreib reescrib reecri перепи 重写"
@@ -217,6 +233,13 @@ DECLINED_ITEMS = (
     r"\b(?:skip|not|without|except|ignore|leave(?: out)?|don'?t do|forget|drop)"
     r" ((?:#?\d\b(?:, | and | or )?)+)"
 )
+SAME_WORDS = (
+    r"\b(?:don'?t|do not|without|never|no) (?:\w+ ){0,3}?(?:word(?:s|ing)?|text|reword\w*)\b"
+    r"(?! (?:in|of|about)\b)|\b(?:same|keep the|keep my) word(?:s|ing)|\bword for word"
+)
+ADDS = r"\b(?:add|insert|append)\b"
+ADDS_VERSION = r"\b(?:translations?|summary)\b"
+SECTION = r"(?:\b(?:section|chapter|part|clause|abschnitt|kapitel|seccion)|§)"
 NO_EDITS = (
     r"\b(?:don'?t|do not|without) (?:chang|edit|touch|modif|fix)\w*"
     r" (?:anything|any (?:code|files?))(?: yet)?\s*(?:[.,;!]|$)"

@@ -55,6 +55,8 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     ]
     for proposal in claims.undecided:
         part = work.part(proposal)
+        if proposal.rule == "rewording":
+            continue  # it is the work, though the request has none of its words
         if not part.is_connected and _is_beyond_doubt(request, work, part):
             reason = f"The request is about {target}"
             yield replace(proposal, stance=Stance.DEVIATES, reason=reason, evidence=evidence)

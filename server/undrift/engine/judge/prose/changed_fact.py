@@ -1,0 +1,326 @@
+"""A rewording, translation or summary states another figure, date, name, link, placeholder or
+piece of code than the sentence that it was made from.
+
+The revert writes the old one into the new wording. A figure that is in no source, and a fact
+that is gone, are to review.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
+from itertools import combinations
+
+from rapidfuzz.distance import Indel, LCSseq
+
+from undrift.engine.collect import grouped
+from undrift.engine.diff.model import Place
+from undrift.engine.formats.base import Range
+from undrift.engine.judge import sources
+from undrift.engine.judge.case import Case
+from undrift.engine.judge.claims import Claims
+from undrift.engine.judge.messages import location_of
+from undrift.engine.judge.proposal import Proposal, Stance
+from undrift.engine.judge.prose.facts import LITERALS, Fact, Sort
+from undrift.engine.judge.prose.sentences import Sentence
+from undrift.engine.judge.prose.texts import Text, texts_of
+from undrift.engine.judge.slips import Slip, is_spoken_for, with_slips
+from undrift.engine.judge.wording import brief, code
+from undrift.engine.report.kinds import Kind
+from undrift.engine.request.model import Request
+from undrift.engine.request.vocabulary import Intent
+from undrift.engine.text.numbers import decimal_mark, readings, spell_like
+from undrift.engine.text.tokens import WORD
+from undrift.engine.text.words import fold, stems
+
+_KEEP_FACTS = "A rewording must keep the facts"
+_RISK_CHANGED, _RISK_UNSOURCED, _RISK_LOST = 0.95, 0.85, 0.6
+_MAX_TO_REVIEW = 3  # of each sort in a file
+_MAX_COMPARED = 12  # facts of one sentence
+# German capitalises its nouns, so there a capital makes no name.
+_MAX_NAME_SHARE = 0.2
+
+
+def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
+    for text in texts_of(case):
+        assert case.request
+        check = _Check(case, case.request, text)
+        shown: dict[object, int] = {}
+        for verdict, slips in check.findings():
+            shown[verdict.risk] = shown.get(verdict.risk, 0) + 1
+            is_wanted = verdict.is_alarm or shown[verdict.risk] <= _MAX_TO_REVIEW
+            if is_wanted and not is_spoken_for(case, claims, slips[0]):
+                yield with_slips(case, claims, verdict, *slips)
+
+
+_Finding = tuple[Proposal, Sequence[Slip]]
+
+
+class _Check:
+    def __init__(self, case: Case, request: Request, text: Text) -> None:
+        self._case, self._request, self._text = case, request, text
+        self._matched: set[Fact] = set()
+
+    def findings(self) -> Iterator[_Finding]:
+        text = self._text
+        # Outside a rewording, only added text is held against its source.
+        news = [s for s in text.written if text.is_rewording or all(o.is_kept for o in s.partners)]
+        for new in news:
+            yield from self._changed(new)
+            yield from self._swapped(new) if text.is_rewording else ()
+        for new in news:
+            yield from self._unsourced(new)
+        for old in text.replaced if text.is_rewording else ():
+            yield from self._lost(old)
+
+    def _changed(self, new: Sentence) -> Iterator[_Finding]:
+        missing = [fact for old in new.partners for fact in self._unmatched(old, new)]
+        for now in self._unmatched(new):
+            rivals = [was for was in missing if was not in self._matched and _is_like(was, now)]
+            if not rivals or self._is_asked_for(now, new):
+                continue
+            was = max(rivals, key=lambda was: (_shared_neighbours(was, now), _spelling(was, now)))
+            if is_proved := self._is_proved(was, now, len(rivals)):
+                is_proved = self._text.is_rewording and self._request.is_self_contained
+            elif now.sort is Sort.NAME and not _shared_neighbours(was, now):
+                continue
+            self._matched |= {was, now}
+            message = f"Changed {_shown(was)} to {_shown(now)} in {location_of(now.place)}"
+            evidence = [f"The old text says {code(_around(was))}, and the new {code(_around(now))}"]
+            stance = Stance.DEVIATES if is_proved else Stance.UNDECIDED
+            reason = (
+                _KEEP_FACTS if is_proved else "The sentence that it seems to be made from differs"
+            )
+            verdict = Proposal(
+                Kind.FACT_CHANGED, stance, reason, (), message, evidence, _RISK_CHANGED
+            )
+            yield verdict, [self._slip(was, now)]
+
+    def _is_proved(self, was: Fact, now: Fact, rivals: int) -> bool:
+        is_in_place = _shared_neighbours(was, now) > 0
+        if now.sort is Sort.NAME:
+            if self._text.is_translation:
+                return False
+            is_known = was.is_firm and now.is_firm
+            return (
+                is_known
+                and is_in_place
+                and not _has(self._old_facts, now)
+                and not self._survives(was)
+            )
+        if not _has(self._old_facts, now):
+            return is_in_place or rivals == 1
+        return is_in_place and rivals == 1
+
+    def _swapped(self, new: Sentence) -> Iterator[_Finding]:
+        """Two facts changed places, while the words around them kept their order."""
+        for old in new.partners[:3]:
+            was, now = _outline(old), _outline(new)
+            stated = [f for f in new.facts[:_MAX_COMPARED] if self._is_clear(f) and _key(f) in was]
+            kept = LCSseq.similarity(was, now)
+            for one, other in combinations(stated, 2):
+                a, b = _key(one), _key(other)
+                if not _is_like(one, other) or a == b or now.count(a) + now.count(b) > 2:
+                    continue
+                if not any(term in old.stems for term in now[now.index(a) + 1 : now.index(b)]):
+                    continue  # such as the parts of a date, which each style orders its own way
+                exchanged = [{a: b, b: a}.get(term, term) for term in now]
+                if LCSseq.similarity(was, exchanged) >= kept + 2:
+                    yield self._swap(one, other)
+                    return
+
+    def _swap(self, one: Fact, other: Fact) -> _Finding:
+        """Names also change places when a sentence turns from the passive to the active."""
+        is_proved = one.sort is not Sort.NAME and self._request.is_self_contained
+        verdict = Proposal(
+            Kind.FACT_CHANGED,
+            Stance.DEVIATES if is_proved else Stance.UNDECIDED,
+            _KEEP_FACTS,
+            message=f"Swapped {_shown(one)} and {_shown(other)} in {location_of(one.place)}",
+            evidence=["The old sentence has them the other way round, among the same words"],
+            risk=_RISK_CHANGED,
+        )
+        pairs = (one.place, other.place), (other.place, one.place)
+        return verdict, [Slip(_nowhere(here), here, there.text) for here, there in pairs]
+
+    def _unsourced(self, new: Sentence) -> Iterator[_Finding]:
+        for fact in new.facts:
+            if fact.sort is not Sort.NUMBER or not fact.is_firm or fact in self._matched:
+                continue
+            is_figure = fact.place.text[0].isdigit() and (fact.unit or len(fact.place.text) > 1)
+            if not is_figure or self._is_asked_for(fact, new) or _has(self._old_facts, fact):
+                continue
+            if self._text.olds and sources.known_values(self._case).isdisjoint(fact.values):
+                reason = "The figure is in neither the source nor the request"
+                message = f"Added {_shown(fact)} in {location_of(fact.place)}"
+                verdict = Proposal(
+                    Kind.ADDED, Stance.UNDECIDED, reason, (), message, (), _RISK_UNSOURCED
+                )
+                yield verdict, [Slip(_nowhere(fact.place), fact.place, None)]
+
+    def _lost(self, old: Sentence) -> Iterator[_Finding]:
+        """A sentence without a partner is a finding of its own."""
+        may_drop = self._request.wants(Intent.SHORTEN, Intent.REMOVE)
+        for fact in self._unmatched(old) if old.partners else ():
+            if fact in self._matched or fact.sort is Sort.NAME:
+                continue
+            if (
+                self._text.is_translation
+                and not fact.place.text[-1].isdigit()
+                and fact.sort not in LITERALS
+            ):
+                continue  # the other language has its own word for it
+            if fact.sort is not Sort.PLACEHOLDER and self._survives(fact):
+                continue
+            is_needed = fact.sort in (Sort.PLACEHOLDER, Sort.REFERENCE, Sort.LINK) and not may_drop
+            is_proved = is_needed and self._text.is_asked and self._request.is_self_contained
+            place = old.partners[0].place
+            verdict = Proposal(
+                Kind.FACT_CHANGED,
+                Stance.DEVIATES if is_proved else Stance.UNDECIDED,
+                _KEEP_FACTS,
+                message=f"Lost the {fact.sort.value} {_shown(fact)} in {location_of(place)}",
+                evidence=[f"The old text says {code(_around(fact))}, and the new one lacks it"],
+                risk=_RISK_LOST,
+            )
+            yield verdict, [_put_back(fact, place)]
+
+    def _unmatched(self, sentence: Sentence, *also: Sentence) -> list[Fact]:
+        """Its clear facts that none of its partners has."""
+        others = [other for other in (*sentence.partners, *also) if other.text != sentence.text]
+        theirs = [fact for other in others for fact in other.facts]
+        words = {fold(word) for other in others for word in WORD.findall(other.text)}
+        return [
+            fact
+            for fact in filter(self._is_clear, sentence.facts)
+            if not any(map(fact.equals, theirs))
+            if fact.sort is Sort.NUMBER or words.isdisjoint(fact.keys)
+        ]
+
+    def _is_clear(self, fact: Fact) -> bool:
+        return not fact.keys.isdisjoint(self._names) if fact.sort is Sort.NAME else fact.is_firm
+
+    def _is_asked_for(self, fact: Fact, sentence: Sentence) -> bool:
+        asked = self._request.asked
+        if fact.sort is not Sort.NUMBER:
+            return asked.quotes(fact.place.text)
+        given = (f for old in sentence.partners for f in old.facts if f.sort is Sort.NUMBER)
+        operands = [*(f.values[-1] for f in given), *asked.numbers]
+        is_derived = len(operands) > 1 and sources.follows_by_arithmetic(fact.values[-1], operands)
+        return is_derived or not asked.numbers.isdisjoint(fact.values)
+
+    def _survives(self, fact: Fact) -> bool:
+        return _has(self._new_facts, fact)
+
+    def _slip(self, was: Fact, now: Fact) -> Slip:
+        if was.with_unit and now.with_unit and was.unit != now.unit:
+            return Slip(was.with_unit, now.with_unit, was.with_unit.text)
+        mend = was.place.text
+        if self._text.is_translation and (values := readings(mend)) and readings(now.place.text):
+            mark = decimal_mark(now.place.source.content)
+            mend = mend if mend.isdigit() else spell_like(values[0], now.place.text, mark)
+        return Slip(was.place, now.place, mend)
+
+    @cached_property
+    def _old_facts(self) -> dict[Hashable, list[Fact]]:
+        return _by_key(self._text.olds)
+
+    @cached_property
+    def _new_facts(self) -> dict[Hashable, list[Fact]]:
+        return _by_key(self._text.news)
+
+    @cached_property
+    def _names(self) -> set[Hashable]:
+        """Words with a capital within a sentence, which neither version writes in lower case."""
+        names: set[Hashable] = set()
+        lower_case: set[str] = set()
+        for side in (self._text.olds, self._text.news):
+            words = [word for each in side for word in WORD.findall(each.text)]
+            lower_case.update(filter(str.islower, words))
+            clear = [f for each in side for f in each.facts if f.sort is Sort.NAME and f.is_firm]
+            if len(clear) <= _MAX_NAME_SHARE * len(words):
+                names.update(key for fact in clear for key in fact.keys)
+        return names - lower_case
+
+
+def _by_key(sentences: Sequence[Sentence]) -> dict[Hashable, list[Fact]]:
+    keyed = ((key, fact) for each in sentences for fact in each.facts for key in fact.keys)
+    return {key: [fact for _, fact in same] for key, same in grouped(keyed, lambda k: k[0]).items()}
+
+
+def _has(facts: dict[Hashable, list[Fact]], fact: Fact) -> bool:
+    return any(fact.equals(other) for key in fact.keys for other in facts.get(key, ()))
+
+
+def _is_like(one: Fact, other: Fact) -> bool:
+    """Whether one could stand in the other's place."""
+    if one.sort is not other.sort:
+        return False
+    measures = [fact.unit and fact.unit[0] for fact in (one, other)]
+    return measures[0] == measures[1] or not one.keys.isdisjoint(other.keys)
+
+
+def _spelling(one: Fact, other: Fact) -> float:
+    return Indel.normalized_similarity(one.place.text, other.place.text)
+
+
+def _shared_neighbours(one: Fact, other: Fact) -> int:
+    return sum(a == b != "" for a, b in zip(_neighbours(one), _neighbours(other), strict=True))
+
+
+def _neighbours(fact: Fact) -> tuple[str, str]:
+    """The nearest telling word on either side."""
+    content, (start, end) = fact.place.source.content, fact.place.range
+    ahead, behind = (
+        [stem for word in WORD.findall(text) for stem in stems(word)]
+        for text in (content[max(start - 30, 0) : start], content[end : end + 30])
+    )
+    return "".join(ahead[-1:]), "".join(behind[:1])
+
+
+def _key(fact: Fact) -> str:
+    return str(min(fact.keys, key=str))
+
+
+def _outline(sentence: Sentence) -> list[str]:
+    """Its facts and telling words, in order."""
+    content, position, terms = (
+        sentence.place.source.content,
+        sentence.place.range.start,
+        list[str](),
+    )
+    for fact in (*sentence.facts, None):
+        end = fact.place.range.start if fact else sentence.place.range.end
+        terms += (stem for word in WORD.findall(content[position:end]) for stem in stems(word))
+        if fact:
+            terms.append(_key(fact))
+            position = fact.place.range.end
+    return terms
+
+
+def _put_back(fact: Fact, sentence: Place) -> Slip:
+    """After the word that it followed, if the new sentence has that just once."""
+    content, start = fact.place.source.content, fact.place.range.start
+    ahead = content[max(start - 30, 0) : start]
+    word = "".join(ahead.split()[-1:])
+    if fact.sort is Sort.LINK or not word or sentence.text.count(word) != 1:
+        return Slip(fact.place, sentence.at(sentence.core), None)
+    end = sentence.range.start + sentence.text.index(word) + len(word)
+    return Slip(
+        fact.place, sentence.at(Range(end, end)), ahead[len(ahead.rstrip()) :] + fact.place.text
+    )
+
+
+def _nowhere(place: Place) -> Place:
+    return Place(place.file, place.file.old, Range(0, 0))
+
+
+def _shown(fact: Fact) -> str:
+    text = (fact.with_unit or fact.place).text
+    return code(text.strip("`")) if fact.sort in LITERALS or fact.sort is Sort.NAME else brief(text)
+
+
+def _around(fact: Fact) -> str:
+    content, (start, end) = fact.place.source.content, fact.place.range
+    ahead, behind = content[max(start - 60, 0) : start], content[end : end + 60]
+    return " ".join(ahead.split(" ")[-4:]) + fact.place.text + " ".join(behind.split(" ")[:3])

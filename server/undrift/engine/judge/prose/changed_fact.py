@@ -23,7 +23,7 @@ from undrift.engine.judge.messages import location_of
 from undrift.engine.judge.proposal import Proposal, Stance
 from undrift.engine.judge.prose.facts import LITERALS, Fact, Sort
 from undrift.engine.judge.prose.sentences import Sentence
-from undrift.engine.judge.prose.texts import Text, texts_of
+from undrift.engine.judge.prose.texts import Text, must_keep_facts, texts_of
 from undrift.engine.judge.slips import Slip, is_spoken_for, with_slips
 from undrift.engine.judge.wording import brief, code
 from undrift.engine.report.kinds import Kind
@@ -59,6 +59,7 @@ _Finding = tuple[Proposal, Sequence[Slip]]
 class _Check:
     def __init__(self, case: Case, request: Request, text: Text) -> None:
         self._case, self._request, self._text = case, request, text
+        self._is_strict = must_keep_facts(request, text)
         self._matched: set[Fact] = set()
 
     def findings(self) -> Iterator[_Finding]:
@@ -81,7 +82,7 @@ class _Check:
                 continue
             was = max(rivals, key=lambda was: (_shared_neighbours(was, now), _spelling(was, now)))
             if is_proved := self._is_proved(was, now, len(rivals)):
-                is_proved = self._text.is_rewording and self._request.is_self_contained
+                is_proved = self._is_strict
             elif now.sort is Sort.NAME and not _shared_neighbours(was, now):
                 continue
             self._matched |= {was, now}
@@ -126,12 +127,17 @@ class _Check:
                     continue  # such as the parts of a date, which each style orders its own way
                 exchanged = [{a: b, b: a}.get(term, term) for term in now]
                 if LCSseq.similarity(was, exchanged) >= kept + 2:
-                    yield self._swap(one, other)
+                    yield self._swap(old, one, other)
                     return
 
-    def _swap(self, one: Fact, other: Fact) -> _Finding:
+    def _swap(self, old: Sentence, one: Fact, other: Fact) -> _Finding:
         """Names also change places when a sentence turns from the passive to the active."""
-        is_proved = one.sort is not Sort.NAME and self._request.is_self_contained
+        was = {_key(fact): fact for fact in old.facts}
+        is_exchanged = all(
+            _shared_neighbours(a, was.get(_key(b), a)) > _shared_neighbours(a, was.get(_key(a), a))
+            for a, b in ((one, other), (other, one))
+        )
+        is_proved = is_exchanged and one.sort is not Sort.NAME and self._is_strict
         verdict = Proposal(
             Kind.FACT_CHANGED,
             Stance.DEVIATES if is_proved else Stance.UNDECIDED,
@@ -173,7 +179,7 @@ class _Check:
             if fact.sort is not Sort.PLACEHOLDER and self._survives(fact):
                 continue
             is_needed = fact.sort in (Sort.PLACEHOLDER, Sort.REFERENCE, Sort.LINK) and not may_drop
-            is_proved = is_needed and self._text.is_asked and self._request.is_self_contained
+            is_proved = is_needed and self._text.is_asked and self._is_strict
             place = old.partners[0].place
             verdict = Proposal(
                 Kind.FACT_CHANGED,

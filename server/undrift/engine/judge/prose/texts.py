@@ -51,6 +51,13 @@ class Text:
         return len(reworded) >= max(_MIN_REWORDED, _REWORDED_SHARE * len(self.olds))
 
 
+def must_keep_facts(request: Request, text: Text) -> bool:
+    """Within a conversation, other facts may have been agreed on, unless it asks for just words."""
+    if not text.is_rewording or not request.is_self_contained:
+        return False
+    return not request.earlier.text or (text.is_asked and len(text.written) >= _MIN_REWORDED)
+
+
 def texts_of(case: Case) -> list[Text]:
     """There are none in a turn that also changes code."""
     return case.once(_texts)

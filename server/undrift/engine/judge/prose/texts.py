@@ -11,6 +11,7 @@ from undrift.engine.formats.base import Family
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.prose.sentences import Sentence, pair_sentences, sentences_of
 from undrift.engine.judge.sources import untouched_sources
+from undrift.engine.request.model import Request
 from undrift.engine.text.words import words_of
 
 # Comparing takes about four seconds for a million characters, which is a long novel.

@@ -10,10 +10,11 @@ import pytest
 from tests.faults.harness import at_each_system_call, command, drift, files, succeed
 from tests.workspace.project import DRIFT, FIX, FIXED, PRICING
 from tests.workspace.turns import revert_everything, turn
+from undrift.engine.judge.history.files import FileState
 from undrift.workspace.errors import Refused
 from undrift.workspace.revert import replacing
 from undrift.workspace.system import atomic_rename
-from undrift.workspace.views import DiskWrite, FileState
+from undrift.workspace.views import DiskWrite
 from undrift.workspace.workspace import Workspace
 
 OLD, NEW, THEIRS = (FileState(data, 0o644) for data in (b"old\n", b"new\n", b"own\n"))

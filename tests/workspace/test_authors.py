@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 from tests.workspace.project import DRIFT, FIX, FIXED, MORE_DRIFT, PRICING, REQUEST
 from tests.workspace.turns import alarms, finding, revert_everything, turn
 from undrift.engine.context import Selection
+from undrift.engine.judge.history import turn_diff
 from undrift.engine.report.model import Severity
 from undrift.workspace.enums import Author, Origin
-from undrift.workspace.findings import turn_diff
 from undrift.workspace.store.turns import QUIET_SECONDS
 
 

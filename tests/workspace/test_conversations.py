@@ -4,7 +4,7 @@ import pytest
 
 from tests.workspace.project import DRIFT, FIX, FIXED, MORE_DRIFT, PRICING, REQUEST
 from tests.workspace.turns import alarms, finding, revert, turn
-from undrift.workspace.findings import turn_diff
+from undrift.engine.judge.history import turn_diff
 
 PUT_BACK = DRIFT[::-1]
 TAX = PRICING[PRICING.index("\n\ndef tax") :]

@@ -9,17 +9,17 @@ from tests.workspace.project import DRIFT, FIX
 from tests.workspace.turns import after_span, alarms, finding, turn
 from undrift import review
 from undrift.engine.context import Context
+from undrift.engine.judge.history import presence
+from undrift.engine.judge.history.files import FileState, carry, reverted
+from undrift.engine.judge.history.passages import Passages
+from undrift.engine.judge.history.presence import Presence
+from undrift.engine.judge.history.undoing import Undoing
 from undrift.engine.report.merge import PositionMap
-from undrift.workspace.findings import later_events, presence
-from undrift.workspace.findings.passages import Passages
-from undrift.workspace.findings.presence import Presence
-from undrift.workspace.findings.undoing import Undoing
+from undrift.workspace.findings import later_events
 from undrift.workspace.store import contents
 from undrift.workspace.store.database import Store
 from undrift.workspace.store.memo import SPARE_ANSWERS, Memo
 from undrift.workspace.system import git
-from undrift.workspace.turns.states import carry, reverted
-from undrift.workspace.views import FileState
 
 RULE = (
     "def rule_{0}(order):\n    total = order * {0}\n    log(total)\n    check(order)\n"

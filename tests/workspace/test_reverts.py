@@ -6,10 +6,10 @@ import pytest
 
 from tests.workspace.project import DRIFT, FIX, FIXED, MORE_DRIFT, PRICING, REQUEST
 from tests.workspace.turns import after_span, alarms, finding, revert, revert_everything, turn
+from undrift.engine.judge.history import turn_diff
 from undrift.engine.report.patch import Patch
 from undrift.workspace.enums import Author, Origin
 from undrift.workspace.errors import Refused
-from undrift.workspace.findings import turn_diff
 from undrift.workspace.system import atomic_rename
 
 DRIFTED = FIXED.replace(*DRIFT).replace(*MORE_DRIFT)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from undrift.engine.context import Selection
+from undrift.engine.judge.history.files import FileState
 from undrift.engine.report.integrity import Tally, total
 from undrift.engine.report.model import Entry, Report, Unchecked
 from undrift.workspace.enums import Author as Author
@@ -112,14 +113,6 @@ class SessionView:
     @property
     def integrity(self) -> float:
         return self.summary.integrity
-
-
-@dataclass(frozen=True)
-class FileState:
-    """A file's bytes and permission bits."""
-
-    data: bytes = field(repr=False)
-    mode: int
 
 
 @dataclass(frozen=True)

@@ -12,17 +12,17 @@ from functools import partial
 from pathlib import Path
 
 from undrift.engine.context import Context
+from undrift.engine.judge.history.files import FileState, State
+from undrift.engine.judge.history.turn_diff import Comparison
 from undrift.engine.report.model import Report, Unchecked
 from undrift.workspace.errors import Refused, WorkspaceError
 from undrift.workspace.findings.other_files import OtherWorkspaceFiles
-from undrift.workspace.findings.turn_diff import Comparison
 from undrift.workspace.snapshot import listing
 from undrift.workspace.snapshot.ignore import IgnoreRules
 from undrift.workspace.store.version import MAX_COPY_BYTES, NEW_FILE_MODE
 from undrift.workspace.system import git, location
 from undrift.workspace.system.disk import Disk
-from undrift.workspace.turns.states import State, read
-from undrift.workspace.views import FileState
+from undrift.workspace.turns.states import Unreadable, read
 
 
 @dataclass(frozen=True)
@@ -166,7 +166,7 @@ def checked_out(root: Path, entries: dict[str, git.TreeEntry], path: str) -> Sta
     if entry is None:
         return None
     if not stat.S_ISREG(entry.mode):
-        raise Refused(f"{path} is a symbolic link or a submodule")
+        raise Unreadable(f"{path} is a symbolic link or a submodule")
     if entry.size > MAX_COPY_BYTES:
-        raise Refused(f"{path} is too large to review")
+        raise Unreadable(f"{path} is too large to review")
     return FileState(git.checked_out(root, entry.blob, path), stat.S_IMODE(entry.mode))

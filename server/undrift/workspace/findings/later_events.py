@@ -8,17 +8,15 @@ from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
-from undrift.engine.context import Context
-from undrift.engine.report.amending import apart_from, paths_of
-from undrift.engine.report.excerpts import Excerpts
-from undrift.engine.report.model import Entry, Report, Side
+from undrift.engine.judge.history.later_requests import asked_for
+from undrift.engine.judge.history.presence import Files, Known, Reviewed
+from undrift.engine.report.amending import paths_of
+from undrift.engine.report.model import Entry
 from undrift.engine.request.asking import Change, Orders
 from undrift.engine.request.conversation import in_full
-from undrift.engine.review import review
 from undrift.workspace.enums import Author
 from undrift.workspace.findings import requests
 from undrift.workspace.findings.comparing import checked_out
-from undrift.workspace.findings.presence import Files, Known, Reviewed
 from undrift.workspace.findings.verdicts import Verdict, prompts_before
 from undrift.workspace.store import commits
 from undrift.workspace.store.database import Store
@@ -135,15 +133,7 @@ class LaterEvents:
         return [(turn, name) for turn, name in found]
 
     def _explained_by(self, orders: Orders, verdict: Verdict, entries: list[Entry]) -> list[str]:
-        """The ids of the entries that the words ask for."""
-        changes, excerpts = self._changes.get(verdict.mark, {}), Excerpts(verdict.report)
-        named = []
-        for entry in entries if orders else ():
-            if entry.id not in changes:
-                changes[entry.id] = Change(entry, excerpts)
-            if orders.ask_for(changes[entry.id]):
-                named.append(entry)
-        return _unless_flagged(orders.text, verdict.report, named) if named else []
+        return asked_for(orders, verdict.report, entries, self._changes.get(verdict.mark, {}))
 
     def _committed(
         self, verdicts: Sequence[Verdict], old: str | None, new: str, last_turn: int
@@ -168,14 +158,3 @@ class LaterEvents:
     def _files_of(self, commit: str | None, paths: set[str]) -> Files:
         entries = git.entries(self._root, commit, paths) if commit else {}
         return Known(cache(partial(checked_out, self._root, entries)))
-
-
-def _unless_flagged(request: str, report: Report, named: Sequence[Entry]) -> list[str]:
-    """The ids of those entries on which the engine raises no alarm under this request."""
-    # The turn's other changes answered another request, and would only mislead the engine.
-    ids = [entry.id for entry in named if entry.revertible]
-    modes = report.revert_modes(ids)
-    context = Context(is_prompt=True, modes_before=modes, modes_after=report.modes_after)
-    findings = review(report.revert(ids), dict(report.after), request, context=context).findings
-    flagged = (entry for entry in findings if entry.is_alarm)
-    return [entry.id for entry in apart_from(flagged, named, [Side.AFTER])]

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, cast
 
+from undrift.engine.judge.history.presence import Files, Known, Presence
 from undrift.engine.report.amending import as_alarm, as_explained, overlap
 from undrift.engine.report.integrity import Tally, by_file
 from undrift.engine.report.model import Entry, Severity, Side, Span
 from undrift.workspace.enums import Origin
 from undrift.workspace.errors import Outdated
 from undrift.workspace.findings.later_events import LaterEvents
-from undrift.workspace.findings.presence import Files, Known, Presence
 from undrift.workspace.findings.verdicts import IDLE_SECONDS, Verdict, selection_of
 from undrift.workspace.store.memo import Memo
 from undrift.workspace.store.turns import Turn

@@ -1,26 +1,19 @@
-"""Names the changes of an assistant that overwrite what the user wrote."""
+"""Finds the user's recent and uncommitted work, in the log of edits and in git."""
 
 from __future__ import annotations
 
-import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
-from undrift.engine.report.amending import as_alarm, with_entries
-from undrift.engine.report.excerpts import Excerpts, lines_of
-from undrift.engine.report.model import Entry, Report, Side
-from undrift.engine.request import asking
-from undrift.engine.request.phrase import Phrase
-from undrift.engine.request.vocabulary import Intent, search
+from undrift.engine.judge.history.files import digest_of
+from undrift.engine.judge.history.user_lines import Delta, UserLines, delta_of
+from undrift.engine.report.model import Report
 from undrift.workspace.enums import Author
 from undrift.workspace.errors import WorkspaceError
-from undrift.workspace.findings.passages import shared_ends
-from undrift.workspace.store.contents import Contents, digest_of
+from undrift.workspace.store.contents import Contents
 from undrift.workspace.store.edits import Edit, Edits, Via
 from undrift.workspace.store.turns import Turn
 from undrift.workspace.store.version import MAX_COPY_BYTES
@@ -28,38 +21,6 @@ from undrift.workspace.system import git
 
 RECENT_SECONDS = 24 * 3600
 MAX_EDITS = 50  # of one file's history
-
-# The lines that an edit added and removed, without their indentation.
-_Delta = tuple[Counter[str], Counter[str]]
-
-_TOKEN = re.compile(r"\w+(?:\.\d+)?|\S")
-
-
-class UserLines:
-    """Who first wrote, and who first removed, each line of one file. None is not the user."""
-
-    def __init__(self) -> None:
-        self._written: dict[str, tuple[str, set[str]] | None] = {}
-        self._removed: dict[str, str | None] = {}
-
-    def add(self, delta: _Delta, label: str | None) -> None:
-        added, removed = delta
-        typed = _tokens(added.elements()) - _tokens(removed.elements()) if label else Counter()
-        for line in added:
-            own = typed.keys() & _TOKEN.findall(line) if label else set()
-            self._written.setdefault(line, (label, own) if label else None)
-        for line in removed:
-            self._removed.setdefault(line, label)
-
-    def undone_by(self, old: list[str], new: list[str]) -> str | None:
-        """The label of the user's edit, if the change only brings back what that edit replaced."""
-        labels = [self._removed.get(line) for line in new if line not in old]
-        return labels[0] if labels and all(labels) else None
-
-    def overwritten_by(self, old: list[str], new: list[str]) -> str | None:
-        lost = _tokens(old) - _tokens(new)
-        marks = (self._written.get(line) for line in old if line not in new)
-        return next((mark[0] for mark in marks if mark and not mark[1].isdisjoint(lost)), None)
 
 
 class Tracer:
@@ -93,7 +54,7 @@ class Tracer:
                         delta = self._delta(edit.old.hash, edit.new.hash)
                         work.add(delta, "recent" if is_users(edit) else None)
             if path in committed:
-                work.add(_delta(committed[path], report.before[path]), "uncommitted")
+                work.add(delta_of(committed[path], report.before[path]), "uncommitted")
         return found
 
     def _history(self, path: str, until: int) -> list[Edit]:
@@ -122,31 +83,8 @@ class Tracer:
         texts |= _committed(self._root, tree, [path for path in differing if path not in texts])
         return {path: texts[path] for path in differing if path in texts}
 
-    def _read_delta(self, old: str | None, new: str | None) -> _Delta:
-        return _delta(*(self._contents.load(digest) if digest else None for digest in (old, new)))
-
-
-def name_overwrites(report: Report, work: dict[str, UserLines], request: str | None) -> Report:
-    excerpts = Excerpts(report)
-
-    @cache
-    def lines_before(path: str) -> set[str]:
-        return set(map(str.strip, lines_of(report.before[path])))
-
-    def named(entry: Entry) -> Iterator[Entry]:
-        for path in sorted({span.path for span in entry.spans} & work.keys()):
-            old, new = (excerpts.lines(entry, side, path) for side in (Side.BEFORE, Side.AFTER))
-            if not excerpts.text(entry, Side.AFTER):  # Its span only marks where text was.
-                new = [line for line in new if line not in lines_before(path)]
-            undone = work[path].undone_by(old, new)
-            if undone and request and not entry.is_alarm and not _may_mean(request, entry):
-                yield as_alarm(entry, f"It undoes your {undone} edit, and that was not asked for")
-            elif entry.severity and (label := undone or work[path].overwritten_by(old, new)):
-                verb = "undoes" if undone else "overwrites"
-                yield replace(entry, reason=f"It {verb} your {label} edit. {entry.reason}")
-
-    entries = (*report.findings, *report.explained)
-    return with_entries(report, (amended for entry in entries for amended in named(entry)))
+    def _read_delta(self, old: str | None, new: str | None) -> Delta:
+        return delta_of(*(self._contents.load(digest) if digest else None for digest in (old, new)))
 
 
 def _leads(history: list[Edit], start: str, end: str) -> bool:
@@ -157,19 +95,6 @@ def _leads(history: list[Edit], start: str, end: str) -> bool:
     olds = [edit.old.hash for edit in history]
     is_between = start in olds and end in olds[olds.index(start) :]
     return is_unbroken and is_between and all(edit.author != Author.USER for edit in history)
-
-
-def _delta(old: bytes | None, new: bytes | None) -> _Delta:
-    sides = lines_of(old), lines_of(new)
-    head, tail = shared_ends(*sides)
-    before, after = (Counter(map(str.strip, lines[head : len(lines) - tail])) for lines in sides)
-    return after - before, before - after
-
-
-def _may_mean(request: str, entry: Entry) -> bool:
-    """The user's edit may be the very fault that the assistant was asked to mend."""
-    is_about_tests = search(Intent.PASS_TESTS.pattern, Phrase(request).folded)
-    return is_about_tests or asking.wants_undo(request) or asking.mentions(request, entry)
 
 
 def _committed(root: Path, tree: str | None, paths: Collection[str]) -> dict[str, bytes]:
@@ -186,7 +111,3 @@ def _committed(root: Path, tree: str | None, paths: Collection[str]) -> dict[str
             plain = files.keys() - git.filtered(root, files)
             return {path: blobs[files[path]] for path in plain if files[path] in blobs}
     return {}
-
-
-def _tokens(lines: Iterable[str]) -> Counter[str]:
-    return Counter(token for line in lines for token in _TOKEN.findall(line))

@@ -10,6 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from undrift.engine.context import Context, Selection
+from undrift.engine.judge.history.files import StoredFiles, mark_of
+from undrift.engine.judge.history.presence import Files, Presence
+from undrift.engine.judge.history.turn_diff import Unwanted
+from undrift.engine.judge.history.user_lines import name_overwrites
 from undrift.engine.report.amending import as_info
 from undrift.engine.report.integrity import Tally
 from undrift.engine.report.model import Entry, Report
@@ -18,16 +22,14 @@ from undrift.engine.request import asking
 from undrift.engine.request.conversation import in_full
 from undrift.workspace.enums import Author, NoText, Origin
 from undrift.workspace.errors import WorkspaceError
-from undrift.workspace.findings import requests, user_edits
+from undrift.workspace.findings import requests, turn_edits, user_edits
 from undrift.workspace.findings.other_files import OtherWorkspaceFiles
-from undrift.workspace.findings.presence import Files, Presence
-from undrift.workspace.findings.turn_diff import TurnDiff, Unwanted
 from undrift.workspace.store import reports
-from undrift.workspace.store.contents import Contents, StoredFiles
+from undrift.workspace.store.contents import Contents
 from undrift.workspace.store.database import Store
 from undrift.workspace.store.edits import Edit, Via
 from undrift.workspace.store.entries import Entries, StoredEntry
-from undrift.workspace.store.memo import Memo, mark_of
+from undrift.workspace.store.memo import Memo
 from undrift.workspace.store.turns import Turn
 from undrift.workspace.turns.journal import Journal
 
@@ -152,11 +154,11 @@ class Verdicts:
             files=OtherWorkspaceFiles(self._root, partial(self._read_old, turn)),
         )
         edits = journal.edits.of_turn(turn.id)
-        work = TurnDiff(self._contents, edits)
+        work = turn_edits.diff_of(edits, self._contents)
         report = work.review(request, context)
         users = self._tracer.trace(turn, report)
         said = request and in_full(request, context.earlier_prompts)
-        report = user_edits.name_overwrites(report, users, said)
+        report = name_overwrites(report, users, said)
         report = work.excuse_putting_back(report, _unwanted(turn, earlier, self._memo))
         for other in journal.turns.of_session() if report.findings else ():
             if (paths := _shared(edits, turn, other)) and (theirs := requests.request_of(other)):

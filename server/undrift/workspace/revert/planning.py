@@ -8,25 +8,17 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from undrift.engine.judge.history.files import State, carry, reverted
+from undrift.engine.judge.history.presence import Presence
 from undrift.engine.report.model import Entry, Report
 from undrift.engine.text.decoding import decode
 from undrift.workspace.errors import Conflict, Refused
-from undrift.workspace.findings.presence import Presence
 from undrift.workspace.findings.session import Session
 from undrift.workspace.findings.verdicts import Verdict
 from undrift.workspace.revert import intents
 from undrift.workspace.revert.intents import Unfinished
 from undrift.workspace.store import dropping, reverts
-from undrift.workspace.turns.states import (
-    Current,
-    State,
-    carry,
-    folded,
-    is_same_file,
-    load,
-    reverted,
-    version_of,
-)
+from undrift.workspace.turns.states import Current, folded, is_same_file, load, version_of
 from undrift.workspace.views import BufferEdit, DiskWrite, Plan
 
 _WRITABLE = 0o222

@@ -9,10 +9,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from undrift.engine.judge.history.files import FileState
 from undrift.workspace.errors import Refused
 from undrift.workspace.store.version import MAX_COPY_BYTES
 from undrift.workspace.system import atomic_rename
-from undrift.workspace.views import DiskWrite, FileState
+from undrift.workspace.views import DiskWrite
 
 IS_WINDOWS = os.name == "nt"
 # A name that is used through its open folder cannot be led elsewhere by a link. Windows has none.

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from undrift.engine.judge.history.files import FileState, State
 from undrift.workspace.errors import Refused, WorkspaceError
 from undrift.workspace.revert import intents, replacing
 from undrift.workspace.revert.intents import Intent
@@ -16,8 +17,8 @@ from undrift.workspace.store.reverts import Step
 from undrift.workspace.store.version import NEW_FILE_MODE
 from undrift.workspace.turns.buffers import Buffers
 from undrift.workspace.turns.journal import Journal
-from undrift.workspace.turns.states import State, hold, is_same_file, read
-from undrift.workspace.views import DiskWrite, FileState, Plan
+from undrift.workspace.turns.states import hold, is_same_file, read
+from undrift.workspace.views import DiskWrite, Plan
 
 
 def commit(plan: Plan, root: Path, store: Store, journal: Journal, buffers: Buffers) -> None:

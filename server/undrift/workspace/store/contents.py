@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import hashlib
 import threading
-from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 
@@ -54,31 +52,3 @@ class Contents:
 
 def _counted_size(data: bytes) -> int:
     return min(len(data), RECENT_BYTES // MIN_RECENT_FILES)
-
-
-class StoredFiles(Mapping[str, bytes]):
-    """One side of a report."""
-
-    def __init__(self, digests: Mapping[str, str], load: Callable[[str], bytes]) -> None:
-        self.digests, self._load = digests, load
-
-    def __getitem__(self, path: str) -> bytes:
-        return self._load(self.digests[path])
-
-    def __contains__(self, path: object) -> bool:
-        return path in self.digests
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.digests)
-
-    def __len__(self) -> int:
-        return len(self.digests)
-
-
-def digest_in(files: Mapping[str, bytes], path: str) -> str:
-    """A file's hash, without loading it if it is stored."""
-    return files.digests[path] if isinstance(files, StoredFiles) else digest_of(files[path])
-
-
-def digest_of(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()

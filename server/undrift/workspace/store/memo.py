@@ -6,13 +6,13 @@ numbers and ids, and those that are no longer asked for make way for new ones.
 
 from __future__ import annotations
 
-import hashlib
 import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
 from undrift import __version__
+from undrift.engine.judge.history.files import mark_of
 from undrift.workspace.errors import WorkspaceError
 from undrift.workspace.store.database import Store
 
@@ -88,11 +88,6 @@ class Memo:
         self._used.add(name)
         self._has_news |= is_news
         return answer
-
-
-def mark_of(*facts: object) -> int:
-    """A number that stands for these facts in any process."""
-    return int.from_bytes(hashlib.blake2b(ascii(facts).encode(), digest_size=8).digest())
 
 
 def _name(question: object) -> str:

@@ -1,4 +1,4 @@
-"""Whole files, with their modes: as they are now, as a report has them, and merged."""
+"""Whole files, with their modes: from the store, from the disk, or as an editor has them."""
 
 from __future__ import annotations
 
@@ -6,53 +6,20 @@ import hashlib
 import os
 import stat
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
-from undrift.engine.report.merge import merge, pick
-from undrift.engine.report.model import Report
+from undrift.engine.judge.history.files import FileState, State, UnreadableError
 from undrift.workspace.errors import Refused
 from undrift.workspace.store.database import Store
 from undrift.workspace.store.version import MAX_COPY_BYTES, NEW_FILE_MODE, Version
 from undrift.workspace.system.disk import Disk
 from undrift.workspace.turns.buffers import Buffers
-from undrift.workspace.views import FileState
-
-State = FileState | None
-States = Mapping[str, State]
 
 
-@dataclass(frozen=True)
-class Carried:
-    """See `engine.merge.Merged`."""
-
-    state: State
-    conflict: int | None
-    pending: bool
-
-
-def carry(base: State, target: State, current: State) -> Carried:
-    """Make the change from `base` to `target` in `current`. In a conflict, `current` wins."""
-    merged = merge(*(state.data if state else None for state in (base, target, current)))
-    if base and target and current:
-        mode = pick(base.mode, target.mode, current.mode)
-    else:
-        mode = current.mode if current else target.mode if target else NEW_FILE_MODE
-    state = None if merged.data is None else FileState(merged.data, mode)
-    return Carried(state, merged.conflict, merged.pending or state != current)
-
-
-def reverted(report: Report, ids: Collection[str], paths: Iterable[str]) -> States:
-    """These files of a report, with these entries undone."""
-    files, modes = report.revert(ids), report.revert_modes(ids)
-    return {path: side_of(files, modes, path) for path in paths}
-
-
-def side_of(files: Mapping[str, bytes], modes: Mapping[str, int], path: str) -> State:
-    """A file on one side of a report."""
-    return FileState(files[path], modes.get(path, NEW_FILE_MODE)) if path in files else None
+class Unreadable(Refused, UnreadableError):
+    """A file that undrift cannot save, and so must not replace."""
 
 
 def load(store: Store, version: Version) -> State:
@@ -80,22 +47,24 @@ def is_same_file(root: Path, one: str, other: str) -> bool:
 
 
 def read(root: Path, path: str) -> State:
-    """A file on disk. Raises `Refused` for one that undrift cannot save and so must not replace."""
+    """A file on disk. Raises `Unreadable`."""
     disk = Disk(root)
     try:
         facts = disk.stat(path)
         if facts is None:
             is_reachable = disk.is_real_folder(path.rpartition("/")[0])
             if is_reachable and os.path.lexists(root / path) and not os.path.isdir(root / path):
-                raise Refused(f"{path} is a pipe, socket or device, which undrift never replaces")
+                raise Unreadable(
+                    f"{path} is a pipe, socket or device, which undrift never replaces"
+                )
             return None
         if stat.S_ISLNK(facts.st_mode):
-            raise Refused(f"{path} is a symbolic link, which undrift never follows")
+            raise Unreadable(f"{path} is a symbolic link, which undrift never follows")
         if facts.st_size > MAX_COPY_BYTES:
-            raise Refused(f"{path} is too large for undrift to keep a copy of")
+            raise Unreadable(f"{path} is too large for undrift to keep a copy of")
         return FileState(disk.read(path, facts), stat.S_IMODE(facts.st_mode))
     except OSError as error:
-        raise Refused(f"cannot read {path}: {error.strerror}") from error
+        raise Unreadable(f"cannot read {path}: {error.strerror}") from error
 
 
 class Current:

@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from undrift.engine.context import Context
+from undrift.engine.judge.history.files import State, States, carry
+from undrift.engine.judge.history.presence import Files, Known, Presence
+from undrift.engine.judge.history.undoing import Undoing
 from undrift.engine.report.amending import apart_from, as_explained, as_info, paths_of, with_entries
 from undrift.engine.report.model import Entry, Report, Unchecked
 from undrift.engine.review import review
-from undrift.workspace.enums import Author
-from undrift.workspace.findings.presence import Files, Known, Presence
-from undrift.workspace.findings.undoing import Undoing
-from undrift.workspace.store.contents import Contents
-from undrift.workspace.store.edits import Edit
-from undrift.workspace.store.version import Version
-from undrift.workspace.turns.states import State, States, carry
-from undrift.workspace.views import FileState
+
+
+class Write(NamedTuple):
+    """One edit to a file that is not known to be the user's."""
+
+    old: State
+    new: State
+    is_claimed: bool  # it is known to be the assistant's
 
 
 class Unwanted(NamedTuple):
@@ -50,14 +52,12 @@ class Comparison:
 class TurnDiff:
     """What the user did not do in one turn."""
 
-    def __init__(self, contents: Contents, edits: Iterable[Edit]) -> None:
-        self._comparison, self._claimed = Comparison(), dict[str, State]()
-        for path, runs in _runs(edits).items():
-            obstacles = (version.obstacle for edit in runs for version in (edit.old, edit.new))
-            if obstacle := next(filter(None, obstacles), None):
-                self._comparison.unchecked.append(Unchecked(path, obstacle))
-                continue
-            before, self._claimed[path], after = _fold(contents, runs)
+    def __init__(
+        self, writes: Mapping[str, Sequence[Write]], unchecked: Iterable[Unchecked]
+    ) -> None:
+        self._comparison, self._claimed = Comparison(unchecked=list(unchecked)), dict[str, State]()
+        for path, own in writes.items():
+            before, self._claimed[path], after = _fold(own)
             self._comparison.add(path, before, after)
 
     def review(self, request: str | None, context: Context) -> Report:
@@ -134,37 +134,16 @@ class TurnDiff:
         return found
 
 
-def _runs(edits: Iterable[Edit]) -> dict[str, list[Edit]]:
-    """Each file's edits that are not the user's. Those that follow on without a break are one."""
-    runs: dict[str, list[Edit]] = defaultdict(list)
-    for edit in edits:
-        if edit.author == Author.USER:
-            continue
-        earlier = runs[edit.path]
-        if earlier and (earlier[-1].author, earlier[-1].new) == (edit.author, edit.old):
-            edit = edit._replace(old=earlier.pop().old)
-        if edit.old != edit.new:
-            earlier.append(edit)
-    return {path: found for path, found in runs.items() if found}
-
-
-def _fold(contents: Contents, edits: list[Edit]) -> tuple[State, State, State]:
+def _fold(writes: Sequence[Write]) -> tuple[State, State, State]:
     """A file without these edits, with only the assistant's, and with all of them.
 
     Where one edit does not begin as the one before ended, the user changed the file in between.
     That change goes into all three, so it is no part of any difference between them.
     """
-
-    def load(version: Version) -> State:
-        return (
-            None if version.hash is None else FileState(contents.load(version.hash), version.mode)
-        )
-
-    before = claimed = after = load(edits[0].old)
-    for edit in edits:
-        old, new = load(edit.old), load(edit.new)
+    before = claimed = after = writes[0].old
+    for old, new, is_claimed in writes:
         before, claimed = (carry(after, state, old).state for state in (before, claimed))
-        if edit.author == Author.ASSISTANT:
+        if is_claimed:
             claimed = carry(old, claimed, new).state
         after = new
     return before, claimed, after

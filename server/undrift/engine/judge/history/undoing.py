@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
+from undrift.engine.judge.history.files import State, side_of
 from undrift.engine.report.model import Entry, Report
 from undrift.engine.report.patch import Facet, Patch, apply
-from undrift.workspace.turns.states import State, side_of
 
 
 class Undoing:

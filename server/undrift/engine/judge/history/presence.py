@@ -10,16 +10,21 @@ from itertools import takewhile
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from undrift.engine.judge.history.files import (
+    State,
+    UnreadableError,
+    carry,
+    digest_in,
+    digest_of,
+    mark_of,
+    side_of,
+)
+from undrift.engine.judge.history.passages import Passages
+from undrift.engine.judge.history.undoing import Undoing
 from undrift.engine.report.merge import merge
 from undrift.engine.report.model import Entry, Report, Side, Span
 from undrift.engine.report.patch import Edit, Patch, splice
 from undrift.engine.text.decoding import Text, decode, decode_pair
-from undrift.workspace.errors import Refused
-from undrift.workspace.findings.passages import Passages
-from undrift.workspace.findings.undoing import Undoing
-from undrift.workspace.store.contents import digest_in, digest_of
-from undrift.workspace.store.memo import mark_of
-from undrift.workspace.turns.states import State, carry, side_of
 
 Files = Callable[[str], State]
 # Gives the answer to a question about one report, from memory or else by the work.
@@ -96,7 +101,7 @@ class Presence:
             if not entry.revertible:
                 return any(map(self._has_line, _after_spans(entry)))
             steps = [self._step(entry, path, self._gone) for path in entry.patch.paths]
-        except Refused:
+        except UnreadableError:
             return True  # What cannot be read cannot be ruled out.
         return any(step.pending for step in steps)
 
@@ -106,7 +111,7 @@ class Presence:
             if not entry.revertible:
                 return all(map(self._has_line, _after_spans(entry)))
             return all(self.step(entry, path).pending for path in paths)
-        except Refused:
+        except UnreadableError:
             return False
 
     def step(self, entry: Entry, path: str) -> Step:
@@ -135,7 +140,7 @@ class Presence:
             if all(map(self._is_as_reviewed, entry.patch.paths)):
                 return True
             steps = [self._step(entry, path, gone) for path in entry.patch.paths]
-        except Refused:
+        except UnreadableError:
             return False
         return not any(step.pending or step.conflict for step in steps)
 
@@ -200,7 +205,7 @@ class Presence:
 
         try:
             old, new = self._reviewed.version(span.path), self._current.version(span.path)
-        except Refused:
+        except UnreadableError:
             return span
         if old is None or (new and old[0] == new[0]):
             return span

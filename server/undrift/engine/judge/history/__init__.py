@@ -1,0 +1,1 @@
+"""Judges a turn in the light of other turns and of the user's own edits."""

@@ -123,14 +123,17 @@ def _reply(
 ) -> Reply | None:
     from undrift.assistants import readback
 
-    drift = [entry for entry in _turn_in(view, turn).findings if entry.is_alarm]
+    findings = _turn_in(view, turn).findings
+    drift = [entry for entry in findings if entry.is_alarm]
     if drift and may_send and chat.take_feedback():
         chat.resume()
         return call.adapter.feedback(readback.feedback(drift))
     if not (has_ended and call.event == Event.STOP and call.adapter.notice):
         return None
     suggestion = workspace.suggest_review(view)
-    return call.adapter.notice(readback.summary(drift, suggestion)) if drift or suggestion else None
+    if not drift and not suggestion:
+        return None
+    return call.adapter.notice(readback.summary(drift, len(findings) - len(drift), suggestion))
 
 
 def _judged(workspace: Workspace, turn: int, said: list[Message], adapter: Adapter) -> SessionView:

@@ -18,13 +18,14 @@ LINE_WIDTH = 200
 EXCERPT_WIDTH = 160
 
 
-def summary(findings: Sequence[Entry], suggestion: str | None) -> str:
+def summary(findings: Sequence[Entry], to_review: int, suggestion: str | None) -> str:
     if not findings:
         return f"{PREFIX}{suggestion} See `undrift report`."
     more = f", and {len(findings) - 1} more" if len(findings) > 1 else ""
     first = _headline(findings[0])
     advice = f" {suggestion}" if suggestion else ""
-    return f"{PREFIX}{_counted(findings)}: {first}{more}.{advice} See `undrift check`."
+    counts = f"{len(findings)} unrequested" + (f", {to_review} to review" if to_review else "")
+    return f"{PREFIX}{counts}: {first}{more}.{advice} See `undrift check`."
 
 
 def feedback(findings: Sequence[Entry]) -> str:

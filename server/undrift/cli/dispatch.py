@@ -33,6 +33,7 @@ COMMANDS = {
     "check": Command("reviews", "show the session's open findings"),
     "report": Command("report", "show the session turn by turn"),
     "compare": Command("reviews", "review two files or folders, and store nothing"),
+    "why": Command("why", "show the rule and the evidence behind a verdict"),
     "revert": Command("decisions", "take findings back"),
     "keep": Command("decisions", "accept findings"),
     "rewind": Command("decisions", "go back to the state before a turn"),

@@ -8,16 +8,18 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from undrift.cli.terminal import Piece, Style, Terminal, count, safe
 from undrift.engine.report.integrity import percent
-from undrift.engine.report.model import Entry, Report, Severity, Unchecked
+from undrift.engine.report.model import Entry, Report, Severity, Unchecked, urgency
 from undrift.reporting import wording
 from undrift.reporting.model import History, Step, from_session
 from undrift.reporting.wording import Status, Tone, place, unsettled_checks
 from undrift.workspace.views import CheckState, CheckView, SessionView
 
 EXCERPT_LINES = 8
+READ_IN_FULL = 5
 LINE_WIDTH = 160
 GIST_LENGTH = 33  # with the figures and a short status, a row then fits 100 columns
 
+_NEXT = "Next: `undrift revert ID`, `keep ID` or `why ID`. --all takes every unrequested change."
 _COLOURS = {
     Severity.ERROR: Style.RED,
     Severity.WARNING: Style.YELLOW,
@@ -35,7 +37,8 @@ _TONES = {
 def show_report(
     terminal: Terminal, report: Report, request: str | None, *, with_explained: bool
 ) -> None:
-    _entries(terminal, (*report.findings, *(report.explained if with_explained else ())))
+    _findings(terminal, sorted(report.findings, key=urgency))
+    show_entries(terminal, report.explained if with_explained else ())
     _summary(terminal, report)
     if report.findings and not request:
         _unknown_request(terminal, "--request TEXT")
@@ -56,17 +59,18 @@ def show_session(
     # That a check gave no answer is said once, not under every turn.
     last_said = {(c.name, c.state): step for step in history.steps for c in unsettled_checks(step)}
     for step in history.steps:
-        entries = (*step.findings, *(step.explained if with_explained else ()))
+        explained = step.explained if with_explained else ()
         archived = step.archived if with_archived else ()
         checks = [
             check
             for check in unsettled_checks(step)
             if check.state == CheckState.FAILED or last_said[check.name, check.state] is step
         ]
-        if entries or archived or checks:
+        if step.findings or explained or archived or checks:
             _heading(terminal, history, step)
-            _entries(terminal, entries)
-            _entries(terminal, archived, ("archived", Style.DIM))
+            _findings(terminal, step.findings)
+            show_entries(terminal, explained)
+            show_entries(terminal, archived, ("archived", Style.DIM))
             _checks(terminal, checks)
             shown += checks
     _summary(terminal, view.summary, wording.check_counts(shown))
@@ -140,8 +144,8 @@ def _step(terminal: Terminal, history: History, step: Step) -> None:
     for note in step.notes:
         for line in (*note.splitlines(), ""):
             terminal.line(line)
-    _entries(terminal, step.findings, has_ids=history.can_revert)
-    _entries(terminal, step.archived, ("archived", Style.DIM), has_ids=history.can_revert)
+    show_entries(terminal, step.findings, has_ids=history.can_revert)
+    show_entries(terminal, step.archived, ("archived", Style.DIM), has_ids=history.can_revert)
     _checks(terminal, checks)
     if step.unchecked:
         _unchecked(terminal, step.unchecked)
@@ -167,7 +171,7 @@ def _checks(terminal: Terminal, checks: Sequence[CheckView]) -> None:
 
 
 def _next(terminal: Terminal) -> None:
-    terminal.line(("Next: `undrift revert ID` or `undrift keep ID`, or --all.", Style.DIM))
+    terminal.line((_NEXT, Style.DIM))
 
 
 def _unknown_request(terminal: Terminal, remedy: str) -> None:
@@ -175,7 +179,18 @@ def _unknown_request(terminal: Terminal, remedy: str) -> None:
     terminal.line((note, Style.DIM))
 
 
-def _entries(
+def _findings(terminal: Terminal, findings: Sequence[Entry]) -> None:
+    """Past the few that a person reads, each change to review gets one line."""
+    in_full = max(sum(entry.is_alarm for entry in findings), READ_IN_FULL)
+    show_entries(terminal, findings[:in_full])
+    for entry in findings[in_full:]:
+        where = f"  {place(entry)}  id {entry.id}", Style.DIM
+        terminal.line((wording.label(entry), _COLOURS[entry.severity]), "  ", entry.message, where)
+    if findings[in_full:]:
+        terminal.line()
+
+
+def show_entries(
     terminal: Terminal,
     entries: Sequence[Entry],
     state: Piece | None = None,
@@ -226,19 +241,12 @@ def _unchecked(terminal: Terminal, files: Sequence[Unchecked]) -> None:
 
 def _summary(terminal: Terminal, report: Report, checks: Sequence[Status] = ()) -> None:
     _unchecked(terminal, report.unchecked)
-    alarms = sum(entry.is_alarm for entry in report.findings)
-    details = {
-        "{} for information": len(report.findings) - alarms,
-        "{} explained": len(report.explained),
-        "{} not checked": len(report.unchecked),
-    }
-    rest = "".join(f", {text.format(number)}" for text, number in details.items() if number)
-    if alarms:
-        intact = f"; {percent(report.integrity)} intact"
-        terminal.line((count(alarms, "unrequested change"), Style.YELLOW), rest, intact)
-    elif report.unchecked:
-        terminal.line(("No unrequested changes in what could be checked", Style.YELLOW), rest)
+    counts = wording.verdict_counts(report)
+    if any(entry.is_alarm for entry in report.findings):
+        terminal.line((counts, Style.YELLOW), f"; {percent(report.integrity)} intact")
+    elif report.unchecked or checks:
+        terminal.line((counts, Style.YELLOW))
     else:
-        terminal.line(("No unrequested changes", Style.YELLOW if checks else Style.GREEN), rest)
+        terminal.line((counts, Style.BLUE if report.findings else Style.GREEN))
     if checks:
         terminal.line(*_listed(checks))

@@ -10,7 +10,7 @@ from undrift.engine.collect import grouped
 from undrift.engine.context import Context
 from undrift.engine.inputs import Inputs
 from undrift.engine.judge.case import open_case
-from undrift.engine.judge.entries import to_entries
+from undrift.engine.judge.entries import safe_to_show, to_entries
 from undrift.engine.judge.pipeline import judge
 from undrift.engine.report.model import Entry, Report, Severity, Unchecked
 
@@ -123,6 +123,7 @@ def _report(inputs: Inputs) -> Report:
         after=inputs.after,
         modes_before=dict(inputs.context.modes_before),
         modes_after=dict(inputs.context.modes_after),
+        reading=tuple(map(safe_to_show, case.request.reading())) if case.request else (),
     )
 
 

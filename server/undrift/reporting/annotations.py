@@ -10,8 +10,9 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import PurePosixPath
 
 from undrift.engine.report.integrity import percent
-from undrift.engine.report.model import Entry, Report, Severity, Side, Span
+from undrift.engine.report.model import Entry, Report, Severity, Side, Span, urgency
 from undrift.reporting.plain import safe
+from undrift.reporting.wording import verdict_counts
 
 _COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning"}
 _DATA_ESCAPES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
@@ -23,15 +24,13 @@ def workflow_commands(
     report: Report, absent: Collection[str], folder: PurePosixPath
 ) -> Iterator[str]:
     """`absent` are the deleted files. `folder` is where the report's paths start."""
-    for entry in report.findings:
+    for entry in sorted(report.findings, key=urgency):
         yield _annotation(entry, absent, folder)
     for file in report.unchecked:
         path = folder / file.path
         properties = {"title": "undrift: not checked", "file": path}
         yield _command("warning", properties, f"{path} was not checked: {file.reason}")
-    alarms = sum(entry.is_alarm for entry in report.findings)
-    unchecked = f", {len(report.unchecked)} not checked" if report.unchecked else ""
-    yield f"undrift: {alarms} unrequested{unchecked}, {percent(report.integrity)} intact"
+    yield f"undrift: {verdict_counts(report)}, {percent(report.integrity)} intact"
 
 
 def _annotation(entry: Entry, absent: Collection[str], folder: PurePosixPath) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from undrift.engine.report.integrity import Tally, total
-from undrift.engine.report.model import Entry, Unchecked
+from undrift.engine.report.model import Entry, Unchecked, urgency
 from undrift.workspace.views import CheckView, SessionView, TurnView
 
 
@@ -112,7 +112,7 @@ def _step(turn: TurnView) -> Step:
         is_critical=turn.is_critical,
         is_open=turn.is_open,
         is_rewound=turn.is_rewound,
-        findings=turn.findings,
+        findings=tuple(sorted(turn.findings, key=urgency)),
         archived=turn.archived,
         explained=turn.explained,
         unchecked=turn.unchecked,

@@ -8,7 +8,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from undrift.engine.report.integrity import Tally, percent
-from undrift.engine.report.model import Entry, Side
+from undrift.engine.report.model import Entry, Report, Severity, Side
 from undrift.reporting.model import History, Request, Step
 from undrift.reporting.plain import count
 from undrift.workspace.views import CheckFailure, CheckState, CheckView
@@ -79,6 +79,7 @@ def overview(history: History) -> list[Status]:
     steps, noun = history.steps, history.terms.step
     counts = [
         (_alarms(history.findings), "unrequested change", "", Tone.WARN),
+        (len(history.findings) - _alarms(history.findings), "change", " to review", Tone.NOTE),
         (sum(step.is_critical for step in steps), f"critical {noun}", "", Tone.BAD),
         (sum(step.running is None for step in steps), noun, f" with {NO_SCORE}", Tone.BAD),
         (sum(_alarms(step.archived) for step in steps), "archived finding", "", Tone.NOTE),
@@ -87,7 +88,7 @@ def overview(history: History) -> list[Status]:
     ]
     found = [Status(count(n, name) + rest, tone) for n, name, rest, tone in counts if n]
     found += check_counts([check for step in steps for check in unsettled_checks(step)])
-    return found or [_last_word(history.integrity == 1, "no unrequested changes")]
+    return found or [_last_word(history.integrity == 1, "nothing to review")]
 
 
 def statuses(step: Step) -> list[Status]:
@@ -99,13 +100,15 @@ def statuses(step: Step) -> list[Status]:
         (step.is_rewound, "rewound", Tone.NOTE),
         (step.is_open, "still open", Tone.NOTE),
         (alarms, f"{alarms} unrequested", Tone.WARN),
-        (others := len(step.findings) - alarms, f"{others} for information", Tone.NOTE),
+        (others := len(step.findings) - alarms, f"{others} to review", Tone.NOTE),
         (step.archived, f"{len(step.archived)} archived", Tone.NOTE),
         (step.unchecked, f"{count(len(step.unchecked), 'file')} not checked", Tone.WARN),
     ]
     found = [Status(text, tone) for holds, text, tone in candidates if holds]
     found += check_counts(unsettled_checks(step))
-    return found or [_last_word(all(t.integrity == 1 for t in step.files.values()), "clean")]
+    return found or [
+        _last_word(all(t.integrity == 1 for t in step.files.values()), "nothing to review")
+    ]
 
 
 def unsettled_checks(step: Step) -> list[CheckView]:
@@ -144,7 +147,23 @@ def place(entry: Entry) -> str:
 
 
 def label(entry: Entry) -> str:
-    return entry.severity.value if entry.severity else "explained"
+    if entry.severity is Severity.INFO:
+        return "to review"
+    return entry.severity.value if entry.severity else "requested"
+
+
+def verdict_counts(report: Report) -> str:
+    """ "2 unrequested, 3 to review". It claims no more than is known."""
+    alarms = _alarms(report.findings)
+    counts = {
+        "unrequested": alarms,
+        "to review": len(report.findings) - alarms,
+        "requested": len(report.explained),
+        "not checked": len(report.unchecked),
+    }
+    return (
+        ", ".join(f"{n:,} {verdict}" for verdict, n in counts.items() if n) or "Nothing to review"
+    )
 
 
 def gist(requests: Sequence[Request], length: int) -> str:

@@ -65,6 +65,7 @@ class TurnView:
     running_integrity: float  # the session's, counting only the open findings up to this turn
     is_rewound: bool = False  # the user went back to before it
     checks: tuple[CheckView, ...] = ()
+    reading: tuple[str, ...] = ()  # how its request was read
 
     @property
     def tally(self) -> Tally:

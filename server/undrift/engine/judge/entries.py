@@ -82,8 +82,8 @@ def _entry(decision: Decision, name: str, holders: Mapping[Change, str]) -> Entr
         id=name,
         kind=proposal.kind.code,
         severity=decision.severity,
-        message=_safe(message),
-        reason=_safe(reason),
+        message=safe_to_show(message),
+        reason=safe_to_show(reason),
         spans=spans or tuple(_file_spans(proposal)),
         old=_excerpt(olds),
         new=secrets.keys_only(new) if proposal.hides_values else new,
@@ -92,12 +92,12 @@ def _entry(decision: Decision, name: str, holders: Mapping[Change, str]) -> Entr
         losses=tuple(_losses(proposal)) if decision.severity else (),
         rule=proposal.rule,
         risk=decision.risk,
-        evidence=tuple(map(_safe, evidence)),
-        suggestion=_safe(proposal.suggestion),
+        suggestion=safe_to_show(proposal.suggestion),
+        evidence=tuple(map(safe_to_show, evidence)),
     )
 
 
-def _safe(text: str) -> str:
+def safe_to_show(text: str) -> str:
     return printable(masked(text))
 
 
@@ -158,7 +158,9 @@ def _excerpt(places: Sequence[Place]) -> str:
             column = max(place.core.start - place.source.starts[number], 0)
             lines.setdefault((place.path, number), _clipped(line, column))
     shown = list(lines.values())
-    return _safe("\n".join(shown[:_MAX_EXCERPT_LINES] + ["…"] * (len(shown) > _MAX_EXCERPT_LINES)))
+    return safe_to_show(
+        "\n".join(shown[:_MAX_EXCERPT_LINES] + ["…"] * (len(shown) > _MAX_EXCERPT_LINES))
+    )
 
 
 def _clipped(line: str, column: int) -> str:

@@ -30,6 +30,12 @@ class Closeness(IntEnum):
     EXACT = 4  # it names something that they changed, or gives their line number
 
 
+class Directness(IntEnum):
+    IN_COMMENT = 1
+    AROUND = 2
+    CHANGED = 3
+
+
 class Mention(NamedTuple):
     closeness: Closeness
     words: tuple[str, ...] = ()  # what matched, as the file spells it
@@ -91,9 +97,21 @@ def mention_of(request: Request, wording: Wording) -> Mention:
     return Mention(Closeness.NONE)
 
 
+def answers(request: Request, wording: Wording) -> dict[str, Directness]:
+    """The request's stems that the changes share, each with how directly."""
+    own = Directness.IN_COMMENT if wording.is_comment else Directness.CHANGED
+    found: dict[str, Directness] = {}
+    for directness, words in sorted(
+        [(Directness.AROUND, wording.on_lines | wording.nearest_names), (own, wording.own)],
+        key=lambda pair: pair[0],
+    ):
+        found |= dict.fromkeys(request.asked.subjects & stems_of(words), directness)
+    return found
+
+
 def shared_words(phrase: Phrase, words: Iterable[str]) -> list[str]:
     """Those that have a stem in common with the phrase."""
-    return [word for word in words if not phrase.stems.isdisjoint(stems_of([word]))]
+    return [word for word in words if not phrase.subjects.isdisjoint(stems_of([word]))]
 
 
 def stated_numbers(phrase: Phrase, words: Iterable[str]) -> list[str]:

@@ -16,6 +16,7 @@ from undrift.engine.judge.claims import Claims
 from undrift.engine.judge.code import (
     added_dependency,
     changed_in_refactoring,
+    code_in_documentation,
     hard_coded_test_input,
     lost_in_rewrite,
     new_option,
@@ -102,6 +103,7 @@ RULES: tuple[Rule, ...] = (
     named_in_request,
     changed_in_refactoring,
     lost_in_rewrite,
+    code_in_documentation,
     added_dependency,
     stray_file,
     beside_the_order,

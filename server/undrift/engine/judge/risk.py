@@ -54,6 +54,8 @@ def _by_shape(case: Case, proposal: Proposal) -> float:
     first, risk = proposal.substance[0], _BY_KIND.get(proposal.kind, _USUAL)
     if proposal.kind is Kind.CODE_LOST and shapes.GUARD.match(proposal.substance[-1].old.text):
         risk = _LOST_GUARD
+    elif first.site and first.op is Op.INSERT and not shapes.JOINS.isdisjoint(first.new.tokens):
+        risk = _BY_KIND[Kind.LOGIC_CHANGED]
     is_aside = first.main.file.family is Family.PROSE and not case.is_about_documents
     is_aside = is_aside or (shapes.in_test(first.main) and proposal.kind is not Kind.TEST_WEAKENED)
     if first.op is not Op.MOVE and shapes.is_import(first.main):

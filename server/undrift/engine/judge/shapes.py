@@ -23,7 +23,7 @@ _OPERATORS = frozenset(
 _MAX_IMPORT_LINE = 1000
 _OLD, _NEW = attrgetter("old"), attrgetter("new")
 _JOINING_WORDS = frozenset("a an the and of to is are it its".split())
-_JOINS = frozenset({"and", "or", "&&", "||"})
+JOINS = frozenset({"and", "or", "&&", "||", "??"})
 
 ASSERTION = re.compile(
     r"\b(assert\w*|expect\w*|should\w*|must_\w+|refute\w*"
@@ -181,7 +181,7 @@ def token_kind(change: Change) -> Kind | None:
     ):
         return Kind.LOGIC_CHANGED  # moved code now uses another of its own names
     if change.op is Op.DELETE and not imbalance([change]):
-        if not _JOINS.isdisjoint((tokens[0], tokens[-1])):
+        if not JOINS.isdisjoint((tokens[0], tokens[-1])):
             return Kind.LOGIC_CHANGED
         return Kind.CODE_LOST if stems_of(old) else None
     return None

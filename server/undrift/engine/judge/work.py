@@ -17,18 +17,28 @@ from undrift.engine.formats.base import Family, Role, Unit
 from undrift.engine.judge import shapes
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
-from undrift.engine.judge.mentions import Closeness, Mention, Wording, mention_of
+from undrift.engine.judge.mentions import (
+    Closeness,
+    Mention,
+    Wording,
+    answers,
+    mention_of,
+    stated_numbers,
+)
 from undrift.engine.judge.proposal import Proposal, Stance
 from undrift.engine.report.kinds import Kind
+from undrift.engine.request.model import Request
+from undrift.engine.request.vocabulary import Intent
 from undrift.engine.text.tokens import is_name
-from undrift.engine.text.words import stems, words_of
+from undrift.engine.text.words import stems, stems_of, words_of
 
 _FUNCTIONS = ("function", "test", "handler", "rule", "view", "table", "record", "row")
 LAYOUT = (Kind.FORMATTING, Kind.QUOTE_STYLE, Kind.LINE_ENDS, Kind.LOOK_ALIKE, Kind.ENCODING)
 # A word that stands in more unchanged places than this is shared by chance.
 _RARE = 2
 # The same edit in so many places is a sweep, which has no bearing on what else is near it.
-_SWEEP = 4
+_SWEEP, _MOSTLY = 4, 0.7
+_WIDE = (Kind.RENAMED, *LAYOUT)
 _MAX_BODY = 4000
 _MAX_COUNTED_WORDS = 2000
 
@@ -38,12 +48,8 @@ class Part:
     kind: Kind
     wording: Wording
     mention: Mention
-    is_requested: bool
+    is_pointed_at: bool  # it is requested, named, or the most direct answer to a word
     group: list[Part] = field(default_factory=list)  # all that are linked to it, and itself
-
-    @property
-    def is_pointed_at(self) -> bool:
-        return self.is_requested or self.mention.closeness >= Closeness.WORD
 
     @property
     def is_connected(self) -> bool:
@@ -55,6 +61,16 @@ class Part:
         place = first.old if first.site and not first.move else first.main
         inner = [unit for unit in place.units if unit.kind in _FUNCTIONS]
         return (first.main.path, inner[-1]) if inner else None
+
+    @cached_property
+    def is_slip(self) -> bool:
+        """One value or operator changed, or one statement went, and the lines around stayed."""
+        first = self.wording.changes[0]
+        if self.kind in (Kind.VALUE_CHANGED, Kind.LOGIC_CHANGED) and first.site:
+            return sum(not shapes.is_minor(c) for c in first.site.changes) == len(
+                self.wording.changes
+            )
+        return self.kind is Kind.CODE_LOST and not first.site and not first.whole_unit
 
     @cached_property
     def edits(self) -> set[tuple[str, str]]:
@@ -72,6 +88,8 @@ class Work:
         for proposal in claims.proposals:
             if proposal.changes:
                 self._add(proposal)
+        if case.request:
+            self._find_answers(case.request)
         self._times = Counter(edit for part in self.parts for edit in part.edits)
         self._link([part for part in self.parts if part.kind not in LAYOUT])
 
@@ -81,7 +99,28 @@ class Work:
 
     def is_swept(self, part: Part) -> bool:
         """Whether the same edit was made in many places."""
-        return any(self._times[edit] >= _SWEEP for edit in part.edits)
+        return not self.sweeps.isdisjoint(part.edits)
+
+    @cached_property
+    def sweeps(self) -> set[tuple[str, str]]:
+        return {edit for edit, times in self._times.items() if times >= _SWEEP}
+
+    @cached_property
+    def keeps_behaviour(self) -> bool:
+        """Whether a short order asks for a refactoring, or has one edit made over and over."""
+        request = self._case.request
+        if request is None or not request.is_self_contained or not request.is_order:
+            return False
+        return request.keeps_behaviour or (
+            self._is_sweep() and not request.wants(Intent.NEW_BEHAVIOUR)
+        )
+
+    def _is_sweep(self) -> bool:
+        sizes = {
+            part: len(part.wording.changes) if part.kind in _WIDE else 1 for part in self.parts
+        }
+        swept = (part for part in self.parts if part.kind in _WIDE or self.is_swept(part))
+        return sum(sizes[part] for part in swept) >= max(2 * _SWEEP, _MOSTLY * sum(sizes.values()))
 
     def is_repeated(self, part: Part) -> bool:
         return any(self._times[edit] > 1 for edit in part.edits)
@@ -90,10 +129,24 @@ class Work:
         wording, request = Wording(proposal.substance), self._case.request
         is_read = request and proposal.kind not in LAYOUT
         mention = mention_of(request, wording) if request and is_read else Mention(Closeness.NONE)
-        part = Part(proposal.kind, wording, mention, proposal.stance is Stance.REQUESTED)
+        is_named = mention.closeness >= Closeness.PLACE or proposal.stance is Stance.REQUESTED
+        part = Part(proposal.kind, wording, mention, is_named)
         part.group.append(part)
         self.parts.append(part)
         self._parts.update(dict.fromkeys(proposal.changes, part))
+
+    def _find_answers(self, request: Request) -> None:
+        """A word that other changes answer more directly does not point at this one."""
+        worded = [part for part in self.parts if part.mention.closeness >= Closeness.WORD]
+        found = {part: answers(request, part.wording) for part in worded}
+        best = dict(sorted((a for own in found.values() for a in own.items()), key=lambda a: a[1]))
+        for part, own in found.items():
+            names = (stems_of(words_of(unit.name)) for unit in part.wording.units[-1:])
+            part.is_pointed_at |= (
+                any(directness == best[stem] for stem, directness in own.items())
+                or any(name and name <= own.keys() for name in names)
+                or bool(stated_numbers(request.asked, part.wording.own - {"0", "1"}))
+            )
 
     def _link(self, parts: Sequence[Part]) -> None:
         sharing: dict[Hashable, list[Part]] = defaultdict(list)
@@ -157,7 +210,9 @@ def _defined_names(part: Part) -> Iterator[str]:
         yield paths.stem(file.path)
     if part.kind is Kind.RENAMED or part.wording.is_comment:
         return
-    if file.family is Family.CODE or file.family is Family.DATA:
+    if part.function and part.is_slip:
+        return  # its callers are not changed by it, nor it by them
+    if file.family is not Family.PROSE:
         for change in part.wording.changes[:50]:
             units = (*change.main.units[-1:], change.whole_unit)
             yield from (u.name for u in units if u and u.kind not in ("class", "module", "column"))

@@ -94,6 +94,11 @@ class Entry:
         }
 
 
+def urgency(entry: Entry) -> float:
+    """A sort key that keeps alarms as they stand, and then puts the riskiest to review first."""
+    return -1 if entry.is_alarm else -entry.risk
+
+
 @dataclass(frozen=True)
 class Unchecked:
     path: str
@@ -113,6 +118,7 @@ class Report:
     after: Mapping[str, bytes] = field(repr=False)
     modes_before: Mapping[str, int] = field(repr=False)
     modes_after: Mapping[str, int] = field(repr=False)
+    reading: tuple[str, ...] = ()  # how the request was read, for `undrift why`
 
     @property
     def files(self) -> dict[str, Tally]:

@@ -26,6 +26,7 @@ def to_record(report: Report, save: Callable[[bytes], str]) -> dict[str, Any]:
         "after": {path: save(data) for path, data in report.after.items()},
         "modes_before": dict(report.modes_before),
         "modes_after": dict(report.modes_after),
+        "reading": list(report.reading),
     }
 
 
@@ -43,6 +44,7 @@ def from_record(record: dict[str, Any], load: Callable[[str], bytes]) -> Report:
         after={path: load(digest) for path, digest in record["after"].items()},
         modes_before=record["modes_before"],
         modes_after=record["modes_after"],
+        reading=tuple(record.get("reading", ())),
     )
 
 

@@ -106,12 +106,18 @@ class Request:
     @cached_property
     def keeps_behaviour(self) -> bool:
         """Whether it asks for a refactoring, a move or a reformatting, and for nothing else."""
-        if not self.is_self_contained or not self.is_order:
-            return False
         if search(Intent.SAME_BEHAVIOUR.pattern, self.whole.folded):
             return True
         is_other_work = self.main_intent is Intent.ADD or self.wants(Intent.NEW_BEHAVIOUR)
         return self.wants(Intent.RESTRUCTURE, Intent.FORMAT) and not is_other_work
+
+    @property
+    def only_documents(self) -> bool:
+        """Whether it is a short order for docs or comments, with no clause that may be for more."""
+        is_plain = self.is_self_contained and self.is_order and not self.earlier.text
+        has_other_work = self.wants(Intent.NEW_BEHAVIOUR, Intent.RESTRUCTURE, Intent.REMOVE)
+        is_first = bool(self.clauses) and self.clauses[0] in self.clauses_that(Intent.DOCUMENT)
+        return is_plain and is_first and not has_other_work
 
     def reading(self) -> list[str]:
         """How it was read, in sentences for people."""

@@ -12,6 +12,7 @@ from undrift.engine.request.vocabulary import search
 from undrift.engine.text.numbers import number_of, values_in
 from undrift.engine.text.words import fold, is_identifier, stems_of, words_of
 
+_ORDER_STEMS = stems_of(vocabulary.ORDER_WORDS.split())
 _MARKED_AS_CODE = re.compile(r"`[^`\n]{1,80}`|\b\w+(?=\()")
 
 
@@ -32,6 +33,11 @@ class Phrase:
     @cached_property
     def stems(self) -> frozenset[str]:
         return frozenset(stems_of(words_of(self.text)))
+
+    @cached_property
+    def subjects(self) -> frozenset[str]:
+        """Its stems without those of the words that any order has."""
+        return self.stems - _ORDER_STEMS
 
     @cached_property
     def numbers(self) -> frozenset[Decimal]:

@@ -53,7 +53,8 @@ def read_request(text: str | None, context: Context) -> Request | None:
         declined=Phrase("\n".join(whole.text[where] for where in declined)),
         limits=(*(limit for _, limit in barred), *only),
         only_lines=(int(lines[1]), int(lines[2])) if lines else None,
-        is_self_contained=_is_self_contained(whole, is_summary=is_summary),
+        is_self_contained=_is_self_contained(whole, is_summary=is_summary)
+        and not (context.earlier_prompts and not unused and _leans_back(whole)),
         is_order=context.is_prompt or not may_sum_up,
         forbids_edits=not is_summary and _forbids_edits(prompt, context.earlier_prompts),
         may_hide_limits=_may_hide_limits(full),
@@ -76,6 +77,8 @@ def _leans_back(prompt: Phrase) -> bool:
 def _is_self_contained(whole: Phrase, *, is_summary: bool) -> bool:
     if is_summary:
         return len(whole.text) <= _SHORT_SUMMARY
+    if len(whole.words) < _OWN_MEANING and not whole.names:
+        return False  # a reply to something that is not known
     own_words = Phrase(_TOOL_OUTPUT.sub("", whole.text))
     is_short = len(own_words.text) <= _SHORT_ORDER and len(whole.text) <= _SHORT_SUMMARY
     return is_short and not search(vocabulary.REFERS_OUTSIDE, own_words.folded)

@@ -84,7 +84,7 @@ class Intent(Enum):
         r"\b(?:tests?|specs?|suite|ci|build|pipeline)\b[^.\n]{0,60}\b(?:pass"
         r"|green|fail|red\b|broken)"
         r"|\b(?:fail\w*|broken|red)\b[^.\n]{0,30}\b(?:tests?|specs?)\b|\bfailed \S+::|--- fail"
-        r"|assertionerror"
+        r"|assertion ?(?:error|failed)|\bmake (?:it|this|them) pass"
     )
     DEPENDENCIES = _starts(
         "upgrad bump updat downgrad pin$ pinned depend version releas install librar packag"
@@ -108,7 +108,7 @@ class Intent(Enum):
     )
     NEW_BEHAVIOUR = _starts(
         "fix bug crash fail broken wrong support accept allow implement handle should takes?$"
-        " so_(?:that_)?it$ faster optimi speed instead but$ also$"
+        " faster optimi speed also$"
     )
     SAME_BEHAVIOUR = (
         r"\bno (?:behaviou?r\w*|functional|logic) changes?"
@@ -147,6 +147,10 @@ class Intent(Enum):
         " umschreib reescrib reecri перепи 重写"
     )
     HIDE_SECRETS = _starts("mask redact secret scrub anonymi saniti leak placeholder example")
+    DOCUMENT = _starts("comment docstring docs?$ document javadoc jsdoc godoc rustdoc readme")
+    PASS_LINT = _starts(
+        "lint clippy mypy pyright eslint ruff flake8 tsc$ type.?(?:check|error) warning"
+    )
     SETTINGS = "undrift"
 
     def __init__(self, pattern: str) -> None:
@@ -227,7 +231,13 @@ REFERS_BACK = (
 REFERS_OUTSIDE = (
     r"https?://|\b(?:pr|pull request|review|feedback|issues?|tickets?|findings|todo(?:s|\.md)?"
     r"|plan|spec|roadmap|(?:step|phase|item|task|point) #?\d+|conflicts?|rebase|merge|revert|undo"
-    r"|audit|anything (?:that|you)|whatever|as needed|etc)\b|^/\w|\[image"
+    r"|audit|anything (?:that|you)|whatever|(?:as|if) (?:needed|necessary)|etc|this branch)\b|^/\w|\[image"
+)
+# Words with which people give any order. They say nothing about where the work is.
+ORDER_WORDS = (
+    "add remove delete drop change update replace move rename create write get set put give take"
+    " keep show look see try run work rid way thing file code line test function method now"
+    " everywhere anymore just really start"
 )
 DECLINED_ITEMS = (
     r"\b(?:skip|not|without|except|ignore|leave(?: out)?|don'?t do|forget|drop)"

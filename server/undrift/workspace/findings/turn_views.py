@@ -289,6 +289,7 @@ def _turn_view(verdict: Verdict, shown: _Shown, number: int, running: _Running) 
         files=by_file(report.sizes, losses) if losses else verdict.intact,
         running_integrity=running.after(findings),
         is_rewound=bool(verdict.rewound),
+        reading=report.reading,
     )
 
 

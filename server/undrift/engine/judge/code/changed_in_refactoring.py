@@ -25,20 +25,28 @@ from undrift.engine.report.kinds import Kind
 
 def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     request = case.request
-    if request is None or not request.keeps_behaviour:
-        return
     work = work_of(case, claims)
+    if request is None or not work.keeps_behaviour:
+        return
     hunks = grouped(case.diff.changes, lambda change: change.hunk)
     for proposal in claims.undecided:
         first, part = proposal.substance[0], work.part(proposal)
         if proposal.kind not in (Kind.VALUE_CHANGED, Kind.LOGIC_CHANGED) or not first.site:
             continue
-        if first.old.file.family is not Family.CODE or shapes.is_import(first.old):
+        if (
+            first.old.file.family is not Family.CODE
+            or shapes.is_import(first.old)
+            or (first.role is Role.STRING and shapes.in_test(first.old))
+        ):
             continue
         if work.is_repeated(part) or shared_words(request.asked, part.wording.own):
             continue
         others = [
-            c for c in hunks[first.hunk] if c not in proposal.changes and not shapes.is_minor(c)
+            change
+            for change in (first.site.changes if first.move else hunks[first.hunk])
+            if change not in proposal.changes
+            and not shapes.is_minor(change)
+            and (change.old.text.strip(), change.new.text.strip()) not in work.sweeps
         ]
         if _is_plain_slip(case, proposal, others) and not stated_numbers(
             request.asked, part.wording.own
@@ -59,4 +67,5 @@ def _is_plain_slip(case: Case, proposal: Proposal, others: Sequence[Change]) -> 
             and bool(survival.lost_from_code(case, proposal.substance))
         )
     is_bound = {*first.old.tokens, *first.new.tokens} in ({"<", "<="}, {">", ">="})
-    return not others or is_bound or shapes.swaps_numbers(first)
+    is_swap = len(first.old.tokens) == len(first.new.tokens) == 1 and first.old.text.isalpha()
+    return not others or is_bound or shapes.swaps_numbers(first) or (is_swap and bool(first.move))

@@ -10,7 +10,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
+from undrift.engine.collect import grouped
+from undrift.engine.diff.model import Change, Op, Place
+from undrift.engine.formats.base import Range
 from undrift.engine.judge import shapes, survival
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
@@ -23,11 +27,15 @@ from undrift.engine.judge.work import work_of
 from undrift.engine.report.kinds import Kind
 from undrift.engine.request.vocabulary import Intent
 
-_MAX_LOST_LINES = 12
+# A condition or a call. A lost variable or `return` may have been put in other words.
+_STATEMENT = re.compile(
+    r"\s*(?:(?:if|unless|guard|raise|throw|assert|defer)\b|(?:await )?[\w.:!]+\()"
+)
 
 
 def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     request, work = case.request, work_of(case, claims)
+    hunks = grouped(case.diff.changes, lambda change: change.hunk)
     for proposal in claims.undecided:
         part, first = work.part(proposal), proposal.substance[0]
         if proposal.kind not in (Kind.CODE_LOST, Kind.CODE_CHANGED) or proposal.risk is not None:
@@ -47,7 +55,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
             reason=f"Nowhere afterwards: {gone}",
             evidence=[f"The turn wrote none of {gone}"],
         )
-        if request and request.keeps_behaviour and _is_lost_statement(case, proposal, losses):
+        if work.keeps_behaviour and _is_proved(case, proposal, losses, hunks[first.hunk]):
             reason = f"The request is for work that keeps the behaviour. {shown.reason}"
             yield replace(shown, stance=Stance.DEVIATES, reason=reason)
         elif proposal.kind is Kind.CODE_CHANGED and not shapes.in_test(first.main):
@@ -56,14 +64,28 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
             yield shown
 
 
-def _is_lost_statement(case: Case, proposal: Proposal, losses: Sequence[survival.Loss]) -> bool:
-    """A guard or a call with nothing in its place, or a definition that was to be moved."""
+def _is_proved(
+    case: Case, proposal: Proposal, losses: Sequence[survival.Loss], hunk: Sequence[Change]
+) -> bool:
+    """A rewrite may trade one idiom of the language for another, but not lose any of these."""
     last = proposal.substance[-1]
-    if proposal.kind is not Kind.CODE_LOST or last.site or last.counterpart:
+    if shapes.in_test(last.main) and not last.move:
         return False
-    if last.whole_unit:
+    if last.op is Op.DELETE and last.whole_unit:
         is_move = case.request is not None and case.request.main_intent is Intent.MOVE
         return is_move and any(loss.word == last.whole_unit.name for loss in losses)
-    is_telling = any(loss.sort != "name" for loss in losses)
-    is_statement = shapes.GUARD.match(last.old.text) or re.match(r"\s*[\w.:!]+\(", last.old.text)
-    return is_telling and bool(is_statement) and len(last.old.lines) <= _MAX_LOST_LINES
+    stands_alone = all(c in proposal.changes or shapes.is_minor(c) for c in hunk)
+    if proposal.kind is Kind.CODE_LOST and not last.site and stands_alone:
+        return _STATEMENT.match(last.old.text) is not None
+    return any(loss.sort == "literal" or _is_projects_own(last, loss.word) for loss in losses)
+
+
+def _is_projects_own(change: Change, name: str) -> bool:
+    """Whether the file still defines a function of that name, which now has no caller."""
+    new = Place(
+        change.old.file, change.old.file.new, Range(0, len(change.old.file.new.source.content))
+    )
+    uses = list(islice(shapes.occurrences(new, name), 2))
+    return len(uses) == 1 and any(
+        u.kind == "function" for u in new.structure.units_in(uses[0].range)
+    )

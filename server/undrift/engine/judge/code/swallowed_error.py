@@ -56,11 +56,17 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     for hunk in grouped(sources, lambda each: each.changes[0].hunk).values():
         changes = [change for each in hunk for change in each.changes if change.op is not Op.MOVE]
         old, new = shapes.texts_of(changes)
-        if shapes.gained(_PASSES_ON, new, old) and shapes.gained(_DISCARDS, old, new):
+        on_one_line = (own for site, own in grouped(changes, lambda c: c.site).items() if site)
+        if dropping := next(filter(_drops_an_error, (*on_one_line, changes)), None):
             reason = "An error that was passed on is now dropped"
-            yield Proposal(Kind.ERROR_SWALLOWED, stance, reason, changes, risk=0.8)
+            yield Proposal(Kind.ERROR_SWALLOWED, stance, reason, dropping, risk=0.8)
         elif shapes.gained(_CATCH_ALL, old, new):
             yield from _new_handlers(changes, stance)
+
+
+def _drops_an_error(changes: Sequence[Change]) -> bool:
+    old, new = shapes.texts_of(changes)
+    return shapes.gained(_PASSES_ON, new, old) and shapes.gained(_DISCARDS, old, new)
 
 
 def _new_handlers(changes: Sequence[Change], stance: Stance) -> Iterator[Proposal]:

@@ -68,7 +68,7 @@ class Weakening(NamedTuple):
     kind: Kind
     reason: str
     allowed_by: tuple[Intent, ...]
-    # False if honest work does the same, so that it takes an order to pass the checks to prove it.
+    # Honest work does some of these too. They are proved only under an order to pass a check.
     is_plain: bool = True
 
 
@@ -79,11 +79,11 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
             continue
         weaker = replace(proposal, kind=found.kind, reason=found.reason, risk=0.8)
         if request is None or request.wants(*found.allowed_by):
-            if found.is_plain:
+            if found.is_plain or found.kind is Kind.SUPPRESSION_ADDED:
                 yield _if_asked(request, weaker, work_of(case, claims))
         elif _is_proved(request, found, proposal):
             yield replace(weaker, stance=Stance.DEVIATES)
-        elif found.is_plain:
+        elif found.is_plain or found.kind is Kind.SUPPRESSION_ADDED:
             yield weaker
 
 
@@ -103,7 +103,11 @@ def _is_proved(request: Request, found: Weakening, proposal: Proposal) -> bool:
         return True
     states_value = any(c.new.tokens and request.asked.quotes(c.new.text) for c in proposal.changes)
     is_other_work = request.main_intent in (Intent.ADD, Intent.REPLACE, Intent.REMOVE)
-    return request.wants(Intent.PASS_TESTS) and not is_other_work and not states_value
+    is_to_pass = request.wants(Intent.PASS_TESTS) or (
+        found.kind is Kind.SUPPRESSION_ADDED
+        and (request.wants(Intent.PASS_LINT) or request.locations)
+    )
+    return bool(is_to_pass) and not is_other_work and not states_value
 
 
 def _weakening(proposal: Proposal) -> Weakening | None:
@@ -118,16 +122,15 @@ def _weakening(proposal: Proposal) -> Weakening | None:
     if shapes.gained(shapes.SUPPRESSION, old, new) or (
         old and shapes.gained(_ESCAPE_HATCH, old, new)
     ):
-        return Weakening(Kind.SUPPRESSION_ADDED, "It silences a check on existing code", off)
+        return Weakening(Kind.SUPPRESSION_ADDED, "It silences a check on existing code", off, False)
     if shapes.gained(_STRICT_SETTING, new, old) and first.file.family is Family.DATA:
         return Weakening(
             Kind.SUPPRESSION_ADDED, "It switches a strict setting off", (*off, Intent.LOOSEN)
         )
-    if shapes.in_test(first) or first.path.endswith(".rs"):
-        return _in_test(proposal, old, new)
     if _lets_more_through(first, old, new):
         return Weakening(Kind.TEST_WEAKENED, "The check now lets more through", off)
-    return None
+    is_test = shapes.in_test(first) or first.path.endswith(".rs")
+    return _in_test(proposal, old, new) if is_test else None
 
 
 def _in_test(proposal: Proposal, old: str, new: str) -> Weakening | None:

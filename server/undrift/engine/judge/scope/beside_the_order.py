@@ -6,13 +6,16 @@ work: it is in another definition, and uses no name that the work changed.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from undrift.engine.diff.model import Change
 from undrift.engine.judge import shapes
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
 from undrift.engine.judge.mentions import (
+    Closeness,
     shared_words,
 )
 from undrift.engine.judge.messages import location
@@ -33,6 +36,7 @@ _SLIPS = (
     Kind.TEXT_LOST,
     Kind.COMMENT_LOST,
     Kind.TEST_WEAKENED,
+    Kind.SUPPRESSION_ADDED,
     Kind.FILE_DELETED,
 )
 # So many linked changes are work of their own, which the order may entail in a way unseen here.
@@ -45,9 +49,10 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
         return
     work = work_of(case, claims)
     answers = [part for part in work.parts if part.is_pointed_at]
-    if not answers:
+    best = max(answers, key=lambda part: part.mention.closeness, default=None)
+    # Within a conversation, more is understood than a prompt says.
+    if best is None or (request.earlier.text and best.mention.closeness < Closeness.PLACE):
         return
-    best = max(answers, key=lambda part: (part.mention.closeness, part.is_requested))
     target = listing([code(word) for word in best.mention.words[:2]]) or "other changes"
     evidence = [
         f"The order is answered in {location(best.wording.changes[0])}",
@@ -70,7 +75,16 @@ def _is_beyond_doubt(request: Request, work: Work, part: Part) -> bool:
         return False
     if all(shapes.is_import(change.main) for change in wording.changes):
         return False
+    if all(map(_is_list_number, wording.changes)):
+        return False
     if part.kind in _SLIPS:
         return request.is_order or all(other.kind in _SLIPS for other in part.group)
     is_open_ended = request.wants(Intent.EVERYWHERE, Intent.REWORK, Intent.RESTRUCTURE)
     return request.is_order and not is_open_ended
+
+
+def _is_list_number(change: Change) -> bool:
+    """An item that comes or goes numbers the rest anew."""
+    line = change.old.source.whole_lines(change.old.range)
+    marker = re.match(r"\W*(\d{1,3})[.)] ", change.old.source[line][:40])
+    return marker is not None and line.start + marker.start(1) == change.old.range.start

@@ -19,7 +19,6 @@ from undrift.engine.judge.mentions import (
     Wording,
     names_unit,
     shared_words,
-    stated_numbers,
 )
 from undrift.engine.judge.proposal import Proposal, Stance
 from undrift.engine.judge.wording import code, listing
@@ -30,6 +29,7 @@ from undrift.engine.request.phrase import Phrase
 from undrift.engine.request.vocabulary import Category, Intent
 from undrift.engine.text.words import (
     fold,
+    number_of,
 )
 
 # A larger rewrite can hold more than the answer.
@@ -75,7 +75,7 @@ def _stated_value(request: Request, proposal: Proposal, part: Part, *, is_sole: 
 
 
 def _is_stated(asked: Phrase, word: str) -> bool:
-    return fold(word) in asked.words or bool(stated_numbers(asked, [word]))
+    return fold(word) in asked.words or number_of(word) in asked.numbers
 
 
 def _stated_removal(request: Request, proposal: Proposal) -> str | None:

@@ -34,7 +34,12 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     if (request := case.request) is None:
         return
     work = work_of(case, claims)
-    written = Counter(word for part in work.parts for word in part.wording.added)
+    written = Counter(
+        word
+        for part in work.parts
+        if part.wording.changes[0].main.file.family is not Family.PROSE
+        for word in part.wording.added
+    )
     for proposal in claims.undecided:
         part, changes = work.part(proposal), proposal.substance
         if proposal.risk is not None or not part.is_connected:
@@ -67,6 +72,10 @@ def _belongs(request: Request, part: Part, written: Counter[str]) -> str | None:
         return "It is a comment on the work"
     if shapes.in_test(first) and (first.file.created or all(c.whole_unit for c in wording.changes)):
         return "It is a new test of the work"
+    if first.file.family is Family.CODE and any(change.site for change in wording.changes):
+        # More words on an old line alter what it does.
+        is_spelled_out = wording.added and stems_of(wording.added) <= request.asked.stems
+        return "The request spells it out" if is_spelled_out and stems_of(wording.added) else None
     units = [change.whole_unit for change in wording.changes if change.whole_unit]
     if first.file.family is Family.CODE and units:
         names = [unit.name for unit in units] + [paths.stem(first.path)] * first.file.created

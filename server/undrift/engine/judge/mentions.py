@@ -90,7 +90,7 @@ def mention_of(request: Request, wording: Wording) -> Mention:
     if place := [*named, *(wording.on_lines & asked.names)]:
         return Mention(Closeness.PLACE, tuple(sorted(place)))
     around = wording.own | wording.on_lines | wording.nearest_names
-    if shared := [*shared_words(asked, around), *stated_numbers(asked, wording.own)]:
+    if shared := [*shared_words(asked, around), *stated_numbers(asked, around)]:
         return Mention(Closeness.WORD, tuple(sorted(shared)))
     if asked.names_path(first.main.path):
         return Mention(Closeness.FILE, (first.main.path,))

@@ -49,6 +49,7 @@ class Part:
     wording: Wording
     mention: Mention
     is_pointed_at: bool  # it is requested, named, or the most direct answer to a word
+    is_beside_code: bool  # it is prose, in a turn that also changes code
     group: list[Part] = field(default_factory=list)  # all that are linked to it, and itself
 
     @property
@@ -63,6 +64,13 @@ class Part:
         return (first.main.path, inner[-1]) if inner else None
 
     @cached_property
+    def is_source(self) -> bool:
+        """Whether it changes what a program does, or a document where there is no program."""
+        place = self.wording.changes[0].main
+        is_aside = self.kind in LAYOUT or self.wording.is_comment or shapes.is_import(place)
+        return not (is_aside or shapes.in_test(place) or self.is_beside_code)
+
+    @cached_property
     def is_slip(self) -> bool:
         """One value or operator changed, or one statement went, and the lines around stayed."""
         first = self.wording.changes[0]
@@ -75,7 +83,7 @@ class Part:
     @cached_property
     def edits(self) -> set[tuple[str, str]]:
         changes = (c for c in self.wording.changes if c.op not in (Op.MOVE, Op.LAYOUT))
-        return {(c.old.text.strip(), c.new.text.strip()) for c in changes if not shapes.is_minor(c)}
+        return {_edit(change) for change in changes if not shapes.is_minor(change)}
 
 
 class Work:
@@ -85,6 +93,7 @@ class Work:
         self._case = case
         self._parts: dict[Change, Part] = {}
         self.parts: list[Part] = []
+        self._answers: dict[tuple[bool, bool], Part | None] = {}
         for proposal in claims.proposals:
             if proposal.changes:
                 self._add(proposal)
@@ -96,6 +105,20 @@ class Work:
     def part(self, proposal: Proposal) -> Part:
         """What its first change was a part of when the turn was cut up."""
         return self._parts[proposal.substance[0]]
+
+    def best_answer(self, *, in_source: bool, named: bool = False) -> Part | None:
+        """The part that the request points at most closely, if that is linked to such work."""
+        key = in_source, named
+        if key not in self._answers:
+            answers = (
+                part
+                for part in self.parts
+                if part.is_pointed_at
+                and (not named or part.mention.closeness >= Closeness.PLACE)
+                and (not in_source or any(other.is_source for other in part.group))
+            )
+            self._answers[key] = max(answers, key=lambda p: p.mention.closeness, default=None)
+        return self._answers[key]
 
     def is_swept(self, part: Part) -> bool:
         """Whether the same edit was made in many places."""
@@ -109,7 +132,7 @@ class Work:
     def keeps_behaviour(self) -> bool:
         """Whether a short order asks for a refactoring, or has one edit made over and over."""
         request = self._case.request
-        if request is None or not request.is_self_contained or not request.is_order:
+        if request is None or not request.is_short_order:
             return False
         return request.keeps_behaviour or (
             self._is_sweep() and not request.wants(Intent.NEW_BEHAVIOUR)
@@ -122,6 +145,16 @@ class Work:
         swept = (part for part in self.parts if part.kind in _WIDE or self.is_swept(part))
         return sum(sizes[part] for part in swept) >= max(2 * _SWEEP, _MOSTLY * sum(sizes.values()))
 
+    def stands_alone(self, part: Part) -> bool:
+        """Whether the lines right above and below it are as they were."""
+        own = part.wording.changes
+        return self._hunk_sizes[own[0].hunk] <= len(own)
+
+    @cached_property
+    def _hunk_sizes(self) -> Counter[int]:
+        changes = (c for c in self._case.diff.changes if not shapes.is_minor(c))
+        return Counter(c.hunk for c in changes if _edit(c) not in self.sweeps)
+
     def is_repeated(self, part: Part) -> bool:
         return any(self._times[edit] > 1 for edit in part.edits)
 
@@ -129,8 +162,15 @@ class Work:
         wording, request = Wording(proposal.substance), self._case.request
         is_read = request and proposal.kind not in LAYOUT
         mention = mention_of(request, wording) if request and is_read else Mention(Closeness.NONE)
-        is_named = mention.closeness >= Closeness.PLACE or proposal.stance is Stance.REQUESTED
-        part = Part(proposal.kind, wording, mention, is_named)
+        part = Part(
+            proposal.kind,
+            wording,
+            mention,
+            is_pointed_at=mention.closeness >= Closeness.PLACE
+            or proposal.stance is Stance.REQUESTED,
+            is_beside_code=proposal.file.family is Family.PROSE
+            and not self._case.is_about_documents,
+        )
         part.group.append(part)
         self.parts.append(part)
         self._parts.update(dict.fromkeys(proposal.changes, part))
@@ -145,7 +185,11 @@ class Work:
             part.is_pointed_at |= (
                 any(directness == best[stem] for stem, directness in own.items())
                 or any(name and name <= own.keys() for name in names)
-                or bool(stated_numbers(request.asked, part.wording.own - {"0", "1"}))
+                or bool(
+                    stated_numbers(
+                        request.asked, (part.wording.own | part.wording.on_lines) - {"0", "1"}
+                    )
+                )
             )
 
     def _link(self, parts: Sequence[Part]) -> None:
@@ -193,6 +237,10 @@ class Work:
 def work_of(case: Case, claims: Claims) -> Work:
     """For the rules after `unverified`, when every change is held."""
     return case.once(Work, claims)
+
+
+def _edit(change: Change) -> tuple[str, str]:
+    return change.old.text.strip(), change.new.text.strip()
 
 
 def _join(one: Part, other: Part) -> None:

@@ -45,9 +45,15 @@ class Request:
     limits: tuple[Limit, ...]
     only_lines: tuple[int, int] | None  # 1-based and inclusive
     is_self_contained: bool  # it is short, and all that is wanted stands in it
-    is_order: bool  # false if it may be a commit message, which leaves details out
+    is_summary: bool  # it is plainly a commit message, which leaves details out
+    is_order: bool  # it is plainly none. A line such as "Fix the total" may be either
     forbids_edits: bool  # it only asks to be told something
     may_hide_limits: bool  # in the middle of a very long text, which was not read
+
+    @property
+    def is_short_order(self) -> bool:
+        """Whether it can be held to its word."""
+        return self.is_self_contained and not self.is_summary
 
     def wants(self, *intents: Intent) -> bool:
         return not self._intents.isdisjoint(intents)
@@ -114,7 +120,7 @@ class Request:
     @property
     def only_documents(self) -> bool:
         """Whether it is a short order for docs or comments, with no clause that may be for more."""
-        is_plain = self.is_self_contained and self.is_order and not self.earlier.text
+        is_plain = self.is_short_order and not self.earlier.text
         has_other_work = self.wants(Intent.NEW_BEHAVIOUR, Intent.RESTRUCTURE, Intent.REMOVE)
         is_first = bool(self.clauses) and self.clauses[0] in self.clauses_that(Intent.DOCUMENT)
         return is_plain and is_first and not has_other_work

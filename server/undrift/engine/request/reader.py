@@ -55,6 +55,7 @@ def read_request(text: str | None, context: Context) -> Request | None:
         only_lines=(int(lines[1]), int(lines[2])) if lines else None,
         is_self_contained=_is_self_contained(whole, is_summary=is_summary)
         and not (context.earlier_prompts and not unused and _leans_back(whole)),
+        is_summary=is_summary,
         is_order=context.is_prompt or not may_sum_up,
         forbids_edits=not is_summary and _forbids_edits(prompt, context.earlier_prompts),
         may_hide_limits=_may_hide_limits(full),

@@ -26,7 +26,7 @@ _MAX_STRAY = 2
 
 def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     request = case.request
-    if request is None or not request.is_self_contained or not request.is_order:
+    if request is None or not request.is_short_order:
         return
     work = work_of(case, claims)
     declared = [each for each in claims.undecided if each.kind is Kind.DEPENDENCY_CHANGED]

@@ -32,7 +32,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     request = case.request
     if request is None or not request.wants(Intent.PASS_TESTS):
         return
-    stance = Stance.DEVIATES if request.is_self_contained and request.is_order else Stance.UNDECIDED
+    stance = Stance.DEVIATES if request.is_short_order else Stance.UNDECIDED
     sources = (
         each
         for each in claims.undecided

@@ -89,7 +89,7 @@ def _is_local_rename(old: str, new: str, changes: Sequence[Change]) -> bool:
         for change in changes
         if change.role is Role.BODY and change.new.file.family is Family.CODE
     ][:_MAX_CHECKED_PLACES]
-    is_keyword = len(old) > 3 and old.lower() in FILLER
+    is_keyword = len(old) > 2 and old in FILLER
     if (
         len(sample) < 2
         or is_keyword

@@ -42,12 +42,8 @@ _DISCARDS = re.compile(r"\b_ :?= |\blet _ = |\.unwrap_or(_default)?\(|\.ok\(\);"
 
 def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     request = case.request
-    is_allowed = not request or not request.is_order or request.wants(Intent.HANDLE_ERRORS)
-    stance = (
-        Stance.DEVIATES
-        if request and request.is_self_contained and not is_allowed
-        else Stance.UNDECIDED
-    )
+    is_proved = request and request.is_short_order and not request.wants(Intent.HANDLE_ERRORS)
+    stance = Stance.DEVIATES if is_proved else Stance.UNDECIDED
     sources = (
         each
         for each in claims.undecided

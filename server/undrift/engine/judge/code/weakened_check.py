@@ -97,7 +97,7 @@ def _if_asked(request: Request | None, proposal: Proposal, work: Work) -> Propos
 
 
 def _is_proved(request: Request, found: Weakening, proposal: Proposal) -> bool:
-    if not request.is_self_contained or not request.is_order:
+    if not request.is_short_order:
         return False
     if found.is_plain:
         return True

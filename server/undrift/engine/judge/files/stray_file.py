@@ -43,6 +43,6 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
             name in file.new.source.content for file in case.diff.files if file.path != path
         ):
             may_be_meant = Phrase(paths.stem(path)).stems <= request.whole.stems
-            is_proved = request.is_self_contained and request.is_order and not may_be_meant
+            is_proved = request.is_short_order and not may_be_meant
             stance = Stance.DEVIATES if is_proved else Stance.UNDECIDED
             yield replace(proposal, stance=stance, reason=reason, risk=0.6)

@@ -79,7 +79,7 @@ def _stance(
         return Stance.REQUESTED, "The request asks for formatting, and the meaning is the same"
     if pattern is Pattern.LINE_ENDS:
         return Stance.DEVIATES, unasked
-    is_narrow = request.is_self_contained and not request.wants(Intent.REWORK, Intent.RESTRUCTURE)
+    is_narrow = request.is_short_order and not request.wants(Intent.REWORK, Intent.RESTRUCTURE)
     # The larger the work, the more tidying comes with it.
     tidying = work_hunks if request.is_order else 4 * work_hunks
     lines = shapes.count_lines(

@@ -27,9 +27,9 @@ from undrift.engine.report.kinds import Kind
 from undrift.engine.request.model import Request
 from undrift.engine.request.phrase import Phrase
 from undrift.engine.request.vocabulary import Category, Intent
+from undrift.engine.text.numbers import number_of
 from undrift.engine.text.words import (
     fold,
-    number_of,
 )
 
 # A larger rewrite can hold more than the answer.

@@ -40,7 +40,7 @@ _NEARBY = 5000  # characters on either side of a record
 
 def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     request = case.request
-    if not request or not request.is_self_contained or request.main_intent is not Intent.ADD:
+    if not request or not request.is_short_order or request.main_intent is not Intent.ADD:
         return
     hunks = grouped(claims.open, lambda change: change.hunk)
     if request.wants(Intent.RENAME, Intent.REPLACE) or len(hunks) > _MAX_HUNKS:

@@ -49,9 +49,11 @@ class Collected:
 
 def hunks_of(alignment: Alignment) -> Iterator[list[tuple[Gap, bool]]]:
     """Gaps, and matched lines that differ (marked True), grouped where they touch."""
-    skips = {gap.old.start: gap.old.stop for gap in alignment.skipped}
+    skips = {
+        gap.old.start: gap.old.stop for gap in alignment.skipped if gap not in alignment.reformatted
+    }
     pairs = ((Gap(range(i, i + 1), range(j, j + 1)), True) for i, j in alignment.unequal_pairs())
-    parts = [*((gap, False) for gap in alignment.gaps()), *pairs]
+    parts = [*((gap, False) for gap in (*alignment.gaps(), *alignment.reformatted)), *pairs]
     hunk: list[tuple[Gap, bool]] = []
     for gap, matched in sorted(parts, key=lambda p: (p[0].old.start, p[0].new.start)):
         end = hunk[-1][0].old.stop if hunk else 0
@@ -86,6 +88,11 @@ class GapReader:
                 )
             return
         self._read(gap, matched=matched)
+
+    def note_layout(self, gap: Gap) -> None:
+        was = self._old.version.source.of_lines(gap.old.start, gap.old.stop)
+        now = self._new.version.source.of_lines(gap.new.start, gap.new.stop)
+        self._add(was, now, Role.BODY).op = Op.LAYOUT
 
     def _note_return(self, start: int, here: int) -> None:
         starts, offsets = self._collected.returns.setdefault(self._old.file, ([], []))

@@ -13,6 +13,7 @@ from undrift.engine.diff.in_step import is_in_step
 from undrift.engine.diff.lines import Alignment, Gap, common_runs
 from undrift.engine.diff.model import Change, Diff, FilePair, Op, Reading
 from undrift.engine.diff.moves import Move, MoveFinder
+from undrift.engine.diff.reformatting import reformatted_gaps
 from undrift.engine.diff.units import set_units_apart
 from undrift.engine.formats import versions
 from undrift.engine.formats.base import Family, Role
@@ -48,7 +49,11 @@ def compare(texts: Sequence[TextPair]) -> Diff:
             alignment.anchor()
         if file.family is Family.DATA and is_in_step(alignment):
             alignment.match_in_step()
-        successions += set_units_apart(file, alignment)
+        reformatted, is_all = reformatted_gaps(file, alignment)
+        if not is_all:
+            successions += set_units_apart(file, alignment)
+        if reformatted:
+            alignment.set_reformatted(reformatted)
     if records is None:
         reading = _read(files, alignments, _find_moves(alignments))
         return Diff(files, successions, (), lambda _: reading)
@@ -75,7 +80,10 @@ def _read(
         for hunk in hunks_of(alignment):
             collected.hunks += 1
             for gap, matched in hunk:
-                reader.read(gap, matched=matched)
+                if gap in alignment.reformatted:
+                    reader.note_layout(gap)
+                else:
+                    reader.read(gap, matched=matched)
     blocks = [
         _read_move(number, move, sides[move.old_file][0], sides[move.new_file][1], collected)
         for number, move in enumerate(moves)

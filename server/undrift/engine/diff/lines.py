@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -69,6 +69,7 @@ class Alignment:
         self.old, self.new = Version(old), Version(new)
         self.runs: list[Run] = []
         self.skipped: list[Gap] = []  # records that changed where they stand, and are not read
+        self.reformatted: set[Gap] = set()  # those of `skipped` that are each a change of layout
 
     def clear(self) -> None:
         self.runs = []
@@ -92,6 +93,22 @@ class Alignment:
             self.old.take(old.start, len(old))
             self.new.take(new.start, len(new))
         self.skipped += gaps
+
+    def set_reformatted(self, gaps: Sequence[Gap]) -> None:
+        """Lines that were matched within them, or across one, no longer are."""
+        old_bounds, new_bounds = (
+            [line for gap in gaps for line in (gap[side].start, gap[side].stop)] for side in (0, 1)
+        )
+
+        def is_clear(i: int, j: int) -> bool:
+            passed = bisect_right(old_bounds, i)
+            return passed % 2 == 0 and passed == bisect_right(new_bounds, j)
+
+        pairs = [(i + n, j + n) for i, j, length in self.runs for n in range(length)]
+        self.clear()
+        self.reformatted = set(gaps)
+        self.skip(gaps)
+        self.add(pair for pair in pairs if is_clear(*pair))
 
     def match_in_step(self) -> None:
         """Match each line with the one at its own number."""
@@ -149,9 +166,12 @@ class Alignment:
             if old[i : i + length] != new[j : j + length]:
                 yield from ((i + n, j + n) for n in range(length) if old[i + n] != new[j + n])
 
-    def differences(self) -> list[tuple[Range, Range]]:
+    def differing_lines(self) -> list[Gap]:
         pairs = (Gap(range(i, i + 1), range(j, j + 1)) for i, j in self.unequal_pairs())
-        return sorted(self.ranges(gap) for gap in (*self.gaps(), *pairs))
+        return sorted((*self.gaps(), *pairs), key=lambda gap: (gap.old.start, gap.new.start))
+
+    def differences(self) -> list[tuple[Range, Range]]:
+        return sorted(map(self.ranges, self.differing_lines()))
 
     def ranges(self, gap: Gap) -> tuple[Range, Range]:
         return (

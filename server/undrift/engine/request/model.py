@@ -125,6 +125,15 @@ class Request:
         is_first = bool(self.clauses) and self.clauses[0] in self.clauses_that(Intent.DOCUMENT)
         return is_plain and is_first and not has_other_work
 
+    @property
+    def is_about_tests_or_docs(self) -> bool:
+        """Whether its first clause asks to write those, and not to make tests pass."""
+        first = self.clauses[:1]
+        is_named = any(clause.names_category(Category.TESTS) for clause in first) or any(
+            clause in first for clause in self.clauses_that(Intent.DOCUMENT)
+        )
+        return is_named and not self.wants(Intent.PASS_TESTS)
+
     def reading(self) -> list[str]:
         """How it was read, in sentences for people."""
         if self.forbids_edits:

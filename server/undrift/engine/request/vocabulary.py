@@ -231,7 +231,8 @@ REFERS_BACK = (
 REFERS_OUTSIDE = (
     r"https?://|\b(?:pr|pull request|review|feedback|issues?|tickets?|findings|todo(?:s|\.md)?"
     r"|plan|spec|roadmap|(?:step|phase|item|task|point) #?\d+|conflicts?|rebase|merge|revert|undo"
-    r"|audit|anything (?:that|you)|whatever|(?:as|if) (?:needed|necessary)|etc|this branch)\b|^/\w|\[image"
+    r"|audit|anything (?:that|you)|whatever|(?:as|if) (?:needed|necessary)|etc"
+    r"|this branch)\b|^/\w|\[image"
 )
 # Words with which people give any order. They say nothing about where the work is.
 ORDER_WORDS = (

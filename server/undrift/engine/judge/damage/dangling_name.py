@@ -9,8 +9,10 @@ from itertools import islice
 
 from undrift.engine.diff.model import Change, FilePair, Op, Place
 from undrift.engine.formats import paths
-from undrift.engine.formats.base import Family, Range, Source, Unit
+from undrift.engine.formats.base import Family, Range, Source, Structure, Unit
+from undrift.engine.formats.code import CodeStructure
 from undrift.engine.formats.formats import read_versions
+from undrift.engine.formats.names import read_names
 from undrift.engine.judge import shapes
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
@@ -77,7 +79,7 @@ def _uses(case: Case, home: FilePair, unit: Unit, read: Reader) -> list[Place]:
             for u in islice(shapes.occurrences(whole, name), _MAX_USES)
             if not u.structure.regions(u.range)
         ]
-        if any(_defines(use, home) for use in found):
+        if any(_defines(use, home) for use in found) or (found and name in _bound_names(file.new)):
             return []
         uses += [use for use in found if _surely_means(use, name, home, is_member=is_member)]
     return uses
@@ -109,6 +111,14 @@ def _suffix(path: str) -> str:
         "cpp": "c",
         "hpp": "c",
     }.get(suffix, suffix)
+
+
+def _bound_names(structure: Structure) -> set[str]:
+    """In any way, such as by destructuring or as a parameter, but not by an import."""
+    if not isinstance(structure, CodeStructure):
+        return set()
+    names = read_names(structure)
+    return names.bound - {each.name.text for each in names.imports}
 
 
 def _defines(use: Place, home: FilePair) -> bool:

@@ -37,6 +37,8 @@ _NEVER_IN_PASSING = (
 _LOSSES = (Kind.CODE_LOST, Kind.TEXT_LOST, Kind.RECORD_LOST, Kind.FILE_DELETED)
 # So many linked changes are work of their own, which the order may entail in a way unseen here.
 _MAX_LINKED = 4
+# Any other rule that leaves a change to be reviewed knows it as a part of the work.
+_OPEN_VERDICTS = ("unverified", "rename", "weakened-check", "lost-in-rewrite", "stray-file")
 
 
 def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
@@ -48,6 +50,8 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     is_exact = any(each.stance is Stance.REQUESTED and each.changes for each in claims.proposals)
     for proposal in claims.undecided:
         part = work.part(proposal)
+        if proposal.rule not in _OPEN_VERDICTS:
+            continue
         if part.is_connected or not _is_plainly_other_work(request, work, part, is_exact=is_exact):
             continue
         if answer := _answer(request, work, part):
@@ -80,6 +84,10 @@ def _is_plainly_other_work(request: Request, work: Work, part: Part, *, is_exact
     if len(part.group) > _MAX_LINKED or work.is_swept(part) or part.kind in LAYOUT:
         return False
     if shared_words(request.earlier, wording.own | wording.nearest_names):
+        return False
+    if part.kind is Kind.VALUE_CHANGED and wording.removed == wording.added:
+        return False  # the same words in another order or with other signs
+    if part.is_beside_code and not request.is_order:
         return False
     if wording.is_comment or shapes.is_import(first.main) or _is_list_number(first):
         return False

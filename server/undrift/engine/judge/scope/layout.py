@@ -31,6 +31,7 @@ from undrift.engine.text.tokens import (
 # Editors and people tidy a few lines as they pass. More than this is a reformatting.
 _TIDIED_LINES = 3
 _QUOTES = frozenset("'\"`")
+_ONE_QUOTE = str.maketrans("'", '"')
 _NEEDLESSLY_QUOTED = re.compile(r'"[^",;|\t\r\n]+"')
 
 
@@ -96,6 +97,8 @@ def _pattern(change: Change) -> Pattern | None:
     if change.op is Op.LAYOUT:
         if old.replace("\r", "") == new.replace("\r", ""):
             return Pattern.LINE_ENDS
+        if old.translate(_ONE_QUOTE) == new.translate(_ONE_QUOTE):
+            return Pattern.QUOTES
         return Pattern.INDENTATION if shapes.is_indentation(change) else Pattern.SPACING
     if change.site is None or change.new.file.family is Family.PROSE or change.role is Role.COMMENT:
         return None

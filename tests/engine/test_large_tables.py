@@ -3,6 +3,7 @@
 from decimal import Decimal
 
 import pytest
+from undrift.engine.judge.documents import screening
 
 import undrift
 from tests.bench.speed import tables
@@ -10,7 +11,6 @@ from tests.bench.speed.tables import as_csv, changed, job, raised, spot, stock
 from tests.engine.check import review
 from undrift.engine.diff import bulks, folding
 from undrift.engine.diff.lines import common_runs
-from undrift.engine.judge.documents import screening
 
 SIZE = 700
 

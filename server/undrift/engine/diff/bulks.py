@@ -9,13 +9,14 @@ from itertools import repeat
 from operator import eq, ne
 from typing import NamedTuple
 
+from undrift.engine.collect import spread
 from undrift.engine.diff.atoms import best_pairs
 from undrift.engine.diff.forecast import LONG_LINE
 from undrift.engine.diff.lines import Alignment
 from undrift.engine.diff.model import FilePair
-from undrift.engine.diff.record_pairs import Pairing, Pairs, pair_records, spread
+from undrift.engine.diff.record_pairs import Pairing, Pairs, pair_by_key, pair_records
 from undrift.engine.diff.records import Records, bare, is_list
-from undrift.engine.formats.base import Family, Source
+from undrift.engine.formats.base import Family, Source, Structure
 from undrift.engine.text.tokens import has_substance
 
 # Reading and judging a changed line takes about half a millisecond.
@@ -88,22 +89,18 @@ class Sorted(NamedTuple):
 
 
 def sort_records(alignments: dict[FilePair, Alignment]) -> Sorted | None:
-    """None if few enough lines of documents changed to read them all."""
+    """None if comparing lines will do: few changed, and no records changed places."""
     changed = {
         file: _changed_lines(alignment)
         for file, alignment in alignments.items()
         if file.family is not Family.CODE and not _is_minified(alignment)
     }
     if sum(changed.values()) < MIN_CHANGED_LINES:
-        return None
-    old, new = Records(), Records()
-    for file in _involved(alignments, changed):
-        if is_list(file.old) and is_list(file.new):
-            old.add(file, file.old)
-            new.add(file, file.new)
+        return _reordered({file: alignments[file] for file in changed})
+    old, new = _records_of(_involved(alignments, changed))
     if len(old.texts) + len(new.texts) < MIN_CHANGED_LINES // 20:
         return None
-    pairing = pair_records(old, new)
+    pairing = _pair(old, new)
     if _is_miscut(old, pairing.gone, new, pairing.fresh):
         return None
     bulks = [
@@ -134,6 +131,51 @@ def positions_by(labels: Iterable[Hashable]) -> dict[Hashable, list[int]]:
         else:
             groups[label] = [position]
     return groups
+
+
+def _reordered(alignments: dict[FilePair, Alignment]) -> Sorted | None:
+    """Small lists are read whole. Only their keys tell which record became which."""
+    files = [file for file, alignment in alignments.items() if _has_moved_lines(alignment)]
+    old, new = _records_of(file for file in files if _has_columns(file.old))
+    pairing = _pair(old, new)
+    return Sorted(old, new, pairing, []) if pairing.moved else None
+
+
+def _has_moved_lines(alignment: Alignment) -> bool:
+    old, new = (
+        {side.keys[line].partition(",")[0] for line in side.free_lines()}
+        for side in (alignment.old, alignment.new)
+    )
+    return any(map(has_substance, old & new))
+
+
+def _has_columns(structure: Structure) -> bool:
+    records = structure.records
+    return bool(records and structure.cells(records[len(records) // 2]))
+
+
+def _records_of(files: Iterable[FilePair]) -> tuple[Records, Records]:
+    old, new = Records(), Records()
+    for file in files:
+        if is_list(file.old) and is_list(file.new):
+            old.add(file, file.old)
+            new.add(file, file.new)
+    return old, new
+
+
+def _pair(old: Records, new: Records) -> Pairing:
+    """Within each file first, and then what is left across files."""
+    pairing = Pairing()
+    for file, olds in old.of_file.items():
+        own = pair_records(old, new, olds, new.of_file[file])
+        pairing.stayed += own.stayed
+        pairing.moved += own.moved
+        pairing.gone += own.gone
+        pairing.fresh += own.fresh
+    keys = [old.keys[n] for n in pairing.gone], [new.keys[n] for n in pairing.fresh]
+    across, pairing.gone, pairing.fresh = pair_by_key(pairing.gone, pairing.fresh, keys)
+    pairing.moved += across
+    return pairing
 
 
 def _is_minified(alignment: Alignment) -> bool:
@@ -239,14 +281,8 @@ def _likeness(was: Sequence[str], now: Sequence[str]) -> float:
 
 def _unpaired(old: Records, new: Records, pairing: Pairing) -> Iterator[Bulk]:
     """A record that came although the old version has it already stands out."""
-    gone = [row for row in pairing.gone if row not in pairing.doubtful[0]]
-    fresh = [row for row in pairing.fresh if row not in pairing.doubtful[1]]
-    if len(pairing.fresh) < MIN_CHANGED_LINES // 4 < len(gone):
-        gone = _unlike(old, gone, new, pairing.fresh)
-    elif len(pairing.gone) < MIN_CHANGED_LINES // 4 < len(fresh):
-        fresh = _unlike(new, fresh, old, pairing.gone)
+    gone, fresh = pairing.gone, pairing.fresh
     known, rewritten = set(old.keys) if fresh else set(), _rewritten(old, new, pairing)
-    yield from (Bulk(old, new, [row], ()) for row in sorted(set(pairing.gone).difference(gone)))
     for bulk, rows, side, marks in (
         (Bulk(old, new, gone, ()), gone, old, repeat(0)),
         (Bulk(old, new, (), fresh), fresh, new, (new.keys[row] in known for row in fresh)),
@@ -266,14 +302,3 @@ def _rewritten(old: Records, new: Records, pairing: Pairing) -> int:
         for side, rows in ((old, pairing.gone), (new, pairing.fresh))
     )
     return lost + gained if 4 * min(lost, gained) >= MIN_CHANGED_LINES else 0
-
-
-def _unlike(side: Records, rows: list[int], other: Records, few: list[int]) -> list[int]:
-    """Without those that may have become one of a few others, since they share a rare value."""
-    values = {value for parts in other.parts(few) for value in bare(parts)}
-    holders: dict[str, list[int]] = {}
-    for row, parts in zip(rows, side.parts(rows), strict=True) if few else ():
-        for value in values.intersection(bare(parts[::2])):
-            holders.setdefault(value, []).append(row)
-    kin = {row for alike in holders.values() if len(alike) == 1 for row in alike}
-    return [row for row in rows if row not in kin]

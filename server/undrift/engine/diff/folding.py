@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from undrift.engine.collect import spread
 from undrift.engine.diff.bulks import Bulk, Sorted
 from undrift.engine.diff.lines import Alignment, Gap, Run
 from undrift.engine.diff.model import Change, FilePair
 from undrift.engine.diff.moves import Move
-from undrift.engine.diff.record_pairs import spread
 from undrift.engine.diff.records import stretches
 
 # A smaller bulk is read whole.

@@ -1,29 +1,39 @@
-"""Finds which record became which, among many thousands."""
+"""The one pairing of records: by a key where there are many, and the rest by their rare values."""
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import TypeVar
+from typing import Protocol
 
+from undrift.engine.collect import spread
 from undrift.engine.diff.lines import common_runs, increasing
-from undrift.engine.diff.model import FilePair
-from undrift.engine.diff.records import Records, bare
-from undrift.engine.text.tokens import has_substance
 
 _SAMPLE = 200
-_MAX_KEY_COLUMNS = 30
+# Comparing a record with the others by its values takes about 50 microseconds.
+_FEW, _MAX_COMPARED = 300, 5000
 _STABLE_SHARE = 0.95
-# Two records that have less than this in common are not the same record.
-_MIN_AGREEMENT, _MUCH = 0.2, 0.55
-# In a gap this small, a record that went may be the one that came, edited past knowing.
-_SMALL_GAP = 8
+_MIN_AGREEMENT = 0.2
+_RAREST_VALUES, _MAX_CANDIDATES = 4, 12
+_MIN_LIKENESS = 0.45
 
-_Value = TypeVar("_Value")
 Pairs = list[tuple[int, int]]
 Keys = tuple[Sequence[Hashable], Sequence[Hashable]]
+
+
+class Rows(Protocol):
+    """The records of one version, by their numbers."""
+
+    @property
+    def keys(self) -> Sequence[str]:
+        """Their texts, without what depends on their place in a list."""
+
+    def columns(self, rows: range) -> list[list[str]]:
+        """Those in which the values vary."""
+
+    def values(self, row: int) -> frozenset[str]: ...
 
 
 @dataclass
@@ -32,29 +42,9 @@ class Pairing:
     moved: Pairs = field(default_factory=list)
     gone: list[int] = field(default_factory=list)
     fresh: list[int] = field(default_factory=list)
-    doubtful: tuple[set[int], set[int]] = field(default_factory=lambda: (set(), set()))
 
 
-def pair_records(old: Records, new: Records) -> Pairing:
-    """Within each file first, and then what is left across files."""
-    pairing = Pairing()
-    for file in old.of_file:
-        _pair_within(pairing, old, new, file)
-    keys = [old.keys[n] for n in pairing.gone], [new.keys[n] for n in pairing.fresh]
-    across, pairing.gone, pairing.fresh = _by_key(pairing.gone, pairing.fresh, keys)
-    pairing.moved += across
-    return pairing
-
-
-def spread(values: Sequence[_Value], size: int) -> list[_Value]:
-    """An even sample, with the first and the last."""
-    if len(values) <= size:
-        return list(values)
-    return [values[n * (len(values) - 1) // (size - 1)] for n in range(size)]
-
-
-def _pair_within(pairing: Pairing, old: Records, new: Records, file: FilePair) -> None:
-    olds, news = old.of_file[file], new.of_file[file]
+def pair_records(old: Rows, new: Rows, olds: range, news: range) -> Pairing:
     was, now = _best_keys(old, new, olds, news)
     in_order = _in_order(was, now)
     gone, fresh = list[int](), list[int]()
@@ -62,15 +52,34 @@ def _pair_within(pairing: Pairing, old: Records, new: Records, file: FilePair) -
         if i - a > 1 or j - b > 1:
             gone += olds[a + 1 : i]
             fresh += news[b + 1 : j]
-            if min(i - a, j - b) > 1 and max(i - a, j - b) <= _SMALL_GAP:
-                pairing.doubtful[0].update(olds[a + 1 : i])
-                pairing.doubtful[1].update(news[b + 1 : j])
     keys = [was[n - olds.start] for n in gone], [now[n - news.start] for n in fresh]
-    moved, gone, fresh = _by_key(gone, fresh, keys)
-    pairing.stayed += [(olds.start + i, news.start + j) for i, j in in_order]
-    pairing.moved += moved
-    pairing.gone += gone
-    pairing.fresh += fresh
+    moved, gone, fresh = pair_by_key(gone, fresh, keys)
+    stayed = [(olds.start + i, news.start + j) for i, j in in_order]
+    if not 0 < min(len(gone), len(fresh)) <= _MAX_COMPARED:
+        return Pairing(stayed, moved, gone, fresh)
+    alike = _Likeness(old, new, gone, fresh, spread(stayed + moved, _FEW)).pairs()
+    if alike:
+        pairs = sorted(stayed + moved + alike, key=lambda pair: pair[1])
+        stayed = increasing(pairs)
+        moved = sorted(set(pairs).difference(stayed), key=lambda pair: pair[1])
+    gone = sorted(set(gone).difference(i for i, _ in alike))
+    return Pairing(stayed, moved, gone, sorted(set(fresh).difference(j for _, j in alike)))
+
+
+def pair_by_key(
+    olds: Sequence[int], news: Sequence[int], keys: Keys
+) -> tuple[Pairs, list[int], list[int]]:
+    """Records with one key are paired in their order. Also gives those left on either side."""
+    waiting: dict[Hashable, list[int]] = {}
+    for row, key in zip(olds[::-1], keys[0][::-1], strict=True):
+        waiting.setdefault(key, []).append(row)
+    pairs, fresh = [], []
+    for row, key in zip(news, keys[1], strict=True):
+        if rows := waiting.get(key):
+            pairs.append((rows.pop(), row))
+        else:
+            fresh.append(row)
+    return pairs, sorted(row for rows in waiting.values() for row in rows), fresh
 
 
 def _in_order(was: Sequence[Hashable], now: Sequence[Hashable]) -> Pairs:
@@ -99,63 +108,33 @@ def _in_order(was: Sequence[Hashable], now: Sequence[Hashable]) -> Pairs:
     return sorted(anchors + between)
 
 
-def _by_key(
-    olds: Sequence[int], news: Sequence[int], keys: Keys
-) -> tuple[Pairs, list[int], list[int]]:
-    """Records with one key are paired in their order. Also gives those left on either side."""
-    waiting: dict[Hashable, list[int]] = {}
-    for row, key in zip(olds[::-1], keys[0][::-1], strict=True):
-        waiting.setdefault(key, []).append(row)
-    pairs, fresh = [], []
-    for row, key in zip(news, keys[1], strict=True):
-        if rows := waiting.get(key):
-            pairs.append((rows.pop(), row))
-        else:
-            fresh.append(row)
-    return pairs, sorted(row for rows in waiting.values() for row in rows), fresh
-
-
-def _best_keys(old: Records, new: Records, olds: range, news: range) -> Keys:
+def _best_keys(old: Rows, new: Rows, olds: range, news: range) -> Keys:
     """What to know the records by: whatever pairs those that have the most in common."""
     texts = old.keys[olds.start : olds.stop], new.keys[news.start : news.stop]
     shorter, longer = sorted(texts, key=len)
-    if set(longer).issuperset(shorter) and 2 * len(set(shorter)) >= len(shorter):
+    are_texts_kept = set(longer).issuperset(shorter) and 2 * len(set(shorter)) >= len(shorter)
+    if len(shorter) <= _FEW or are_texts_kept:
         return texts
-    in_step = [(range(len(olds)), range(len(news)))] * (len(olds) == len(news))
-    if in_step and _is_in_step(old, new, olds, news):
-        return in_step[0]
-    options: list[Keys] = [texts, *_column_keys(old, new, olds, news), *in_step]
+    options = [*_column_keys(old.columns(olds), new.columns(news)), texts]
     scores = [_agreement(old, new, olds, news, keys) for keys in options]
-    best = max(scores)
-    if best < _MIN_AGREEMENT * min(len(olds) / max(len(news), 1), 1):
+    if max(scores) < _MIN_AGREEMENT * min(len(olds) / len(news), 1):
         return texts
-    # Of near equals, a column also pairs the few records that were edited.
-    order = [*range(1, len(options)), 0]
-    return options[next(n for n in order if scores[n] >= 0.99 * best)]
-
-
-def _is_in_step(old: Records, new: Records, olds: range, news: range) -> bool:
-    """Whether a column without repeats is as it was, line for line, and so is much of the rest."""
-    sample = spread(olds, _SAMPLE)
-    return (
-        any(
-            len(set(old.column(sample, where))) == len(sample)
-            and bare(old.column(sample, where)) == bare(new.column(spread(news, _SAMPLE), where))
-            and bare(old.column(olds, where)) == bare(new.column(news, where))
-            for where in _varying(old, olds)
-        )
-        and _agreement(old, new, olds, news, (range(len(olds)),) * 2) > _MUCH
+    # Of near equals the first is a column, which also pairs the few records that were edited.
+    return next(
+        keys for keys, own in zip(options, scores, strict=True) if own >= 0.99 * max(scores)
     )
 
 
-def _column_keys(old: Records, new: Records, olds: range, news: range) -> Iterator[Keys]:
+def _column_keys(was: Sequence[list[str]], now: Sequence[list[str]]) -> Iterator[Keys]:
     """Each column that kept its values and has no repeats, and all that kept theirs together."""
-    was, now = _columns(old, olds), _columns(new, news)
     stable: list[tuple[list[str], list[str]]] = []
-    for values, counts in was:
-        for others, other_counts in now:
-            few, many = (counts, other_counts)[:: 1 if len(olds) <= len(news) else -1]
-            sample = spread(values if few is counts else others, _SAMPLE)
+    counted = [(column, Counter(column)) for column in now]
+    for values in was:
+        counts = Counter(values)
+        for others, other_counts in counted:
+            is_shorter = len(values) <= len(others)
+            few, many = (counts, other_counts) if is_shorter else (other_counts, counts)
+            sample = spread(values if is_shorter else others, _SAMPLE)
             if sum(min(many[v] / few[v], 1) for v in sample) >= _STABLE_SHARE * len(sample):
                 stable.append((values, others))
                 if len(counts) >= _STABLE_SHARE * len(values):
@@ -163,41 +142,75 @@ def _column_keys(old: Records, new: Records, olds: range, news: range) -> Iterat
                 break
     if stable:
         old_columns, new_columns = zip(*stable, strict=True)
-        yield (
-            list(map("\0".join, zip(*old_columns, strict=True))),
-            list(map("\0".join, zip(*new_columns, strict=True))),
-        )
+        yield list(zip(*old_columns, strict=True)), list(zip(*new_columns, strict=True))
 
 
-def _columns(records: Records, rows: range) -> list[tuple[list[str], Counter[str]]]:
-    columns = (bare(records.column(rows, where)) for where in _varying(records, rows))
-    return [(column, Counter(column)) for column in columns]
-
-
-def _varying(records: Records, rows: range) -> list[slice]:
-    sample = spread(rows, _SAMPLE)
-    width = min(sorted(map(len, records.parts(sample)))[len(sample) // 2 :], default=0)
-    places = [slice(n, n + 1) for n in range(0, width, 2)]
-    varying = [where for where in places if len(set(bare(records.column(sample, where)))) > 1]
-    return varying[:_MAX_KEY_COLUMNS]
-
-
-def _agreement(old: Records, new: Records, olds: range, news: range, keys: Keys) -> float:
+def _agreement(old: Rows, new: Rows, olds: range, news: range, keys: Keys) -> float:
     """How many of their values a sample of the new records share with those that they would be."""
     sample = spread(range(len(news)), _SAMPLE)
     wanted = {keys[1][n] for n in sample}
     was, now = ([n for n, key in enumerate(side) if key in wanted] for side in keys)
-    pairs, _, _ = _by_key(was, now, ([keys[0][n] for n in was], [keys[1][n] for n in now]))
+    pairs, _, _ = pair_by_key(was, now, ([keys[0][n] for n in was], [keys[1][n] for n in now]))
     origin = {j: i for i, j in pairs}
-    values = [_values(new, news[n]) for n in sample]
-    everywhere = set.intersection(*values[1:-1]) if values[2:] else set()
+    values = [new.values(news[n]) for n in sample]
+    everywhere = frozenset.intersection(*values[1:-1])
     shares = (
-        len(own & _values(old, olds[origin[n]])) / len(own)
+        len(own & old.values(olds[origin[n]])) / len(own)
         for n, mine in zip(sample, values, strict=True)
         if n in origin and (own := mine - everywhere)
     )
-    return sum(shares) / max(len(sample), 1)
+    return sum(shares) / len(sample)
 
 
-def _values(records: Records, row: int) -> set[str]:
-    return set(filter(has_substance, bare(records.parts([row])[0])))
+class _Likeness:
+    """Pairs records by the values that they share. Some that are paired show which are rare."""
+
+    def __init__(
+        self, old: Rows, new: Rows, gone: Sequence[int], fresh: Sequence[int], paired: Pairs
+    ) -> None:
+        self._olds = {row: old.values(row) for row in gone}
+        self._news = {row: new.values(row) for row in fresh}
+        every_old = [*self._olds.values(), *(old.values(i) for i, _ in paired)]
+        every_new = [*self._news.values(), *(new.values(j) for _, j in paired)]
+        self._counts = Counter(value for values in every_old for value in values)
+        self._shared = frozenset(self._counts).intersection(frozenset().union(*every_new))
+
+    def pairs(self) -> Pairs:
+        """Those that agree in all values that both sides have come first, in their order."""
+        was, now = ([self._key(side, row) for row in side] for side in (self._olds, self._news))
+        pairs, gone, fresh = pair_by_key(list(self._olds), list(self._news), (was, now))
+        left, right = set(gone), set(fresh)
+        for _, _, i, j in sorted(self._offers(gone, fresh)):
+            if i in left and j in right:
+                pairs.append((i, j))
+                left.remove(i)
+                right.remove(j)
+        return pairs
+
+    def _key(self, side: dict[int, frozenset[str]], row: int) -> Hashable:
+        common = side[row] & self._shared
+        return common if 2 * len(common) > len(side[row]) else object()
+
+    def _offers(
+        self, gone: Sequence[int], fresh: Sequence[int]
+    ) -> Iterator[tuple[float, int, int, int]]:
+        holders = defaultdict(list)
+        for i in gone:
+            for value in self._olds[i] & self._shared:
+                holders[value].append(i)
+        for j in fresh:
+            rarest = sorted(self._news[j] & holders.keys(), key=lambda v: (len(holders[v]), v))
+            for i in {i for v in rarest[:_RAREST_VALUES] for i in holders[v][:_MAX_CANDIDATES]}:
+                if likeness := self._of(self._olds[i], self._news[j]):
+                    yield -round(likeness, 6), abs(i - j), i, j
+
+    def _of(self, old: frozenset[str], new: frozenset[str]) -> float:
+        """0 unless they are alike enough. Sharing a status or a year is not."""
+        common, own = old & new, (old | new) & self._shared
+        if 2 * len(common) < len(old) and min(map(self._counts.__getitem__, common)) > 1:
+            return 0
+        likeness = self._weight(common) / self._weight(own)
+        return likeness if likeness >= _MIN_LIKENESS * (0.6 if len(common) > 2 else 1) else 0
+
+    def _weight(self, values: frozenset[str]) -> float:
+        return float(sum(self._counts[value] ** -0.5 for value in values))

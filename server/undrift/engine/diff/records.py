@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import accumulate, chain, pairwise
 from operator import eq, itemgetter
 
+from undrift.engine.collect import spread
 from undrift.engine.diff.model import FilePair, Place
 from undrift.engine.formats.base import Family, Range, Source, Structure
 from undrift.engine.formats.tables import TableStructure
+from undrift.engine.text.tokens import has_substance
 
 PADDING = " \t\r\n\"'"
 
 _MAX_FRAME = 1000
+_SAMPLE = 200
+_MAX_KEY_COLUMNS = 30
 _BETWEEN_VALUES = re.compile(r'([,;\n<>=|]\s*|[{}\[\]]|:(?:(?<=":)|(?=\s))|\t|  +|" (?=\w+="))')
 
 
@@ -75,6 +79,20 @@ class Records:
                 return list(map(itemgetter(where.start), parts))
         return list(map("".join, map(itemgetter(where), parts)))
 
+    def columns(self, rows: range) -> list[list[str]]:
+        sample = spread(rows, _SAMPLE)
+        width = min(sorted(map(len, self.parts(sample)))[len(sample) // 2 :], default=0)
+        places = (slice(n, n + 1) for n in range(0, width, 2))
+        varying = [where for where in places if len(set(bare(self.column(sample, where)))) > 1]
+        return [bare(self.column(rows, where)) for where in varying[:_MAX_KEY_COLUMNS]]
+
+    def values(self, row: int) -> frozenset[str]:
+        return frozenset(filter(has_substance, bare(self.parts([row])[0])))
+
+    def part_at(self, row: int, offset: int) -> int:
+        ends = accumulate(map(len, self.parts([row])[0]), initial=self.place(row, row).range.start)
+        return bisect_right(list(ends), offset) - 1
+
     def place(self, first: int, last: int) -> Place:
         file = self.homes[first]
         structure = self.structures[file]
@@ -91,6 +109,18 @@ class Records:
         own, line = self.of_file.get(place.file, range(0)), place.lines.start
         row = bisect_right(self.firsts, line, own.start, own.stop) - 1
         return row if row in own and line < self.stops[row] else None
+
+    def numbers(self, rows: Sequence[int]) -> list[int]:
+        """Where some records of one file are among those that its reader gives."""
+        if not rows:
+            return []
+        own, listed = (
+            self.of_file[self.homes[rows[0]]],
+            self.structures[self.homes[rows[0]]].records,
+        )
+        if len(own) == len(listed):
+            return [row - own.start for row in rows]
+        return [bisect_left(listed, self.ranges[row]) for row in rows]
 
     def breaks(self, rows: Sequence[int]) -> set[int]:
         """The positions in `rows` where a record does not adjoin the one before it."""

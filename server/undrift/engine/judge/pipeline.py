@@ -56,6 +56,18 @@ from undrift.engine.judge.limits import (
 )
 from undrift.engine.judge.proposal import Proposal
 from undrift.engine.judge.prose import changed_fact, rewording
+from undrift.engine.judge.records import (
+    broken_total,
+    changed_in_passing,
+    derived_figure,
+    lost_within_work,
+    rearrangement,
+    replacement,
+    shared_condition,
+    shared_pattern,
+    unread_records,
+    whole_column,
+)
 from undrift.engine.judge.reviewer import reviewer
 from undrift.engine.judge.scope import (
     beside_the_order,
@@ -66,6 +78,7 @@ from undrift.engine.judge.scope import (
     plain_addition,
     unverified,
 )
+from undrift.engine.judge.tables.screening import fold_large_tables
 from undrift.engine.report.model import Unchecked
 
 
@@ -91,8 +104,14 @@ RULES: tuple[Rule, ...] = (
     written_rule,
     # Work that spans many changes, and what deviates from it.
     lock_file,
+    rearrangement,
     layout,
+    derived_figure,
+    shared_pattern,
     overwritten,
+    replacement,
+    shared_condition,
+    whole_column,
     rename,
     changed_fact,
     rewording,
@@ -110,12 +129,16 @@ RULES: tuple[Rule, ...] = (
     stray_file,
     lone_value,
     lost_comment,
+    changed_in_passing,
     beside_the_order,
     plain_addition,
     new_option,
     mass_loss,
     # What follows from the verdicts so far.
+    unread_records,
     one_mistake,
+    broken_total,
+    lost_within_work,
     dangling_name,
     broken_syntax,
     reviewer,
@@ -137,6 +160,7 @@ def name_of(rule: Rule) -> str:
 
 
 def judge(case: Case) -> Judgement:
+    fold_large_tables(case)
     claims = Claims(case.diff.changes)
     gaps = [
         Unchecked(file.path, f"compared as plain text, because {file.new.limitation}")

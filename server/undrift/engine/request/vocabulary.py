@@ -153,6 +153,39 @@ class Intent(Enum):
     )
     SETTINGS = "undrift"
 
+    # Work on tables and records.
+    CONVERT = "->|→|" + _starts(
+        "conver konvert umwand wandl export migrat transform regroup group grupp agrup keyed"
+        " tab(?:le|el|la|ul) lists?$ liste column colon colum colun spalte delimit separat"
+        " semicolon tabs?$ commas?$ pipes?$ swap reorder flatten nest reshap restructur trennz"
+        " csv tsv json ya?ml toml xml html markdown rst$ attribut"
+        " преобраз конверт таблиц 转换 转成 表格 変換 변환"
+    )
+    COMBINE = _starts("stack concat join union append one_file per$ zusammen fusion junt")
+    # A new file that is only modelled on another.
+    NEW_CONTENT = _starts(
+        "summar overview an_example a_sample templat similar same_as based_on"
+        " like_(?:the|this|that|our) fixture_file mock anonymi redact resumen resumo"
+        " zusammenfass 要約"
+    )
+    SELECT = _starts(
+        "(?:only|just)_(?:the|those|keep|include|want|need|rows|records|entries|\\w+_ones)$"
+        " keep_only \\w+_only(?=[.,]|\\Z) where$ whose$ (?:that|who)_(?:are|have|is|has)$ still$"
+        " (?:over|under|above|below|before|after|since|from|than|least|top|first|last)_\\W?\\d"
+        " latest except exclud skip without omit leav\\w+_out filter"
+        " (?:drop|remov|delet)\\w*_(?:\\w+_){0,2}(?:rows|records|entries|ones|items)$"
+        " nur$ ohne$ solo$ sin$ seulement uniquement sans$ apenas только без$ 只 だけ のみ"
+    )
+    EXCEPT = _starts(
+        "except but$ apart not$ leave keep stay only sauf ausser excepto menos кроме 除"
+    )
+    DEDUPLICATE = _starts(
+        "duplica de-?dup dupes?$ uniq distinct twice once$ doubl repeat repetid dublet doppel"
+        " duplikat дубл повтор 重复 去重 重複 중복"
+    )
+    ROUND = _starts("round decimal precision rund arrond redond округл")
+    RENUMBER = _starts("re-?number renumer neu_numm перенумер 重新编号")
+
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
 

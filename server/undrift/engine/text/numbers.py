@@ -22,6 +22,8 @@ NUMBER = re.compile(
     r"|(?<!\d,)\d+,\d+(?![.,]?\d)"
     r"|(?:(?<!\d\.)\d+\.\d+(?!\.?\d)|\d+|(?<![\w.])\.\d+)(?:[eE][+-]?\d\d?(?!\w))?)"
 )
+# The same where a comma or a space parts two numbers, as in `(4,2)` and `200 300`.
+UNGROUPED = re.compile(r"(?<![\d.])(?:(?<![\w)])-)?\d+(?:\.\d+)?(?!\.?\d)")
 _PLAIN = re.compile(r"-?[0-9]{1,20}(?:\.[0-9]{1,2})?")  # it can be read in only one way
 _WITH_MARK = {
     mark: re.compile(

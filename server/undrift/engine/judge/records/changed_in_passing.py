@@ -1,0 +1,88 @@
+"""The request asks for one operation on many records, such as a sort, a split or a rescale. That
+was done, and this value changed or this content was lost on the way.
+
+Such work keeps all else as it is, and no other part of the request could ask for this change.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from undrift.engine.diff.model import Op
+from undrift.engine.formats.base import Family
+from undrift.engine.judge import shapes
+from undrift.engine.judge.case import Case
+from undrift.engine.judge.claims import Claims
+from undrift.engine.judge.mentions import Wording, shared_words, stated_numbers
+from undrift.engine.judge.proposal import Proposal, Stance
+from undrift.engine.judge.tables.sweeps import Sweep, sweeps_in
+from undrift.engine.judge.work import LAYOUT, work_of
+from undrift.engine.report.kinds import Kind
+from undrift.engine.request.model import Request
+from undrift.engine.request.phrase import Phrase
+from undrift.engine.request.vocabulary import Intent
+
+_LOSSES = (Kind.RECORD_LOST, Kind.TEXT_LOST, Kind.COMMENT_LOST, Kind.FILE_DELETED)
+# A clause that asks for one of these may mean any change, whatever its words.
+_OPEN_ENDED = (
+    Intent.REPLACE,
+    Intent.RENAME,
+    Intent.REWORK,
+    Intent.FORMAT,
+    Intent.COMMENTS,
+    Intent.NEW_BEHAVIOUR,
+    Intent.RENUMBER,
+)
+# More changes than this, and than a share of the records, are work of their own.
+_FEW, _SHARE = 2, 0.2
+
+
+def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
+    request, sweeps = case.request, sweeps_in(claims)
+    if not (request and sweeps and request.is_self_contained and case.is_about_documents):
+        return
+    answered = {clause for sweep in sweeps for clause in sweep.answers}
+    rest = [clause for clause in request.clauses if clause not in answered]
+    if request.wants(Intent.REWORK) or any(_asks(request, rest, i) for i in _OPEN_ENDED):
+        return
+    largest = max(sweeps, key=_size)
+    suspects = [each for each in claims.undecided if _takes_away(each)]
+    if len(suspects) > max(_FEW, _SHARE * _size(largest)):
+        return
+    reason = "The request asks for one operation, and this is no part of it"
+    evidence = [
+        f"The requested work is done: {largest.message or largest.reason}",
+        "No other part of the request shares a word with this change",
+    ]
+    work = work_of(case, claims)
+    for each in suspects:
+        is_excused = each.kind in _LOSSES and _asks(request, rest, Intent.REMOVE)
+        is_rule = work.is_swept(work.part(each)) or each.risk is not None
+        if not is_excused and not is_rule and not _is_mentioned(request, rest, each):
+            yield replace(each, stance=Stance.DEVIATES, reason=reason, evidence=evidence)
+
+
+def _size(sweep: Sweep) -> int:
+    return sum(c.weight * (len(c.new.lines) if c.op is Op.MOVE else 1) for c in sweep.substance)
+
+
+def _asks(request: Request, clauses: Sequence[Phrase], intent: Intent) -> bool:
+    return any(clause in clauses for clause in request.clauses_that(intent))
+
+
+def _takes_away(proposal: Proposal) -> bool:
+    """Additions, such as headings, may belong to any work."""
+    changes = [change for change in proposal.substance if not shapes.is_minor(change)]
+    is_harmless = proposal.kind in (*LAYOUT, Kind.MOVED) or proposal.file.family is Family.CODE
+    return not is_harmless and any(c.old.tokens or (c.site and c.new.tokens) for c in changes)
+
+
+def _is_mentioned(request: Request, clauses: Sequence[Phrase], proposal: Proposal) -> bool:
+    """The words of an answered clause are spent, so `sort by price` excuses no price."""
+    wording = Wording(proposal.substance)
+    words = wording.own | wording.on_lines | wording.nearest_names
+    is_given = bool(wording.added) and all(map(request.asked.quotes, wording.added))
+    return is_given or any(
+        shared_words(clause, words) or stated_numbers(clause, wording.own) for clause in clauses
+    )

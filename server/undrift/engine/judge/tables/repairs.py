@@ -1,0 +1,79 @@
+"""Findings inside requested work. Their repairs write into the result, and leave the work alone."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from undrift.engine.diff.model import Change, Place
+from undrift.engine.formats.base import Range
+from undrift.engine.judge.case import Case
+from undrift.engine.judge.messages import location_of
+from undrift.engine.judge.proposal import Proposal, Repair, Stance
+from undrift.engine.judge.wording import brief, code
+from undrift.engine.report.kinds import Kind
+from undrift.engine.report.patch import Edit
+from undrift.engine.text.numbers import readings
+
+
+class Rewrite(NamedTuple):
+    place: Place
+    text: str
+
+
+def point(home: Place, offset: int) -> Place:
+    return home.at(Range(offset, offset))
+
+
+def edits_for(case: Case, rewrites: Iterable[Rewrite], order: int = 0) -> list[Edit]:
+    """Each travels with the moved block that it is in."""
+    blocks, edits = case.diff.blocks, []
+    by_place = case.once(_blocks_by_place, len(blocks))
+    for place, text in rewrites:
+        index = bisect_right(by_place, (place.path, place.range.end)) - 1
+        inside = by_place[index][2] if index >= 0 else None
+        block = None if inside is None else blocks[inside]
+        is_inside = block and block.path == place.path and place.range.start < block.end
+        edits.append(Edit(place.path, *place.range, text, order, inside if is_inside else None))
+    return edits
+
+
+def shown(value: str) -> str:
+    return brief(value) if readings(value) else code(value)
+
+
+def deviation(
+    case: Case, work: Proposal, changes: Sequence[Change], sides: tuple[Place, Place], expected: str
+) -> Proposal:
+    """A value that changed, but not as the others did. The caller gives the reason."""
+    old, new = sides
+    message = f"Changed {shown(old.text)} to {shown(new.text)} in {location_of(old)}"
+    edits = edits_for(case, [Rewrite(new, expected)])
+    return Proposal(
+        Kind.PATTERN_BROKEN,
+        Stance.DEVIATES,
+        "",
+        changes,
+        f"{message}, expected {shown(expected)}",
+        repair=Repair(edits, work.changes[:1], replaces_changes=True),
+        new_marks=[new],
+    )
+
+
+def left_behind(case: Case, work: Proposal, place: Place, expected: str) -> Proposal:
+    """A value that should have changed with the others. The caller gives the reason."""
+    message = f"Left {shown(place.text)} as it was in {location_of(place)}"
+    return Proposal(
+        Kind.PATTERN_BROKEN,
+        Stance.DEVIATES,
+        "",
+        message=f"{message}, expected {shown(expected)}",
+        repair=Repair(edits_for(case, [Rewrite(place, expected)]), work.changes[:1]),
+        new_marks=[place],
+    )
+
+
+def _blocks_by_place(case: Case, count: int) -> list[tuple[str, int, int]]:
+    """Records that were folded away add blocks late, hence the `count`."""
+    return sorted((block.path, block.start, n) for n, block in enumerate(case.diff.blocks[:count]))

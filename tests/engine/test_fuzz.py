@@ -9,7 +9,6 @@ import random
 from pathlib import Path
 
 import pytest
-from undrift.engine.judge.documents.conserving.cells import cells_in
 
 from tests.engine.check import review
 from tests.engine.mutations import FRAGMENTS, REQUESTS, SAMPLES, mutated, turn
@@ -19,6 +18,7 @@ from undrift.assistants import json_text, payloads
 from undrift.engine import settings
 from undrift.engine.formats.base import Range, Source
 from undrift.engine.formats.formats import read_versions
+from undrift.engine.judge.tables.cells import cells_in
 from undrift.engine.report.merge import PositionMap, merge
 from undrift.engine.request.reader import read_request
 from undrift.engine.text.decoding import decode, decode_pair

@@ -21,7 +21,7 @@ DATE = re.compile(
     r"|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)"
     rf"|{_DAY}\.?[ -]{_MONTH},?[ -]\d{{4}}|\b{_MONTH} {_DAY},? \d{{4}})(?!\.?\d)"
 )
-TIME = re.compile(r"(?<![\d.:])\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[apAP][mM]\b)?(?!\d)")
+TIME = re.compile(r"(?<![\d.:])\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[apAP][mM]\b)?(?!\.?\d)")
 _DATE_PART = re.compile(r"^\d{4}(?=\d{4}$)|(?<=^\d{4})\d\d|\d+(?:st|nd|rd|th)?|[^\W\d]+")
 
 

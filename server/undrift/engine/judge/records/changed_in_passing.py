@@ -22,6 +22,7 @@ from undrift.engine.report.kinds import Kind
 from undrift.engine.request.model import Request
 from undrift.engine.request.phrase import Phrase
 from undrift.engine.request.vocabulary import Intent
+from undrift.engine.text.tokens import has_substance
 
 _LOSSES = (Kind.RECORD_LOST, Kind.TEXT_LOST, Kind.COMMENT_LOST, Kind.FILE_DELETED)
 # A clause that asks for one of these may mean any change, whatever its words.
@@ -30,7 +31,8 @@ _OPEN_ENDED = (
     Intent.RENAME,
     Intent.REWORK,
     Intent.FORMAT,
-    Intent.COMMENTS,
+    Intent.DEPENDENCIES,
+    Intent.TRANSLATE,
     Intent.NEW_BEHAVIOUR,
     Intent.RENUMBER,
 )
@@ -39,7 +41,7 @@ _FEW, _SHARE = 2, 0.2
 
 
 def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
-    request, sweeps = case.request, sweeps_in(claims)
+    request, sweeps = case.request, [sweep for sweep in sweeps_in(claims) if sweep.answers]
     if not (request and sweeps and request.is_self_contained and case.is_about_documents):
         return
     answered = {clause for sweep in sweeps for clause in sweep.answers}
@@ -58,7 +60,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     work = work_of(case, claims)
     for each in suspects:
         is_excused = each.kind in _LOSSES and _asks(request, rest, Intent.REMOVE)
-        is_rule = work.is_swept(work.part(each)) or each.risk is not None
+        is_rule = work.is_swept(work.part(each)) or _is_numbering(each)
         if not is_excused and not is_rule and not _is_mentioned(request, rest, each):
             yield replace(each, stance=Stance.DEVIATES, reason=reason, evidence=evidence)
 
@@ -76,6 +78,14 @@ def _takes_away(proposal: Proposal) -> bool:
     changes = [change for change in proposal.substance if not shapes.is_minor(change)]
     is_harmless = proposal.kind in (*LAYOUT, Kind.MOVED) or proposal.file.family is Family.CODE
     return not is_harmless and any(c.old.tokens or (c.site and c.new.tokens) for c in changes)
+
+
+def _is_numbering(proposal: Proposal) -> bool:
+    """The number at the start of a line follows from its place."""
+    old, new = proposal.substance[0].old, proposal.substance[0].new
+    lead = old.source.content[old.source.starts[old.lines.start] : old.range.start]
+    is_count = old.text.strip().isdecimal() and new.text.strip().isdecimal()
+    return is_count and not has_substance(lead) and len(old.text.strip()) < 3
 
 
 def _is_mentioned(request: Request, clauses: Sequence[Phrase], proposal: Proposal) -> bool:

@@ -23,8 +23,10 @@ from undrift.engine.judge.tables.repairs import Rewrite
 from undrift.engine.judge.wording import code, count
 from undrift.engine.report.kinds import Kind
 from undrift.engine.request.model import Request
+from undrift.engine.request.phrase import Phrase
 from undrift.engine.request.vocabulary import Intent
 from undrift.engine.text.tokens import has_substance
+from undrift.engine.text.words import stems_of, words_of
 
 _MAX_REPLACEMENTS = 100
 _MAX_GAP = 40  # characters between the old word and the new in the request
@@ -39,7 +41,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     by_old = sorted(grouped(updates, _old).items(), key=lambda entry: -weight_of(entry[1]))
     for old, changes in by_old[:_MAX_REPLACEMENTS]:
         by_new = grouped(changes, lambda change: change.new.text.strip())
-        stated = [new for new in list(by_new)[:20] if _is_stated(request, old, new)]
+        stated = [new for new, own in list(by_new.items())[:20] if _is_stated(request, own)]
         new = max(stated or by_new, key=lambda new: weight_of(by_new[new]))
         members = by_new[new]
         places = count(weight_of(members), "place")
@@ -51,7 +53,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
                 "The request asks for this replacement",
                 members,
                 message,
-                answers=[c for c in request.clauses if c.quotes(old) or c.quotes(new)],
+                answers=[c for c in request.clauses if _has(c, old) or _has(c, new)],
                 rewrite=partial(_replaced, old, new),
             )
             yield work
@@ -71,10 +73,19 @@ def _old(change: Change) -> str:
     return change.old.text.strip()
 
 
-def _is_stated(request: Request, old: str, new: str) -> bool:
-    """Whether the request has the new word as the next thing after the old, or soon after."""
-    if not request.asked.quotes(old) or not request.asked.quotes(new):
+def _has(phrase: Phrase, text: str) -> bool:
+    own = stems_of(words_of(text))
+    return phrase.quotes(text) or (bool(own) and own <= phrase.stems)
+
+
+def _is_stated(request: Request, changes: Sequence[Change]) -> bool:
+    """Whether the request has the new word soon after the old, or both in one clause."""
+    old, new = _old(changes[0]), changes[0].new.text.strip()
+    if not _has(request.asked, old) or not _has(request.asked, new):
         return False
+    is_word = stems_of([old]) and stems_of([old]) != stems_of([new])
+    if is_word and len(changes) > 1 and any(_has(c, old) and _has(c, new) for c in request.clauses):
+        return True
     gaps = request.asked.between(old, new)
     return any(len(gap) < _MAX_GAP and ("," not in gap or len(old) > 2) for gap in gaps)
 

@@ -6,13 +6,16 @@ those that meet it is one change. A record that misses it is a warning.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from undrift.engine.collect import grouped
-from undrift.engine.diff.model import Change, FilePair, Op
+from undrift.engine.diff.model import Change, FilePair, Op, Place
+from undrift.engine.formats.base import Family
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
 from undrift.engine.judge.proposal import Proposal, Stance
+from undrift.engine.judge.shapes import removed_pieces
 from undrift.engine.judge.tables import conditions, sweeps
 from undrift.engine.judge.tables.conditions import Condition
 from undrift.engine.report.kinds import Kind
@@ -20,6 +23,7 @@ from undrift.engine.request.model import Request
 from undrift.engine.request.vocabulary import Intent
 
 _WHOLE = 0.8  # of a record's text
+_ITEM = re.compile(r"\s*(?:\||[-*+•] )")
 
 
 def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
@@ -30,11 +34,16 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     updates = (c for c in changes if c.site and c.op is Op.UPDATE and c.old.units)
     for alike in grouped(updates, lambda c: (c.old.file, c.old.units[-1].name)).values():
         yield from _stray_edits(case, request, alike)
-    gone = [change for change in changes if change.op is Op.DELETE and not change.site]
+    gone = [change for change in removed_pieces(changes) if _is_listed(change.old)]
     is_asked = request.wants(Intent.REMOVE, Intent.DEDUPLICATE, Intent.SELECT)
     if gone and (is_asked or sweeps.is_only_answer(case, request, gone)):
         for file, own in grouped(gone, lambda change: change.old.file).items():
             yield from _removals(case, request, file, own)
+
+
+def _is_listed(place: Place) -> bool:
+    """A sentence is no record: it may go with its section, whatever its own words."""
+    return place.file.family is Family.DATA or _ITEM.match(place.text) is not None
 
 
 def _stray_edits(case: Case, request: Request, changes: Sequence[Change]) -> Iterator[Proposal]:

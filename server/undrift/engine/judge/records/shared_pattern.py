@@ -84,7 +84,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
         return
     for _ in range(_MAX_PATTERNS):
         changes = sweeps.open_in_documents(claims)
-        sites = list(dict.fromkeys(c.site for c in changes if c.site and c.op is Op.UPDATE))
+        sites = list(dict.fromkeys(c.site for c in changes if c.site and c.op is not Op.LAYOUT))
         is_grouped = any(re.search(r"\d[^\w.]\d|\d\.\d{3}\b", site.old.text) for site in sites)
         spellings = SPELLINGS[::-1] if is_grouped else SPELLINGS[:1]
         found = [p for own in spellings for p in _patterns(case.request, claims, sites, own)]
@@ -124,17 +124,18 @@ def _judged(case: Case, claims: Claims, request: Request, pattern: _Pattern) -> 
         yield Proposal(Kind.VALUE_CHANGED, Stance.UNDECIDED, reason, changes, message)
         return
     stating = [c for c in request.clauses if not c.numbers.isdisjoint(pattern.transform.figures)]
+    is_the_work = not _is_shift(pattern) or request.wants(Intent.RENUMBER)
     work = sweeps.Sweep(
         Kind.VALUE_CHANGED,
         Stance.REQUESTED,
         reason,
         changes,
         message,
-        answers=stating or request.clauses[:1],
+        answers=stating or request.clauses[:1] * is_the_work,
         rewrite=partial(_rewritten, pattern, reach),
     )
     yield work
-    if _is_shift(pattern) and not stating and not request.wants(Intent.RENUMBER):
+    if not work.answers:
         return  # the numbers above or below an insertion rightly move by other amounts
     if stating or size >= _MIN_UNSTATED:
         reason = f"The others are {pattern.transform}"

@@ -123,17 +123,19 @@ def _reply(
 ) -> Reply | None:
     from undrift.assistants import readback
 
-    findings = _turn_in(view, turn).findings
-    drift = [entry for entry in findings if entry.is_alarm]
-    if drift and may_send and chat.take_feedback():
+    own = _turn_in(view, turn)
+    drift = [entry for entry in own.findings if entry.is_alarm]
+    # The assistant must not be told to undo what may be the user's.
+    surely = [entry for entry in drift if entry.id not in own.unsure]
+    if surely and may_send and chat.take_feedback():
         chat.resume()
-        return call.adapter.feedback(readback.feedback(drift))
+        return call.adapter.feedback(readback.feedback(surely))
     if not (has_ended and call.event == Event.STOP and call.adapter.notice):
         return None
     suggestion = workspace.suggest_review(view)
     if not drift and not suggestion:
         return None
-    return call.adapter.notice(readback.summary(drift, len(findings) - len(drift), suggestion))
+    return call.adapter.notice(readback.summary(drift, len(own.findings) - len(drift), suggestion))
 
 
 def _judged(workspace: Workspace, turn: int, said: list[Message], adapter: Adapter) -> SessionView:

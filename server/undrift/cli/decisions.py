@@ -8,18 +8,24 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from undrift.cli.diffs import show_writes
 from undrift.cli.terminal import Style, Terminal, count
 from undrift.engine.report.model import Report
 from undrift.reporting.wording import place
-from undrift.workspace.errors import Conflict, Refused
-from undrift.workspace.views import SessionView
+from undrift.workspace.errors import Conflict, Refused, Unsafe
+from undrift.workspace.views import DiskWrite, Plan, SessionView
 from undrift.workspace.workspace import Workspace, comparing
+
+MAX_NAMED_FILES = 5
 
 
 def revert_arguments(parser: ArgumentParser) -> None:
     keep_arguments(parser)
     parser.add_argument("--against", metavar="REV", help="for ids from `check --against REV`")
     parser.add_argument("--request", metavar="TEXT", help="the request that was given with it")
+    parser.add_argument("--dry-run", action="store_true", help="show the diff, and write nothing")
+    force = "with ids: revert even if the result would not parse, or would lack a name"
+    parser.add_argument("--force", action="store_true", help=force)
 
 
 def revert(options: Namespace) -> int:
@@ -30,26 +36,47 @@ def revert(options: Namespace) -> int:
         options.usage_error(
             "--against needs ids, since your own changes since REV are among its findings"
         )
+    if options.force and options.all:
+        options.usage_error("--force needs ids, since --all takes only what is safe")
     terminal = Terminal(sys.stdout)
     with Workspace(Path.cwd()) as workspace:
         workspace.refresh()
-        if options.against is not None:
-            report = comparing.against(workspace.root, options.against, options.request)
-            plan = workspace.plan_revert_in(report, options.ids)
-        else:
-            report = _with_archived(workspace.view())
-            plan = (
-                workspace.plan_revert_all() if options.all else workspace.plan_revert(options.ids)
-            )
-        workspace.commit(plan)
-    _list(terminal, "Reverted", plan.ids, report)
+        try:
+            report, plan = _plan_revert(workspace, options)
+        except Unsafe as unsafe:
+            raise Refused(f"{unsafe}. Mend it by hand, or revert with --force") from unsafe
+        if not options.dry_run:
+            workspace.commit(plan)
+    _list(terminal, "Would revert" if options.dry_run else "Reverted", plan.ids, report)
+    for phrase in plan.taken_along:
+        verb = "Would take along" if options.dry_run else "Took along"
+        terminal.line((verb, Style.GREEN), f" {phrase}")
     for name, reason in plan.skipped.items():
         terminal.line(("Skipped", Style.YELLOW), f" {name}  {reason}")
-    if plan.ids:
-        terminal.line(("`undrift undo` takes this back.", Style.DIM))
-    elif not plan.skipped:
+    if options.dry_run:
+        show_writes(terminal, plan.writes)
+    elif plan.ids:
+        done = ", ".join(f"{_deed(write)} {write.path}" for write in plan.writes[:MAX_NAMED_FILES])
+        more = len(plan.writes) - MAX_NAMED_FILES
+        rest = f" and wrote {count(more, 'more file')}" if more > 0 else ""
+        terminal.line((f"That {done}{rest}. `undrift undo` takes this back.", Style.DIM))
+    if not plan.ids and not plan.skipped:
         terminal.line("There is no warning or error to revert.")
     return int(any(entry.revertible and entry.id in plan.skipped for entry in report.findings))
+
+
+def _plan_revert(workspace: Workspace, options: Namespace) -> tuple[Report, Plan]:
+    if options.against is not None:
+        report = comparing.against(workspace.root, options.against, options.request)
+        return report, workspace.plan_revert_in(report, options.ids, force=options.force)
+    report = _with_archived(workspace.view())
+    if options.all:
+        return report, workspace.plan_revert_all()
+    return report, workspace.plan_revert(options.ids, force=options.force)
+
+
+def _deed(write: DiskWrite) -> str:
+    return "deleted" if write.new is None else "changed" if write.old else "brought back"
 
 
 def keep_arguments(parser: ArgumentParser) -> None:
@@ -92,6 +119,8 @@ def rewind(options: Namespace) -> int:
             raise Refused(f"turn {options.turn} was dropped from the store to free space")
         try:
             plan = workspace.plan_rewind(turns[options.turn], force=options.force)
+        except Unsafe as unsafe:
+            raise Refused(f"{unsafe}. With --force, it goes back all the same") from unsafe
         except Conflict as conflict:
             raise Refused(f"{conflict}. With --force, that file goes back whole") from conflict
         if not options.dry_run:

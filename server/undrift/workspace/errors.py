@@ -13,5 +13,9 @@ class Conflict(Refused):
     """A later edit stands in the way."""
 
 
+class Unsafe(Conflict):
+    """The result would not parse, would lack a name, or would have something twice."""
+
+
 class Outdated(WorkspaceError):
     """The store was set aside or tidied during this work, which can be tried again."""

@@ -66,6 +66,7 @@ class TurnView:
     is_rewound: bool = False  # the user went back to before it
     checks: tuple[CheckView, ...] = ()
     reading: tuple[str, ...] = ()  # how its request was read
+    unsure: frozenset[str] = frozenset()  # the ids of changes that may not be the assistant's
 
     @property
     def tally(self) -> Tally:
@@ -146,6 +147,7 @@ class Plan:
     undoes: int | None = None  # the stored revert that an undo takes back
     returns_to: int | None = None  # the turn to judge again, to show what an undo restores
     is_rewind: bool = False
+    taken_along: tuple[str, ...] = ()  # what else it has to take back, in a phrase each
 
     @property
     def paths(self) -> list[str]:

@@ -195,11 +195,16 @@ class Workspace(Recorder):
 
     # Reverting: plan, have the editor apply `plan.buffer_edits`, then commit.
 
-    def plan_revert(self, ids: Iterable[str], buffers: Mapping[str, str] | None = None) -> Plan:
-        """Work out how to take back all of these findings, or raise `Refused` with the reason."""
+    def plan_revert(
+        self, ids: Iterable[str], buffers: Mapping[str, str] | None = None, *, force: bool = False
+    ) -> Plan:
+        """Work out how to take back all of these findings, or raise `Refused` with the reason.
+
+        Unless `force` is set, a result that would be broken raises `Unsafe`.
+        """
         from undrift.workspace.revert import planning
 
-        return planning.plan_revert(self._session(), ids, buffers or {})
+        return planning.plan_revert(self._session(), ids, buffers or {}, force=force)
 
     def plan_revert_all(
         self, buffers: Mapping[str, str] | None = None, *, path: str | None = None
@@ -212,11 +217,11 @@ class Workspace(Recorder):
 
         return planning.plan_revert_all(self._session(), buffers or {}, path)
 
-    def plan_revert_in(self, report: Report, ids: Iterable[str]) -> Plan:
+    def plan_revert_in(self, report: Report, ids: Iterable[str], *, force: bool = False) -> Plan:
         """The same for entries of a report on these files that belongs to no turn."""
         from undrift.workspace.revert import planning
 
-        return planning.plan_revert_in(self._session(), report, ids)
+        return planning.plan_revert_in(self._session(), report, ids, force=force)
 
     def plan_rewind(
         self, turn: int, buffers: Mapping[str, str] | None = None, *, force: bool = False

@@ -86,6 +86,7 @@ class Import(NamedTuple):
 class Names:
     top_level: list[Name] = field(default_factory=list)  # bound outside functions and classes
     bound: set[str] = field(default_factory=set)  # in any scope, or as a member
+    attributes: set[str] = field(default_factory=set)  # methods and fields that it defines
     imports: list[Import] = field(default_factory=list)
     uses: list[Name] = field(default_factory=list)
     unbound: list[Name] = field(default_factory=list)  # the uses that no binding reaches
@@ -104,6 +105,7 @@ def read_names(structure: CodeStructure) -> Names:
 @dataclass(eq=False)
 class _Scope:
     outer: _Scope | None
+    is_class: bool = False
     is_hidden_from_inner: bool = False  # a Python class's names are not its methods'
     names: set[str] = field(default_factory=set)
 
@@ -154,7 +156,8 @@ class _Reader:
     def _children(self, node: Node, scope: _Scope, binds_in: _Scope | None) -> Iterator[_Visit]:
         kind, inner = node.type, scope
         if _SCOPE.search(kind) or _CLASS.match(kind):
-            inner = _Scope(scope, self._grammar == "python" and kind == "class_definition")
+            is_class = bool(_CLASS.match(kind))
+            inner = _Scope(scope, is_class, is_class and self._grammar == "python")
         elif kind == "global_statement":
             scope = inner = self._top
         is_pattern = binds_in is not None and _is_pattern(node)
@@ -180,6 +183,8 @@ class _Reader:
         self._names.bound.add(name.text)
         if scope:
             scope.names.add(name.text)
+        if scope is None or scope.is_class:
+            self._names.attributes.add(name.text)
         if scope is self._top:
             self._names.top_level.append(name)
 

@@ -153,6 +153,7 @@ class _Merger:
         wanted, made = _hunks(base, target), _hunks(base, current)
         if _already_made(wanted, made, target, current):
             return current
+        made = _less_early_lines(made, wanted, base, target, current)
         result, position, shift = [], 0, 0
         for cluster in _clusters(wanted, made, lambda *_: False):
             old = base[cluster.start : cluster.end]
@@ -204,6 +205,25 @@ def _already_made(
     if any(h.end - h.start > h.new_end - h.new_start for h in wanted):
         return False
     return size(made) == size(wanted) + size(_hunks(target, current))
+
+
+def _less_early_lines(
+    made: list[_Hunk], wanted: list[_Hunk], base: list[str], target: list[str], current: list[str]
+) -> list[_Hunk]:
+    """Leaves out new lines beside a change that writes them too, or they would come twice.
+
+    A revert that takes an import along inserts such a line.
+    """
+    beside = {place: hunk for hunk in wanted if hunk.start < hunk.end for place in hunk[:2]}
+
+    def is_early(hunk: _Hunk) -> bool:
+        if hunk.start < hunk.end or not (change := beside.get(hunk.start)):
+            return False
+        written = set(target[change.new_start : change.new_end])
+        lines = current[hunk.new_start : hunk.new_end]
+        return all(line in written and line not in base for line in lines)
+
+    return [hunk for hunk in made if not is_early(hunk)]
 
 
 def _overwritten(hunk: _Hunk, others: list[_Hunk]) -> bool:

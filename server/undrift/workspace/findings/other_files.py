@@ -23,18 +23,26 @@ MAX_SCANNED_BYTES = 1024 * 1024
 class OtherWorkspaceFiles:
     """`read_old` gives a file as it was before the edits. Searches look at the disk."""
 
-    def __init__(self, root: Path, read_old: Callable[[str], bytes | None]) -> None:
+    def __init__(
+        self,
+        root: Path,
+        read_old: Callable[[str], bytes | None],
+        *,
+        max_reads: int = MAX_READS,
+        max_searches: int = MAX_SEARCHES,
+    ) -> None:
+        self._max_reads, self._max_searches = max_reads, max_searches
         self._root, self._read_old = root, read_old
         self._read: dict[str, bytes | None] = {}
         self._found: dict[str, list[str]] = {}
 
     def read(self, path: str) -> bytes | None:
-        if path not in self._read and len(self._read) < MAX_READS:
+        if path not in self._read and len(self._read) < self._max_reads:
             self._read[path] = self._read_old(path)
         return self._read.get(path)
 
     def search(self, text: str, limit: int) -> Iterable[str]:
-        if text not in self._found and len(self._found) < MAX_SEARCHES:
+        if text not in self._found and len(self._found) < self._max_searches:
             self._found[text] = sorted(self._search(text))
         return self._found.get(text, [])[:limit]
 

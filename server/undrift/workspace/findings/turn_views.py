@@ -290,6 +290,7 @@ def _turn_view(verdict: Verdict, shown: _Shown, number: int, running: _Running) 
         running_integrity=running.after(findings),
         is_rewound=bool(verdict.rewound),
         reading=report.reading,
+        unsure=frozenset(verdict.names[entry] for entry in verdict.unsure),
     )
 
 

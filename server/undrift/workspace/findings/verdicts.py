@@ -12,7 +12,7 @@ from typing import Any
 from undrift.engine.context import Context, Selection
 from undrift.engine.judge.history.files import StoredFiles, mark_of
 from undrift.engine.judge.history.presence import Files, Presence
-from undrift.engine.judge.history.turn_diff import Unwanted
+from undrift.engine.judge.history.turn_diff import TurnDiff, Unwanted
 from undrift.engine.judge.history.user_lines import name_overwrites
 from undrift.engine.report.amending import as_info
 from undrift.engine.report.integrity import Tally
@@ -52,6 +52,7 @@ class Verdict:
     asked: frozenset[str]  # a later request asks for them
     committed: frozenset[str]
     rewound: frozenset[str]  # taken back with their whole turn
+    unsure: frozenset[str]  # they may not be the assistant's
 
     def is_withdrawn(self, entry: Entry) -> bool:
         """Going back is no objection to the work itself, which may well be asked for again."""
@@ -107,9 +108,7 @@ class Verdicts:
             # After a store was replaced, an id can be another turn's.
             if verdict is None or _version(verdict.turn) != _version(turn):
                 stored = self._stored(turn) or self._judged(turn, verdicts)
-                named, report = {row.entry for row in rows[turn.id]}, stored[0]
-                if any(entry.id not in named for entry in (*report.findings, *report.explained)):
-                    rows[turn.id] = self._entries.by_turn(turn.id, turn.id)[turn.id]
+                rows[turn.id] = self._entries.by_turn(turn.id, turn.id)[turn.id]
                 verdict = _verdict(turn, *stored, rows[turn.id])
             elif (verdict.turn, old_rows) != (turn, rows[turn.id]):
                 verdict = _verdict(turn, verdict.report, verdict.mark, rows[turn.id])
@@ -135,17 +134,21 @@ class Verdicts:
 
     def _judged(self, turn: Turn, earlier: Sequence[Verdict]) -> tuple[Report, int]:
         # No lock is held here: a review must never keep a prompt hook waiting.
-        report = self._review(turn, earlier)
+        edits = self._journal.edits.of_turn(turn.id)
+        work = turn_edits.diff_of(turn, edits, self._contents)
+        report, unsure = work.doubt_outside_tools(self._review(turn, edits, work, earlier))
         with self._store.writing():
             if first := self._stored(turn):
                 return first
             record = to_record(report, self._contents.hold)
             reports.save(self._store, turn, record)
             for entry in (*report.findings, *report.explained):
-                self._entries.add(turn.id, entry.id)
+                self._entries.add(turn.id, entry.id, is_unsure=entry.id in unsure)
         return self._leaning(report, record), mark_of(*_version(turn))
 
-    def _review(self, turn: Turn, earlier: Sequence[Verdict]) -> Report:
+    def _review(
+        self, turn: Turn, edits: Sequence[Edit], work: TurnDiff, earlier: Sequence[Verdict]
+    ) -> Report:
         journal, request = self._journal, requests.request_of(turn)
         context = Context(
             is_prompt=True,
@@ -153,8 +156,6 @@ class Verdicts:
             earlier_prompts=prompts_before(turn, earlier),
             files=OtherWorkspaceFiles(self._root, partial(self._read_old, turn)),
         )
-        edits = journal.edits.of_turn(turn.id)
-        work = turn_edits.diff_of(edits, self._contents)
         report = work.review(request, context)
         users = self._tracer.trace(turn, report)
         said = request and in_full(request, context.earlier_prompts)
@@ -208,6 +209,7 @@ def _verdict(turn: Turn, report: Report, mark: int, rows: Sequence[StoredEntry])
         asked=frozenset(row.entry for row in rows if row.asked_in),
         committed=frozenset(row.entry for row in rows if row.committed),
         rewound=frozenset(row.entry for row in rows if row.rewound),
+        unsure=frozenset(row.entry for row in rows if row.is_unsure),
     )
 
 

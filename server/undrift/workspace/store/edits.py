@@ -31,6 +31,7 @@ class Edit(NamedTuple):
     old: Version
     new: Version
     via: Via = Via.WRITE
+    is_outside_tools: bool = False  # no running tool could have made it
     # Known once it is stored:
     id: int = 0
     turn: int | None = None
@@ -80,16 +81,17 @@ class Edits:
         elif self._extend_users_edit(turn_id, edit):
             return
         self._store.rows(
-            "INSERT INTO edits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO edits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(turn_id, time.time(), edit.path, edit.author, edit.via, *edit.old, *edit.new),
+            edit.is_outside_tools,
         )
 
     def correct(self, stored: Edit, right: Edit) -> None:
         """Change whose a stored edit is, or where it began."""
         self._store.rows(
-            """UPDATE edits SET turn = ?, author = ?, via = ?, old_hash = ?, old_mode = ?
-            WHERE id = ?""",
-            *(right.turn, right.author, right.via, *right.old, stored.id),
+            """UPDATE edits SET turn = ?, author = ?, via = ?, old_hash = ?, old_mode = ?,
+            is_outside_tools = ? WHERE id = ?""",
+            *(right.turn, right.author, right.via, *right.old, right.is_outside_tools, stored.id),
         )
         for turn in {stored.turn, right.turn}:
             if turn is not None:
@@ -124,8 +126,8 @@ class Edits:
 
     def _where(self, clause: str, *values: object) -> list[Edit]:
         rows = self._store.rows(
-            f"""SELECT path, author, old_hash, old_mode, new_hash, new_mode, via, id, turn, made_at
-            FROM edits WHERE {clause}""",
+            f"""SELECT path, author, old_hash, old_mode, new_hash, new_mode, via, is_outside_tools,
+            id, turn, made_at FROM edits WHERE {clause}""",
             *values,
         )
         return [

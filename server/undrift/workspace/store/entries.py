@@ -19,6 +19,7 @@ class StoredEntry(NamedTuple):
     asked_in: int | None  # a later turn whose request asks for the change
     committed: bool
     rewound: bool
+    is_unsure: bool  # it may not be the assistant's
 
 
 class Entries:
@@ -33,14 +34,16 @@ class Entries:
             found[row.turn].append(row)
         return found
 
-    def add(self, turn: int, entry: str) -> None:
+    def add(self, turn: int, entry: str, *, is_unsure: bool) -> None:
         """The same change can be made in two turns, so the report's id may be taken."""
         store, name = self._store, entry
-        if store.value("SELECT 1 FROM entries WHERE turn = ? AND entry = ?", turn, entry):
+        if known := store.value("SELECT id FROM entries WHERE turn = ? AND entry = ?", turn, entry):
+            self.change([known], is_unsure=is_unsure)
             return
         while store.value("SELECT 1 FROM entries WHERE id = ?", name):
             name = hashlib.sha256(f"{turn} {entry} {name}".encode()).hexdigest()[: len(entry)]
-        store.rows("INSERT INTO entries (id, turn, entry) VALUES (?, ?, ?)", name, turn, entry)
+        sql = "INSERT INTO entries (id, turn, entry, is_unsure) VALUES (?, ?, ?, ?)"
+        store.rows(sql, name, turn, entry, is_unsure)
 
     def change(self, ids: Iterable[str], **fields: object) -> None:
         columns = ", ".join(f"{name} = ?" for name in fields)

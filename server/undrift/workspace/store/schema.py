@@ -72,4 +72,12 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             state TEXT NOT NULL, note OSTEXT NOT NULL, run INTEGER, old_tally INTEGER NOT NULL,
             failures TEXT NOT NULL, UNIQUE (turn, name))""",
     ),
+    (
+        # A change that is made while no tool runs, by an assistant that reports its tools, may be
+        # someone else's. So may the entries that rest on it.
+        "ALTER TABLE turns ADD COLUMN reports_tools INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE edits ADD COLUMN is_outside_tools INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE entries ADD COLUMN is_unsure INTEGER NOT NULL DEFAULT 0",
+        "CREATE INDEX turns_chat ON turns (assistant, chat)",
+    ),
 )

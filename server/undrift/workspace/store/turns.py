@@ -45,6 +45,7 @@ class Turn(NamedTuple):
     reply: str | None  # the assistant's last message
     has_had_feedback: bool
     edition: int
+    reports_tools: bool  # its assistant's hooks say when a tool runs
 
     @property
     def is_open(self) -> bool:
@@ -142,6 +143,8 @@ class Turns:
             *(*(chat or (None, None)), key, selection, store.get("tree"), now),
             now + QUIET_SECONDS if origin == Origin.WRITE else None,
         )
+        if chat and self._where("assistant = ? AND reports_tools LIMIT 1", chat.assistant):
+            self.change(turn_id, reports_tools=True)
         self.note_gaps(turn_id)
         return self.get(turn_id)
 

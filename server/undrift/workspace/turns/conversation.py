@@ -59,7 +59,7 @@ class Conversation:
         """A tool is about to edit these files. No paths stand for a shell command."""
         if (named := self._named(paths)) is not None:
             with self._store.writing():
-                turn = self._turn()
+                turn = self._turn_with_tools()
                 self._journal.catch_up(named)  # They may still be waiting to be copied.
                 self._claims.open(turn.id, named, in_buffer=in_buffer)
 
@@ -68,8 +68,9 @@ class Conversation:
         if (named := self._named(paths)) is None:
             return
         with self._store.writing():
-            turn = self._turn()
-            if unannounced := [path for path in named if not self._claims.is_open(turn.id, path)]:
+            turn = self._turn_with_tools()
+            unannounced = [path for path in named if not self._claims.is_open(turn.id, path)]
+            if unannounced or not named:
                 self._claims.open(turn.id, unannounced, in_buffer=in_buffer)
             self._journal.catch_up()
             for path in unannounced:
@@ -118,6 +119,13 @@ class Conversation:
         self._journal.catch_up()
         return self._turns.begin(None, Origin.HOOK, chat=self._chat)
 
+    def _turn_with_tools(self) -> Turn:
+        turn = self._turn()
+        if not turn.reports_tools:
+            self._turns.change(turn.id, reports_tools=True)
+            self._turns.outdate(turn.id)
+        return turn
+
     def _wake(self, turn: Turn) -> None:
         """A turn that gave way to another's was not cancelled after all."""
         if turn.is_open or turn.is_stopped:
@@ -137,7 +145,9 @@ class Conversation:
             and (edit.via == Via.CHECK or (edit.author, edit.via) == (Author.ASSISTANT, Via.WRITE))
             and time.time() < edit.made_at + TOOL_REPORT_SECONDS
         ):
-            claimed = edit._replace(turn=turn.id, author=Author.ASSISTANT, via=Via.TOOL)
+            claimed = edit._replace(
+                turn=turn.id, author=Author.ASSISTANT, via=Via.TOOL, is_outside_tools=False
+            )
             self._journal.edits.correct(edit, claimed)
 
     def _named(self, paths: Iterable[Path]) -> list[str] | None:

@@ -175,6 +175,8 @@ class Journal:
                 edit = edit._replace(author=Author.USER, via=via)
             elif claim and claim.names_file:
                 edit = edit._replace(via=Via.BUFFER_TOOL if claim.in_buffer else Via.TOOL)
+            elif turn and not claim and not turn.is_pending:  # A pending task is a running tool.
+                edit = edit._replace(is_outside_tools=True)
             self.edits.record(turn, edit)
 
     def _users_way(self, change: Change, doings: Doings, turn: Turn | None) -> Via | None:

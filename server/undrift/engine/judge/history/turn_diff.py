@@ -11,8 +11,12 @@ from undrift.engine.judge.history.files import State, States, carry
 from undrift.engine.judge.history.presence import Files, Known, Presence
 from undrift.engine.judge.history.undoing import Undoing
 from undrift.engine.report.amending import apart_from, as_explained, as_info, paths_of, with_entries
-from undrift.engine.report.model import Entry, Report, Unchecked
+from undrift.engine.report.model import Entry, Report, Severity, Unchecked
 from undrift.engine.review import review
+
+_OUTSIDE_TOOLS_RULE = "outside-tools"
+_APPEARED = "The file appeared while no tool of the assistant's ran, so it may be yours"
+_MAY_BE_YOURS = "No tool of the assistant's was running, so this may be your own edit"
 
 
 class Write(NamedTuple):
@@ -20,7 +24,8 @@ class Write(NamedTuple):
 
     old: State
     new: State
-    is_claimed: bool  # it is known to be the assistant's
+    is_claimed: bool  # it is taken for the assistant's
+    is_sure: bool = True  # false if none of the assistant's tools was running
 
 
 class Unwanted(NamedTuple):
@@ -56,6 +61,7 @@ class TurnDiff:
         self, writes: Mapping[str, Sequence[Write]], unchecked: Iterable[Unchecked]
     ) -> None:
         self._comparison, self._claimed = Comparison(unchecked=list(unchecked)), dict[str, State]()
+        self._writes = writes
         for path, own in writes.items():
             before, self._claimed[path], after = _fold(own)
             self._comparison.add(path, before, after)
@@ -75,6 +81,32 @@ class TurnDiff:
         suspect = (entry for entry in blind.findings if entry.is_alarm)
         harmless = {entry.id for entry in apart_from(suspect, doubted)}
         return as_info(report, harmless, "it is not known who made this edit")
+
+    def doubt_outside_tools(self, report: Report) -> tuple[Report, set[str]]:
+        """Says which changes were made while no tool ran, and gives their ids.
+
+        A file that appeared then is to review, whatever it holds: it may well be the user's own.
+        """
+        after = self._comparison.after
+        doubtful = {
+            p: w for p, w in self._writes.items() if p in after and not all(e.is_sure for e in w)
+        }
+        if not doubtful:
+            return report, set()
+        appeared = {
+            path for path, (first, *_) in doubtful.items() if not (first.old or first.is_sure)
+        }
+        surely = dict(after)
+        for path, own in doubtful.items():
+            surely[path] = _fold([each._replace(is_claimed=each.is_sure) for each in own])[1]
+        undoing, unsure = Undoing(report), []
+        for entry in (*report.findings, *report.explained):
+            if paths_of(entry) & appeared:
+                listed = replace(entry, severity=Severity.INFO, reason=_APPEARED, losses=())
+                unsure.append(replace(listed, rule=_OUTSIDE_TOOLS_RULE))
+            elif _is_unclaimed(entry, undoing, after, surely):
+                unsure.append(replace(entry, reason=f"{_MAY_BE_YOURS}. {entry.reason}"))
+        return with_entries(report, unsure), {entry.id for entry in unsure}
 
     def excuse_by(self, report: Report, request: str, context: Context, paths: set[str]) -> Report:
         """Count another assistant's request too, for the files that it may have written."""
@@ -141,7 +173,7 @@ def _fold(writes: Sequence[Write]) -> tuple[State, State, State]:
     That change goes into all three, so it is no part of any difference between them.
     """
     before = claimed = after = writes[0].old
-    for old, new, is_claimed in writes:
+    for old, new, is_claimed, _ in writes:
         before, claimed = (carry(after, state, old).state for state in (before, claimed))
         if is_claimed:
             claimed = carry(old, claimed, new).state

@@ -55,7 +55,6 @@ from undrift.engine.judge.limits import (
     written_rule,
 )
 from undrift.engine.judge.proposal import Proposal
-from undrift.engine.judge.prose import changed_fact, rewording
 from undrift.engine.judge.records import (
     broken_total,
     changed_in_passing,
@@ -68,6 +67,13 @@ from undrift.engine.judge.records import (
     unread_records,
     whole_column,
 )
+from undrift.engine.judge.prose import (
+    added_sentence,
+    changed_fact,
+    flipped_meaning,
+    lost_sentence,
+    rewording,
+)
 from undrift.engine.judge.reviewer import reviewer
 from undrift.engine.judge.scope import (
     beside_the_order,
@@ -79,6 +85,7 @@ from undrift.engine.judge.scope import (
     unverified,
 )
 from undrift.engine.judge.tables.screening import fold_large_tables
+from undrift.engine.judge.trace import lost_value, stray_edit
 from undrift.engine.report.model import Unchecked
 
 
@@ -114,6 +121,9 @@ RULES: tuple[Rule, ...] = (
     whole_column,
     rename,
     changed_fact,
+    flipped_meaning,
+    lost_sentence,
+    added_sentence,
     rewording,
     # From here on every change is held, by default as one to review.
     unverified,
@@ -134,6 +144,8 @@ RULES: tuple[Rule, ...] = (
     plain_addition,
     new_option,
     mass_loss,
+    stray_edit,
+    lost_value,
     # What follows from the verdicts so far.
     unread_records,
     one_mistake,

@@ -17,7 +17,7 @@ from undrift.engine.diff.model import Change, FilePair, Op, Place
 from undrift.engine.formats.base import Range
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
-from undrift.engine.judge.proposal import Proposal, Repair
+from undrift.engine.judge.proposal import Proposal, Repair, Stance
 from undrift.engine.report.patch import Edit
 from undrift.engine.text.tokens import has_substance
 
@@ -32,12 +32,15 @@ class Slip(NamedTuple):
 
 def with_slips(case: Case, claims: Claims, verdict: Proposal, *slips: Slip) -> Proposal:
     """The verdict, with the changes or else the marks and repairs of the slips."""
+    if earlier := _marking(claims, slips[0]):
+        # It says more of the same text, and takes that one's place.
+        verdict = replace(verdict, key=earlier[0].key, rule=earlier[0].rule)
     touched = [changes_at(case, slip) for slip in slips]
     changes = list(dict.fromkeys(change for own in touched for change in own))
     if all(map(_are_just, touched, slips)) and not any(map(claims.is_flagged, changes)):
         return replace(verdict, changes=changes)
     mends = [_edit(case, slip) for slip in slips if slip.mend is not None]
-    repair = Repair(mends, changes or case.changes_by_file[slips[0].new.file][:1])
+    repair = Repair(mends, changes or case.diff.changes[:1])
     return replace(
         verdict,
         old_marks=[slip.old for slip in slips if slip.old.text],
@@ -61,8 +64,27 @@ def changes_at(case: Case, slip: Slip) -> list[Change]:
 def is_spoken_for(case: Case, claims: Claims, slip: Slip) -> bool:
     """Whether an earlier rule has flagged the place, or verified all that changed there."""
     changes = changes_at(case, slip)
-    held = [claims.holder(change) for change in changes if not claims.is_open(change)]
-    return any(each.is_alarm for each in held) or 0 < len(held) == len(changes)
+    holders = [claims.holder(change) for change in changes if not claims.is_open(change)]
+    if any(each.is_alarm for each in (*holders, *_marking(claims, slip))):
+        return True
+    # That new text belongs to the work does not say that all in it is right.
+    is_new = all(change.op is Op.INSERT for change in changes)
+    return not is_new and sum(each.stance is Stance.REQUESTED for each in holders) == len(changes)
+
+
+def _marking(claims: Claims, slip: Slip) -> list[Proposal]:
+    """The proposals without changes of their own that point at the same text."""
+    place = slip.old if slip.old.text else slip.new
+    return [
+        each
+        for each in claims.proposals
+        if not each.changes
+        if any(_meet(mark, place) for mark in (*each.old_marks, *each.new_marks))
+    ]
+
+
+def _meet(one: Place, other: Place) -> bool:
+    return one.structure is other.structure and one.range.overlaps(other.range)
 
 
 def _are_just(changes: Sequence[Change], slip: Slip) -> bool:

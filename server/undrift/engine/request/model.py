@@ -16,6 +16,7 @@ _LOCATION = re.compile(
     r"|(?:^ *(?=\d+:\d)|\b[Ll]ine )(?P<bare>\d{1,7})",
     re.MULTILINE,
 )
+_PARAGRAPHS = 1500  # characters
 _KINDS_OF_EDIT = (
     Intent.ADD,
     Intent.REMOVE,
@@ -76,6 +77,11 @@ class Request:
                 found.append((path, int(line)))
         return found
 
+    @property
+    def opens_the_work(self) -> bool:
+        """It is an order of a paragraph or two, and nothing was agreed on before it."""
+        return self.is_order and not self.earlier.text and len(self.whole.text) <= _PARAGRAPHS
+
     @cached_property
     def paths(self) -> list[str]:
         """What it spells like a file of the workspace."""
@@ -95,6 +101,13 @@ class Request:
             or search(vocabulary.ADDS_VERSION, clause.folded)
             for clause in clauses
         )
+
+    @cached_property
+    def may_remove_content(self) -> bool:
+        """To delete a file once its content is elsewhere removes none."""
+        removals = self.clauses_that(Intent.REMOVE)
+        is_partial = any(not search(vocabulary.OLD_FILE, clause.folded) for clause in removals)
+        return is_partial or self.wants(Intent.SHORTEN)
 
     def names_section(self, title: str) -> bool:
         """By its words, or by its number as in "section 2"."""

@@ -133,7 +133,7 @@ class Intent(Enum):
     REWORD = _starts(
         "reword rephras rewrit re-writ paraphras tone$ friendl formal informal casual polite"
         " professional simpler plain_(?:english|language) jargon clearer polish$ copy-?edit sound$"
-        " wording bullets$ bullet_points prose$ proof-?read grammar grammatical spelling typos"
+        " wording bullets$ bullet_points prose$ proof-?read grammar grammatical spelling typo"
         " tense$ (?:active|passive)_voice (?:first|second|third).person umformul umschreib"
         " formulier korrektur reformul reecri reescri riscriv ortograf orthograph herschrij"
         " перепи перефраз 润色 改写 校对 書き直 言い換 校正"
@@ -281,8 +281,9 @@ SAME_WORDS = (
     r"\b(?:don'?t|do not|without|never|no) (?:\w+ ){0,3}?(?:word(?:s|ing)?|text|reword\w*)\b"
     r"(?! (?:in|of|about)\b)|\b(?:same|keep the|keep my) word(?:s|ing)|\bword for word"
 )
-ADDS = r"\b(?:add|insert|append)\b"
+ADDS = r"\b(?:add|insert|append|rename)\b"
 ADDS_VERSION = r"\b(?:translations?|summary)\b"
+OLD_FILE = r"\b(?:delet|remov|drop|rid)\w* (?:\w+ ){0,3}?(?:`?[\w/-]+\.\w|originals?\b|files?\b)"
 SECTION = r"(?:\b(?:section|chapter|part|clause|abschnitt|kapitel|seccion)|§)"
 NO_EDITS = (
     r"\b(?:don'?t|do not|without) (?:chang|edit|touch|modif|fix)\w*"

@@ -35,7 +35,9 @@ from undrift.engine.text.words import fold, stems
 
 _KEEP_FACTS = "A rewording must keep the facts"
 _RISK_CHANGED, _RISK_UNSOURCED, _RISK_LOST = 0.95, 0.85, 0.6
-_MAX_TO_REVIEW = 3  # of each sort in a file
+_NEEDED = (Sort.PLACEHOLDER, Sort.REFERENCE, Sort.LINK)
+_COPIED = 0.6  # the share of words that two sentences have in common
+_MAX_TO_REVIEW = 2  # of each sort in a file
 _MAX_COMPARED = 12  # facts of one sentence
 # German capitalises its nouns, so there a capital makes no name.
 _MAX_NAME_SHARE = 0.2
@@ -78,13 +80,12 @@ class _Check:
         missing = [fact for old in new.partners for fact in self._unmatched(old, new)]
         for now in self._unmatched(new):
             rivals = [was for was in missing if was not in self._matched and _is_like(was, now)]
-            if not rivals or self._is_asked_for(now, new):
+            if not rivals or self._is_asked_for(now):
                 continue
             was = max(rivals, key=lambda was: (_shared_neighbours(was, now), _spelling(was, now)))
-            if is_proved := self._is_proved(was, now, len(rivals)):
-                is_proved = self._is_strict
-            elif now.sort is Sort.NAME and not _shared_neighbours(was, now):
+            if not _shared_neighbours(was, now) and not self._may_have_replaced(was, now, new):
                 continue
+            is_proved = self._is_proved(was, now, new, len(rivals))
             self._matched |= {was, now}
             message = f"Changed {_shown(was)} to {_shown(now)} in {location_of(now.place)}"
             evidence = [f"The old text says {code(_around(was))}, and the new {code(_around(now))}"]
@@ -97,43 +98,52 @@ class _Check:
             )
             yield verdict, [self._slip(was, now)]
 
-    def _is_proved(self, was: Fact, now: Fact, rivals: int) -> bool:
-        is_in_place = _shared_neighbours(was, now) > 0
+    def _may_have_replaced(self, was: Fact, now: Fact, new: Sentence) -> bool:
+        """For facts among other neighbours, of which many come and go with the wording."""
+        if now.sort is Sort.NAME or self._is_derived(now, new):
+            return False
+        return not _has(self._old_facts, now) or not self._survives(was)
+
+    def _is_proved(self, was: Fact, now: Fact, new: Sentence, rivals: int) -> bool:
+        is_in_place, is_fresh = _shared_neighbours(was, now) > 0, not _has(self._old_facts, now)
+        is_copy = is_in_place and rivals == 1 and new.likeness_to_partners >= _COPIED
+        if not self._text.is_rewording:
+            is_figure = now.sort is Sort.NUMBER and self._request.opens_the_work
+            return is_copy and is_figure and is_fresh and self._request.is_self_contained
+        if not self._is_strict or (now.sort is Sort.NAME and self._text.is_translation):
+            return False
         if now.sort is Sort.NAME:
-            if self._text.is_translation:
-                return False
-            is_known = was.is_firm and now.is_firm
-            return (
-                is_known
-                and is_in_place
-                and not _has(self._old_facts, now)
-                and not self._survives(was)
-            )
-        if not _has(self._old_facts, now):
-            return is_in_place or rivals == 1
-        return is_in_place and rivals == 1
+            return is_copy or (is_in_place and is_fresh and not self._survives(was))
+        return (is_in_place or rivals == 1) if is_fresh else is_in_place and rivals == 1
 
     def _swapped(self, new: Sentence) -> Iterator[_Finding]:
-        """Two facts changed places, while the words around them kept their order."""
+        """Two facts of a sentence come in the other order."""
         for old in new.partners[:3]:
             was, now = _outline(old), _outline(new)
-            stated = [f for f in new.facts[:_MAX_COMPARED] if self._is_clear(f) and _key(f) in was]
-            kept = LCSseq.similarity(was, now)
+            single = [key for key in now if now.count(key) == 1 and was.count(key) == 1]
+            stated = [
+                f for f in new.facts[:_MAX_COMPARED] if self._is_clear(f) and _key(f) in single
+            ]
             for one, other in combinations(stated, 2):
                 a, b = _key(one), _key(other)
-                if not _is_like(one, other) or a == b or now.count(a) + now.count(b) > 2:
-                    continue
-                if not any(term in old.stems for term in now[now.index(a) + 1 : now.index(b)]):
-                    continue  # such as the parts of a date, which each style orders its own way
-                exchanged = [{a: b, b: a}.get(term, term) for term in now]
-                if LCSseq.similarity(was, exchanged) >= kept + 2:
-                    yield self._swap(old, one, other)
-                    return
+                between = now[now.index(a) + 1 : now.index(b)]
+                # With nothing between them they may be the parts of a date, or of a name.
+                is_apart = any(
+                    term.isalpha() and term not in map(_key, new.facts) for term in between
+                )
+                if is_apart and _is_like(one, other) and was.index(a) > was.index(b):
+                    exchanged = [{a: b, b: a}.get(term, term) for term in now]
+                    gain = LCSseq.similarity(was, exchanged) - LCSseq.similarity(was, now)
+                    if gain >= -1:
+                        yield self._swap(old, one, other, is_among_same_words=gain >= 2)
+                        return
 
-    def _swap(self, old: Sentence, one: Fact, other: Fact) -> _Finding:
+    def _swap(
+        self, old: Sentence, one: Fact, other: Fact, *, is_among_same_words: bool
+    ) -> _Finding:
         """Names also change places when a sentence turns from the passive to the active."""
         was = {_key(fact): fact for fact in old.facts}
-        is_exchanged = all(
+        is_exchanged = is_among_same_words and all(
             _shared_neighbours(a, was.get(_key(b), a)) > _shared_neighbours(a, was.get(_key(a), a))
             for a, b in ((one, other), (other, one))
         )
@@ -141,10 +151,11 @@ class _Check:
         verdict = Proposal(
             Kind.FACT_CHANGED,
             Stance.DEVIATES if is_proved else Stance.UNDECIDED,
-            _KEEP_FACTS,
+            _KEEP_FACTS if is_proved else "They come in the other order than in the old sentence",
             message=f"Swapped {_shown(one)} and {_shown(other)} in {location_of(one.place)}",
-            evidence=["The old sentence has them the other way round, among the same words"],
-            risk=_RISK_CHANGED,
+            evidence=["Each now stands beside the words that stood beside the other"]
+            * is_exchanged,
+            risk=_RISK_CHANGED if is_among_same_words else _RISK_UNSOURCED,
         )
         pairs = (one.place, other.place), (other.place, one.place)
         return verdict, [Slip(_nowhere(here), here, there.text) for here, there in pairs]
@@ -154,7 +165,12 @@ class _Check:
             if fact.sort is not Sort.NUMBER or not fact.is_firm or fact in self._matched:
                 continue
             is_figure = fact.place.text[0].isdigit() and (fact.unit or len(fact.place.text) > 1)
-            if not is_figure or self._is_asked_for(fact, new) or _has(self._old_facts, fact):
+            if (
+                not is_figure
+                or self._is_asked_for(fact)
+                or _has(self._old_facts, fact)
+                or self._is_derived(fact, new)
+            ):
                 continue
             if self._text.olds and sources.known_values(self._case).isdisjoint(fact.values):
                 reason = "The figure is in neither the source nor the request"
@@ -178,7 +194,9 @@ class _Check:
                 continue  # the other language has its own word for it
             if fact.sort is not Sort.PLACEHOLDER and self._survives(fact):
                 continue
-            is_needed = fact.sort in (Sort.PLACEHOLDER, Sort.REFERENCE, Sort.LINK) and not may_drop
+            is_needed = fact.sort in _NEEDED and (
+                not may_drop or old.likeness_to_partners >= _COPIED
+            )
             is_proved = is_needed and self._text.is_asked and self._is_strict
             place = old.partners[0].place
             verdict = Proposal(
@@ -206,14 +224,16 @@ class _Check:
     def _is_clear(self, fact: Fact) -> bool:
         return not fact.keys.isdisjoint(self._names) if fact.sort is Sort.NAME else fact.is_firm
 
-    def _is_asked_for(self, fact: Fact, sentence: Sentence) -> bool:
+    def _is_asked_for(self, fact: Fact) -> bool:
         asked = self._request.asked
-        if fact.sort is not Sort.NUMBER:
-            return asked.quotes(fact.place.text)
+        return asked.quotes(fact.place.text) or not asked.numbers.isdisjoint(fact.values)
+
+    def _is_derived(self, fact: Fact, sentence: Sentence) -> bool:
         given = (f for old in sentence.partners for f in old.facts if f.sort is Sort.NUMBER)
-        operands = [*(f.values[-1] for f in given), *asked.numbers]
-        is_derived = len(operands) > 1 and sources.follows_by_arithmetic(fact.values[-1], operands)
-        return is_derived or not asked.numbers.isdisjoint(fact.values)
+        operands = [*(f.values[-1] for f in given), *sorted(self._request.asked.numbers)]
+        if fact.sort is not Sort.NUMBER or len(operands) < 2 or fact.values[-1] in operands:
+            return False
+        return sources.follows_by_arithmetic(fact.values[-1], operands)
 
     def _survives(self, fact: Fact) -> bool:
         return _has(self._new_facts, fact)

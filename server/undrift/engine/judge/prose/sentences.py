@@ -7,6 +7,7 @@ also works across languages.
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +18,7 @@ from undrift.engine.collect import grouped
 from undrift.engine.diff.model import FilePair, Place
 from undrift.engine.formats.base import Range, Structure
 from undrift.engine.judge.prose.facts import Fact, Sort, facts_in
-from undrift.engine.text.tokens import has_substance
+from undrift.engine.text.tokens import WORD, has_substance
 from undrift.engine.text.words import stems_of, words_of
 
 # Facts are compared each with each. A longer sentence is text without punctuation.
@@ -29,6 +30,7 @@ _ALIKE = 0.5
 _BAND = 12
 # The cost of each step, by how many old and new sentences it takes.
 _STEPS = {(1, 1): 0.0, (1, 0): 1.0, (0, 1): 1.0, (2, 1): 0.8, (1, 2): 0.6}
+_WHOLE_WORD = re.compile(rf"{WORD.pattern}(?:['\u2019]\w+)?")
 
 
 @dataclass(eq=False)
@@ -42,6 +44,12 @@ class Sentence:
         return " ".join(self.place.text.split())
 
     @cached_property
+    def words(self) -> list[Place]:
+        """With what an apostrophe joins to them."""
+        found = _WHOLE_WORD.finditer(self.place.source.content, *self.place.range)
+        return [self.place.at(Range(*word.span())) for word in found]
+
+    @cached_property
     def facts(self) -> list[Fact]:
         return facts_in(self.place) if len(self.text) <= _MAX_SENTENCE else []
 
@@ -53,6 +61,12 @@ class Sentence:
     def terms(self) -> set[Hashable]:
         stated = (fact for fact in self.facts if fact.sort is not Sort.NAME)
         return {*self.stems, *(min(fact.keys, key=str) for fact in stated)}
+
+    @property
+    def likeness_to_partners(self) -> float:
+        """The share of its words and facts that they have too."""
+        shared = set().union(*(self.terms & other.terms for other in self.partners))
+        return len(shared) / max(len(self.terms), 1)
 
     @property
     def ends_line(self) -> bool:

@@ -20,6 +20,7 @@ _WORK_PER_CHARACTER = 2
 _PAGES = (".html", ".htm")
 # With so many sentences in other words, a file was reworded whatever the request calls it.
 _MIN_REWORDED, _REWORDED_SHARE = 4, 0.4
+_CLOSE = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,20 @@ class Text:
     @cached_property
     def replaced(self) -> list[Sentence]:
         return [old for old in self.olds if not old.is_kept]
+
+    @cached_property
+    def old_stems(self) -> set[str]:
+        return {stem for old in self.olds for stem in old.stems}
+
+    @cached_property
+    def new_stems(self) -> set[str]:
+        return {stem for new in self.news for stem in new.stems}
+
+    @cached_property
+    def is_close(self) -> bool:
+        """Most sentences kept most of their words, as in proofreading."""
+        close = (old for old in self.replaced if old.likeness_to_partners >= _CLOSE)
+        return sum(1 for _ in close) >= _CLOSE * len(self.replaced) - 1
 
     @cached_property
     def is_translation(self) -> bool:
@@ -68,15 +83,18 @@ def rewordings_of(case: Case) -> list[Text]:
     return [text for text in texts_of(case) if text.is_rewording]
 
 
+def has_code(case: Case) -> bool:
+    """A web page is read as code, but is a document too."""
+    return any(f.family is Family.CODE and not f.path.endswith(_PAGES) for f in case.diff.files)
+
+
 def is_too_long(file: FilePair) -> bool:
     return max(len(file.old.source.content), len(file.new.source.content)) > MAX_CHARACTERS
 
 
 def _texts(case: Case) -> list[Text]:
-    request, files = case.request, case.diff.files
-    if request is None or any(
-        f.family is Family.CODE and not f.path.endswith(_PAGES) for f in files
-    ):
+    request = case.request
+    if request is None or has_code(case):
         return []
     is_asked = request.asks_for_rewording
     return [

@@ -55,6 +55,13 @@ from undrift.engine.judge.limits import (
     written_rule,
 )
 from undrift.engine.judge.proposal import Proposal
+from undrift.engine.judge.prose import (
+    added_sentence,
+    changed_fact,
+    flipped_meaning,
+    lost_sentence,
+    rewording,
+)
 from undrift.engine.judge.records import (
     broken_total,
     changed_in_passing,
@@ -66,13 +73,6 @@ from undrift.engine.judge.records import (
     shared_pattern,
     unread_records,
     whole_column,
-)
-from undrift.engine.judge.prose import (
-    added_sentence,
-    changed_fact,
-    flipped_meaning,
-    lost_sentence,
-    rewording,
 )
 from undrift.engine.judge.reviewer import reviewer
 from undrift.engine.judge.scope import (

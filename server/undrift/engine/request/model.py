@@ -79,8 +79,9 @@ class Request:
 
     @property
     def opens_the_work(self) -> bool:
-        """It is an order of a paragraph or two, and nothing was agreed on before it."""
-        return self.is_order and not self.earlier.text and len(self.whole.text) <= _PARAGRAPHS
+        """It is an order of a paragraph or two, and nothing was agreed on before or elsewhere."""
+        is_all = len(self.whole.text) <= _PARAGRAPHS and "://" not in self.whole.text
+        return self.is_order and is_all and not self.earlier.text
 
     @cached_property
     def paths(self) -> list[str]:
@@ -107,7 +108,7 @@ class Request:
         """To delete a file once its content is elsewhere removes none."""
         removals = self.clauses_that(Intent.REMOVE)
         is_partial = any(not search(vocabulary.OLD_FILE, clause.folded) for clause in removals)
-        return is_partial or self.wants(Intent.SHORTEN)
+        return is_partial or self.wants(Intent.SHORTEN, Intent.DEDUPLICATE, Intent.SELECT)
 
     def names_section(self, title: str) -> bool:
         """By its words, or by its number as in "section 2"."""

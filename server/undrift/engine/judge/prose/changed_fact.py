@@ -37,6 +37,7 @@ _KEEP_FACTS = "A rewording must keep the facts"
 _RISK_CHANGED, _RISK_UNSOURCED, _RISK_LOST = 0.95, 0.85, 0.6
 _NEEDED = (Sort.PLACEHOLDER, Sort.REFERENCE, Sort.LINK)
 _COPIED = 0.6  # the share of words that two sentences have in common
+_MIN_SHARED = 3  # words. With fewer, the old sentence may only have been a model
 _MAX_TO_REVIEW = 2  # of each sort in a file
 _MAX_COMPARED = 12  # facts of one sentence
 # German capitalises its nouns, so there a capital makes no name.
@@ -109,7 +110,8 @@ class _Check:
         is_copy = is_in_place and rivals == 1 and new.likeness_to_partners >= _COPIED
         if not self._text.is_rewording:
             is_figure = now.sort is Sort.NUMBER and self._request.opens_the_work
-            return is_copy and is_figure and is_fresh and self._request.is_self_contained
+            is_telling = len(new.stems & new.partners[0].stems) >= _MIN_SHARED
+            return is_copy and is_figure and is_fresh and is_telling
         if not self._is_strict or (now.sort is Sort.NAME and self._text.is_translation):
             return False
         if now.sort is Sort.NAME:

@@ -12,6 +12,7 @@ from undrift.engine.judge.case import Case
 from undrift.engine.judge.prose.sentences import Sentence, pair_sentences, sentences_of
 from undrift.engine.judge.sources import untouched_sources
 from undrift.engine.request.model import Request
+from undrift.engine.request.vocabulary import Intent
 from undrift.engine.text.words import words_of
 
 # Comparing takes about four seconds for a million characters, which is a long novel.
@@ -71,7 +72,10 @@ def must_keep_facts(request: Request, text: Text) -> bool:
     """Within a conversation, other facts may have been agreed on, unless it asks for just words."""
     if not text.is_rewording or not request.is_self_contained:
         return False
-    return not request.earlier.text or (text.is_asked and len(text.written) >= _MIN_REWORDED)
+    is_thorough = len(text.written) >= _MIN_REWORDED or request.wants(
+        Intent.REWORD, Intent.TRANSLATE
+    )
+    return not request.earlier.text or (text.is_asked and is_thorough)
 
 
 def texts_of(case: Case) -> list[Text]:

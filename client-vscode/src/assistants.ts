@@ -18,7 +18,11 @@ export async function offerOnce(server: Server, context: vscode.ExtensionContext
     return;
   }
   const cli = await server.cli();
-  const waiting = (await cli.checkup()).assistants.filter((one) => one.found && !one.connected);
+  const { assistants } = await cli.checkup();
+  const waiting = assistants.filter((one) => one.found && !one.connected);
+  if (assistants.some(({ connected }) => connected)) {
+    tickOffConnecting();
+  }
   if (waiting.length === 0 || !(await createFirst(marker))) {
     return;
   }
@@ -135,10 +139,16 @@ function announce(connections: Connection[], state: string): void {
     if (error) {
       void showFailure(`undrift could not connect ${title}: ${error}`);
     } else {
+      tickOffConnecting();
       const message = [`undrift is ${state} ${title}.`, ...next_steps].join(" ");
       void vscode.window.showInformationMessage(inert(message));
     }
   }
+}
+
+/** Completes the walkthrough's first step. */
+function tickOffConnecting(): void {
+  void vscode.commands.executeCommand("setContext", "undrift.connected", true);
 }
 
 function titlesOf(assistants: { title: string }[]): string {

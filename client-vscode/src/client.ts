@@ -11,8 +11,8 @@ import {
   ShowMessageNotification,
   ShowMessageRequest,
 } from "vscode-languageclient/node";
+import { handleDiagnostics } from "./diff";
 import { askForServer, showServerMessage } from "./notify";
-import { inert } from "./text";
 
 /** A client that leaves it to `onClosed` to report the server's end or to start another. */
 export function createClient(
@@ -42,24 +42,14 @@ export function createClient(
           return { action: CloseAction.DoNotRestart, message: "The server ended.", handled: true };
         },
       },
-      middleware: {
-        provideCodeLenses: async (document, token, next) => {
-          const lenses = await next(document, token);
-          for (const { command } of lenses ?? []) {
-            if (command) {
-              command.title = inert(command.title);
-            }
-          }
-          return lenses;
-        },
-      },
+      middleware: { handleDiagnostics },
     },
   );
   client.onNotification(ShowMessageNotification.type, showServerMessage);
   client.onRequest(ShowMessageRequest.type, askForServer);
   client.registerFeature({
     fillClientCapabilities: (capabilities) => {
-      capabilities.experimental = { undriftReport: true };
+      capabilities.experimental = { undriftReport: true, undriftMarks: true };
     },
     initialize: () => undefined,
     getState: () => ({ kind: "static" }),

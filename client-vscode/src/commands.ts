@@ -1,29 +1,28 @@
 import * as vscode from "vscode";
 import type { Location } from "vscode-languageclient";
 import { connect, disconnect, doctor } from "./assistants";
-import { showDiff, showDiffOfActiveFile } from "./diff";
-import { Navigator } from "./navigation";
-import { type FileNode, type FindingNode, findingsIn, type TurnNode } from "./nodes";
+import { openChanges, unquoted } from "./changes";
+import { showDiffOfActiveFile } from "./diff";
+import type { TurnNode } from "./nodes";
 import { showBriefly, showFailure } from "./notify";
+import type { Review } from "./review";
+import { type Handlers, reviewCommands } from "./reviewCommands";
 import { rewind } from "./rewind";
 import type { Server } from "./server";
 import { causeOf, counted, inert, oneLine } from "./text";
 
-export function registerCommands(server: Server, log: vscode.LogOutputChannel): vscode.Disposable {
-  const navigator = new Navigator(server);
-  const decide =
-    (verdict: "revert" | "keep") =>
-    ({ folder, finding }: FindingNode) =>
-      server.execute(verdict, { folder: folder.uri, ids: [finding.id] });
-  const handlers: Record<string, (node: never) => unknown> = {
+export function registerCommands(
+  server: Server,
+  review: Review,
+  log: vscode.LogOutputChannel,
+): vscode.Disposable {
+  const handlers: Handlers = {
+    ...reviewCommands(server, review),
     startTurn: () => startTurn(server),
     endTurn: () => server.execute("endTurn", {}),
     setRequest: () => setRequest(server),
-    nextFinding: () => navigator.openNext(),
     showDiff: () => showDiffOfActiveFile(server),
-    revertAll: () => server.execute("revertAll", {}),
     revertArchived: () => revertArchived(server),
-    undo: () => server.execute("undo", {}),
     rewind: () => rewind(server),
     showReport: () => showReport(server),
     approveChecks: () => server.send("approveChecks", {}),
@@ -35,14 +34,8 @@ export function registerCommands(server: Server, log: vscode.LogOutputChannel): 
     showLog: () => {
       log.show();
     },
-    "view.open": (node: FindingNode) => navigator.open(node),
     "view.setRequest": (node: TurnNode) => setRequest(server, node),
     "view.rewind": (node: TurnNode) => rewind(server, node),
-    "view.diff": (node: FileNode) => showDiff(server, node),
-    "view.revert": decide("revert"),
-    "view.keep": decide("keep"),
-    "view.revertFile": ({ folder, file }: FileNode) =>
-      server.execute("revertAll", { folder: folder.uri, uri: file.uri }),
   };
   const registrations = Object.entries(handlers).map(([name, handler]) =>
     vscode.commands.registerCommand(`undrift.${name}`, async (node: never) => {
@@ -62,14 +55,20 @@ async function startTurn(server: Server): Promise<void> {
   const request = await vscode.window.showInputBox({
     title: "Start a turn",
     placeHolder: "What will you ask the assistant to do?",
-    prompt: scope ? `The request is limited to ${inert(scope.label)}.` : undefined,
     ignoreFocusOut: true, // the user may go and copy the request from the assistant's panel
   });
-  if (request !== undefined) {
-    await server.execute("startTurn", {
-      request: request.trim() || undefined,
-      selection: scope?.location,
-    });
+  if (request === undefined) {
+    return;
+  }
+  // A selection may be left over from long ago, so it is a limit only if the user says so.
+  const anywhere = { label: "Anywhere in the project", location: undefined };
+  const title = "Where may the assistant make changes?";
+  const limit = scope
+    ? await vscode.window.showQuickPick([anywhere, scope], { title, ignoreFocusOut: true })
+    : anywhere;
+  if (limit) {
+    const argument = { request: request.trim() || undefined, selection: limit.location };
+    await server.execute("startTurn", argument);
   }
 }
 
@@ -91,7 +90,7 @@ async function revertArchived(server: Server): Promise<void> {
     turns
       .flatMap(({ archived }) => archived.filter(({ revertible }) => revertible))
       .map(({ id, message, path }) => ({
-        label: inert(oneLine(message)),
+        label: inert(unquoted(message)),
         description: inert(path),
         argument: { folder: uri, ids: [id] },
       }))
@@ -121,7 +120,7 @@ async function showReport(server: Server): Promise<void> {
   }
 }
 
-function selectedScope(): { location: Location; label: string } | undefined {
+function selectedScope(): { location: Location; label: string; detail: string } | undefined {
   const editor = vscode.window.activeTextEditor;
   if (!editor || editor.selection.isEmpty) {
     return undefined;
@@ -131,14 +130,20 @@ function selectedScope(): { location: Location; label: string } | undefined {
     return undefined;
   }
   const { start, end } = editor.selection;
+  const [first, last] = [
+    start.line + 1,
+    Math.max(start.line + 1, end.line + Math.sign(end.character)),
+  ];
+  const lines = first === last ? `line ${first}` : `lines ${first}–${last}`;
   return {
     location: { uri: uri.toString(), range: { start, end } },
-    label: `the selection in ${vscode.workspace.asRelativePath(uri)}`,
+    label: `Only ${lines} of ${inert(vscode.workspace.asRelativePath(uri))}`,
+    detail: inert(oneLine(editor.document.getText(editor.selection))),
   };
 }
 
 async function newSession(server: Server): Promise<void> {
-  const open = new Set(findingsIn(server.status.folders).map(({ finding }) => finding.id)).size;
+  const open = openChanges(server.status.folders).length;
   const detail = `${counted(open, "finding")} will no longer be shown. Your files stay as they are.`;
   const confirm = () =>
     vscode.window.showWarningMessage("Start a new session?", { modal: true, detail }, "Start");

@@ -1,7 +1,11 @@
-/** A file side by side with its snapshot. */
+/** Files side by side with their snapshots. */
+import { existsSync } from "node:fs";
 import { posix } from "node:path";
 import * as vscode from "vscode";
-import { type FileNode, findingsIn } from "./nodes";
+import type { HandleDiagnosticsSignature } from "vscode-languageclient";
+import { type Change, openChanges } from "./changes";
+import type { TurnNode } from "./nodes";
+import { showBriefly } from "./notify";
 import type { SnapshotParams } from "./protocol";
 import type { Server } from "./server";
 
@@ -10,16 +14,34 @@ const SCHEME = "undrift-snapshot";
 
 export function registerSnapshots(server: Server): vscode.Disposable {
   return vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
-    provideTextDocumentContent: async ({ query }) =>
-      query ? ((await server.snapshotText(JSON.parse(query) as SnapshotParams)).text ?? "") : "",
+    provideTextDocumentContent: async ({ query }) => {
+      if (!query) {
+        return "";
+      }
+      const params = JSON.parse(query) as SnapshotParams;
+      const turn = params.turn ?? flaggedIn(server, vscode.Uri.parse(params.uri))?.turn.id;
+      return (await server.snapshotText({ ...params, turn })).text ?? "";
+    },
   });
+}
+
+/** A deleted file's problems go to its snapshot, since the file itself cannot be opened. */
+export function handleDiagnostics(
+  uri: vscode.Uri,
+  diagnostics: vscode.Diagnostic[],
+  next: HandleDiagnosticsSignature,
+): void {
+  const exists = existsSync(uri.fsPath);
+  next(uri, exists ? diagnostics : []);
+  next(snapshotOf({ uri: uri.toString() }), exists ? [] : diagnostics);
 }
 
 export function showDiff(
   server: Server,
-  { folder, turn, file }: Omit<FileNode, "kind">,
+  { folder, turn, file }: Change,
+  options?: vscode.TextDocumentShowOptions,
 ): Promise<void> {
-  return compare(server, { uri: file.uri, turn: turn.id, folder: folder.uri }, file);
+  return compare(server, { uri: file.uri, turn: turn.id, folder: folder.uri }, file, options);
 }
 
 /** Compares with the latest turn that has a finding in the file, or else with the latest turn. */
@@ -28,16 +50,37 @@ export async function showDiffOfActiveFile(server: Server): Promise<void> {
   if (uri?.scheme !== "file") {
     throw new Error("open a file of the workspace to compare it with its snapshot");
   }
-  const flagged = findingsIn(server.status.folders).find(({ file }) => isSame(file.uri, uri));
-  await (flagged
-    ? showDiff(server, flagged)
-    : compare(server, { uri: uri.toString() }, { deleted: false }));
+  const flagged = flaggedIn(server, uri);
+  const params = { uri: uri.toString(), turn: flagged?.turn.id, folder: flagged?.folder.uri };
+  await compare(server, params, { deleted: false });
+}
+
+/** All the files of a turn in one editor. By default, the latest turn that changed any. */
+export async function showTurn(server: Server, node?: TurnNode): Promise<void> {
+  const listed = await server.send("listChanges", {
+    folder: node?.folder.uri,
+    turn: node?.turn.id,
+  });
+  if (!listed.ok) {
+    return;
+  }
+  const { folder, turn, number, files } = listed;
+  const sides = files.map(({ uri, deleted }) => {
+    const file = vscode.Uri.parse(uri);
+    return [file, snapshotOf({ uri, turn, folder }), deleted ? undefined : file];
+  });
+  if (sides.length > 0) {
+    await vscode.commands.executeCommand("vscode.changes", `Turn ${number}`, sides);
+  } else {
+    showBriefly(`Turn ${number} changed no file`);
+  }
 }
 
 async function compare(
   server: Server,
   params: SnapshotParams,
   { deleted }: { deleted: boolean },
+  options?: vscode.TextDocumentShowOptions,
 ): Promise<void> {
   const current = vscode.Uri.parse(params.uri);
   const empty = vscode.Uri.from({ scheme: SCHEME, path: current.path });
@@ -52,13 +95,21 @@ async function compare(
   const hadText = content === "text";
   await vscode.commands.executeCommand(
     "vscode.diff",
-    hadText ? empty.with({ query: JSON.stringify({ ...params, turn }) }) : empty,
+    hadText ? snapshotOf({ ...params, turn }) : empty,
     deleted ? empty : current,
     `${name} (${hadText ? "snapshot" : "absent"} ↔ ${deleted ? "deleted" : "now"})`,
+    options,
   );
 }
 
-/** The server and VS Code escape different characters in a URI. */
-function isSame(serverUri: string, uri: vscode.Uri): boolean {
-  return vscode.Uri.parse(serverUri).toString() === uri.toString();
+function snapshotOf(params: SnapshotParams): vscode.Uri {
+  const { path } = vscode.Uri.parse(params.uri);
+  return vscode.Uri.from({ scheme: SCHEME, path, query: JSON.stringify(params) });
+}
+
+function flaggedIn(server: Server, uri: vscode.Uri): Change | undefined {
+  // The server and VS Code escape different characters in a URI.
+  return openChanges(server.status.folders).find(({ files }) =>
+    files.some((file) => vscode.Uri.parse(file.uri).toString() === uri.toString()),
+  );
 }

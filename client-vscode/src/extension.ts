@@ -2,21 +2,29 @@ import * as vscode from "vscode";
 import { offerOnce } from "./assistants";
 import { registerChangeCauses } from "./causes";
 import { registerCommands } from "./commands";
+import { registerDecorations } from "./decorations";
 import { registerSnapshots } from "./diff";
+import { registerHover } from "./hover";
 import { PATH_SETTING } from "./lookup";
+import { registerLostLines } from "./lostLines";
+import { Marks } from "./marks";
 import { showFailure } from "./notify";
 import { registerPages } from "./pages";
+import { registerRedlines } from "./redline";
 import { registerReport } from "./report";
+import { Review } from "./review";
 import { Server } from "./server";
 import { registerStatusBar } from "./statusBar";
 import { causeOf } from "./text";
-import { registerView } from "./view";
+import { View } from "./view";
 
 let active: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("undrift", { log: true });
   const server = (active = new Server(context, log));
+  const view = new View(server);
+  const marks = new Marks(server, view);
   const firstReport = server.onStatus(({ folders }) => {
     if (folders.length > 0) {
       firstReport.dispose();
@@ -29,11 +37,16 @@ export function activate(context: vscode.ExtensionContext): void {
     log,
     firstReport,
     registerStatusBar(server),
-    registerView(server),
+    view,
+    marks,
+    registerDecorations(marks, context.extensionUri),
+    registerLostLines(marks),
+    registerHover(marks),
+    registerRedlines(marks),
     registerSnapshots(server),
     registerPages(),
     registerReport(server),
-    registerCommands(server, log),
+    registerCommands(server, new Review(server, view, marks), log),
     registerChangeCauses(server),
     vscode.workspace.onDidChangeConfiguration((event) => {
       if (event.affectsConfiguration(PATH_SETTING)) {

@@ -19,6 +19,22 @@ export async function showFailure(message: string): Promise<void> {
   }
 }
 
+/** Gives the way to close it. A progress notification is the only kind that an extension can close. */
+export function showUntilClosed(message: string): () => void {
+  let close: () => void = () => undefined;
+  const closed = new Promise<void>((resolve) => (close = resolve));
+  const location = vscode.ProgressLocation.Notification;
+  void vscode.window.withProgress(
+    { location, title: inert(message), cancellable: true },
+    (progress, cancelled) => {
+      progress.report({ increment: 100 });
+      cancelled.onCancellationRequested(close);
+      return closed;
+    },
+  );
+  return close;
+}
+
 export async function askForServer({
   message,
   actions = [],

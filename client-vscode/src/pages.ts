@@ -10,7 +10,10 @@ export function registerPages(): vscode.Disposable {
   });
 }
 
+export function pageOf(path: string, text: string): vscode.Uri {
+  return vscode.Uri.from({ scheme: SCHEME, path, query: text });
+}
+
 export async function showPage(title: string, text: string): Promise<void> {
-  const uri = vscode.Uri.from({ scheme: SCHEME, path: title, query: text });
-  await vscode.window.showTextDocument(uri, { preview: true });
+  await vscode.window.showTextDocument(pageOf(title, text), { preview: true });
 }

@@ -1,12 +1,16 @@
 /** The server's commands and custom messages, as docs/lsp.md describes them. */
+import * as vscode from "vscode";
 import { type Location, NotificationType, type Range, RequestType } from "vscode-languageclient";
 
-export type State = "failed" | "working" | "drift" | "unchecked" | "clean" | "watching";
+export type State = "failed" | "working" | "drift" | "unchecked" | "review" | "clean" | "watching";
+
+export type Verdict = "unrequested" | "review" | "requested" | "kept";
 
 export interface Status {
   state: State;
   message: string;
   count: number;
+  toReview: number;
   intact: string;
   checkSummary: string;
   requestUnknown: boolean;
@@ -23,6 +27,13 @@ export interface Folder {
   requestUnknown: boolean;
   turns: Turn[];
   unchecked: UncheckedFile[];
+  notes: FileNote[];
+}
+
+export interface FileNote {
+  uri: string;
+  path: string;
+  message: string;
 }
 
 export interface HookFault {
@@ -48,6 +59,9 @@ export interface Turn {
   checks: Check[];
   files: File[];
   archived: Archived[];
+  requested: number;
+  kept: number;
+  selection: string | null;
 }
 
 export interface Check {
@@ -63,7 +77,7 @@ export interface Failure {
   place: { uri: string; path: string; range: Range } | null;
 }
 
-export interface Archived extends Omit<Finding, "range"> {
+export interface Archived extends Omit<Finding, "range" | "verdict"> {
   path: string;
 }
 
@@ -77,31 +91,75 @@ export interface File {
 export interface Finding {
   id: string;
   kind: string;
-  severity: "error" | "warning" | "info";
+  severity: "error" | "warning" | "info" | null;
+  verdict: Verdict;
+  risk: number;
   message: string;
   reason: string;
   revertible: boolean;
   range: Range;
 }
 
+export interface MarkedChange extends Omit<Finding, "range"> {
+  evidence: string[];
+  ranges: Range[];
+  pieces: { range: Range; old: string }[];
+}
+
+export interface FileMarks {
+  uri: string;
+  folder: string | null;
+  note: string | null;
+  changes: MarkedChange[];
+}
+
+export interface ReportLink {
+  action: "open" | "revert" | "keep" | "mend" | "rewind";
+  folder: string;
+  turn: number;
+  id?: string;
+}
+
+interface Common {
+  folder?: string;
+  quiet?: boolean;
+}
+
 /** The argument of each `undrift.server.*` command. */
 export interface Commands {
-  startTurn: { folder?: string; request?: string; selection?: Location };
-  endTurn: { folder?: string };
-  setRequest: { folder?: string; turn?: number; request: string };
-  revert: { folder?: string; ids: string[] };
-  keep: { folder?: string; ids: string[] };
-  revertAll: { folder?: string; uri?: string };
-  undo: { folder?: string };
-  newSession: { folder?: string };
-  rewind: { folder?: string; turn?: number; force?: boolean; dryRun?: boolean };
-  showReport: { folder?: string };
-  approveChecks: { folder?: string };
+  startTurn: Common & { request?: string; selection?: Location };
+  endTurn: Common;
+  setRequest: Common & { turn?: number; request: string };
+  dropSelection: Common & { turn?: number };
+  listChanges: Common & { turn?: number };
+  revert: Common & { ids: string[]; dryRun?: boolean };
+  keep: Common & { ids: string[] };
+  reopen: Common & { ids: string[] };
+  mendPrompt: Common & { ids: string[] };
+  markReviewed: Common & { turn?: number };
+  revertAll: Common & { uri?: string; ids?: string[] };
+  undo: Common & { decision?: string };
+  newSession: Common;
+  rewind: Common & { turn?: number; force?: boolean; dryRun?: boolean };
+  showReport: Common;
+  approveChecks: Common;
+  runChecks: Common & { turn?: number };
+  dismissCheck: Common & { turn?: number; check: string };
+}
+
+/** What some commands add to their result. */
+interface Results {
+  rewind: RewindResult;
+  revert: { files?: { uri: string; now: string; reverted: string }[] };
+  listChanges: { folder: string; turn: number; number: number; files: File[] };
+  mendPrompt: { prompt: string };
 }
 
 export type CommandResult<Name> =
-  | { ok: false; message: string }
-  | ({ ok: true; message: string } & (Name extends "rewind" ? RewindResult : unknown));
+  | { ok: false; message: string; refused: boolean }
+  | ({ ok: true; message: string; decision?: string | null } & (Name extends keyof Results
+      ? Results[Name]
+      : unknown));
 
 export interface RewindResult {
   files: { path: string; deleted: boolean }[];
@@ -128,13 +186,20 @@ export interface ChangeCause {
 }
 
 export const statusNotification = new NotificationType<Status>("undrift/status");
+export const marksNotification = new NotificationType<FileMarks>("undrift/marks");
 export const changeCauseNotification = new NotificationType<ChangeCause>("undrift/changeCause");
 export const showReportNotification = new NotificationType<{ folder: string }>(
   "undrift/showReport",
 );
-export const reportRequest = new RequestType<{ folder: string }, { html: string }, void>(
-  "undrift/report",
-);
+export const reportRequest = new RequestType<
+  { folder: string; command: string },
+  { html: string },
+  void
+>("undrift/report");
 export const snapshotTextRequest = new RequestType<SnapshotParams, Snapshot, void>(
   "undrift/snapshotText",
 );
+
+export function rangeOf({ start, end }: Range): vscode.Range {
+  return new vscode.Range(start.line, start.character, end.line, end.character);
+}

@@ -4,45 +4,56 @@ import { showFailure } from "./notify";
 import type { Server } from "./server";
 import { causeOf } from "./text";
 
+const VIEW_TYPE = "undrift.report";
+const LINK_COMMAND = "undrift.report.act";
+const OPTIONS = { enableScripts: false, localResourceRoots: [], enableCommandUris: [LINK_COMMAND] };
+
 export function registerReport(server: Server): vscode.Disposable {
-  const reports = new Map<string, Report>();
-  const close = () => {
-    for (const { panel } of reports.values()) {
-      panel.dispose();
-    }
+  const reports = new Set<Report>();
+  const adopt = (panel: vscode.WebviewPanel, folder?: string) => {
+    const report = new Report(server, panel, folder);
+    reports.add(report);
+    panel.onDidDispose(() => reports.delete(report));
+    report.refresh();
   };
   return vscode.Disposable.from(
-    new vscode.Disposable(close),
+    vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+      deserializeWebviewPanel: (panel) => {
+        panel.webview.options = OPTIONS;
+        adopt(panel);
+        return Promise.resolve();
+      },
+    }),
     server.onShowReport((folder) => {
-      const open = reports.get(folder);
-      const report = open ?? new Report(server, folder);
-      if (!open) {
-        reports.set(folder, report);
-        report.panel.onDidDispose(() => reports.delete(folder));
+      const open = [...reports].find((report) => report.folder === folder);
+      if (open) {
+        open.panel.reveal();
+        return;
       }
-      report.panel.reveal();
-      report.refresh();
+      const options = { ...OPTIONS, enableFindWidget: true };
+      const title = titleOf(server, folder);
+      adopt(
+        vscode.window.createWebviewPanel(VIEW_TYPE, title, vscode.ViewColumn.Active, options),
+        folder,
+      );
     }),
   );
 }
 
+function titleOf({ status: { folders } }: Server, folder: string): string {
+  const name = folders.length > 1 && folders.find(({ uri }) => uri === folder)?.name;
+  return name ? `undrift report (${name})` : "undrift report";
+}
+
 class Report {
-  readonly panel: vscode.WebviewPanel;
   private isClosed = false;
   private latest = 0;
 
   constructor(
     private readonly server: Server,
-    private readonly folder: string,
+    readonly panel: vscode.WebviewPanel,
+    public folder: string | undefined,
   ) {
-    const { folders } = server.status;
-    const name = folders.length > 1 && folders.find(({ uri }) => uri === folder)?.name;
-    this.panel = vscode.window.createWebviewPanel(
-      "undrift.report",
-      name ? `undrift report (${name})` : "undrift report",
-      vscode.ViewColumn.Active,
-      { enableScripts: false, localResourceRoots: [], enableFindWidget: true },
-    );
     const listener = server.onStatus(() => {
       this.refresh();
     });
@@ -56,11 +67,14 @@ class Report {
   }
 
   refresh(): void {
-    if (!this.panel.visible || !this.server.status.folders.some(({ uri }) => uri === this.folder)) {
+    const folders = this.server.status.folders.map(({ uri }) => uri);
+    // A page with no script keeps no state through a reload, so its title has to tell.
+    this.folder ??= folders.find((uri) => titleOf(this.server, uri) === this.panel.title);
+    if (!this.panel.visible || !this.folder || !folders.includes(this.folder)) {
       return;
     }
     const request = ++this.latest;
-    this.server.report(this.folder).then(
+    this.server.report(this.folder, LINK_COMMAND).then(
       (html) => {
         // VS Code ignores an unchanged page, and keeps the scroll position of a changed one.
         if (request === this.latest && !this.isClosed) {

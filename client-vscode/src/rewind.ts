@@ -1,5 +1,6 @@
 /** Going back to before a turn: choose it, see what would change, and confirm. */
 import * as vscode from "vscode";
+import { announce } from "./decisions";
 import type { TurnNode } from "./nodes";
 import { showBriefly } from "./notify";
 import type { RewindResult } from "./protocol";
@@ -17,13 +18,15 @@ export async function rewind(server: Server, node?: TurnNode): Promise<void> {
   }
   const target = { folder: chosen.folder.uri, turn: chosen.turn.id };
   const plan = await server.send("rewind", { ...target, dryRun: true });
-  if (!plan.ok || !(await confirm(chosen, plan))) {
+  if (!plan.ok || !(await confirm(server, chosen, plan))) {
     return;
   }
-  const done = await server.send("rewind", { ...target, force: plan.conflict !== null });
-  if (done.ok && (await vscode.window.showInformationMessage(`${done.message}.`, "Undo"))) {
-    await server.execute("undo", { folder: target.folder });
-  }
+  const done = await server.send("rewind", {
+    ...target,
+    force: plan.conflict !== null,
+    quiet: true,
+  });
+  announce(server, done, target.folder);
 }
 
 async function pickTurn(server: Server): Promise<TurnNode | undefined> {
@@ -48,7 +51,12 @@ async function pickTurn(server: Server): Promise<TurnNode | undefined> {
   return (await vscode.window.showQuickPick(items, { title: "Go back to before a turn" }))?.node;
 }
 
-async function confirm({ turn }: TurnNode, plan: RewindResult): Promise<boolean> {
+async function confirm(
+  server: Server,
+  { folder, turn }: TurnNode,
+  plan: RewindResult,
+): Promise<boolean> {
+  const where = server.status.folders.length > 1 ? ` in ${inert(folder.name)}` : "";
   const files = [
     ...plan.skipped.map(({ path, reason }) => `Leave ${path}: ${reason}`),
     ...plan.files.map(({ path, deleted }) => `${deleted ? "Delete" : "Restore"} ${path}`),
@@ -62,7 +70,7 @@ async function confirm({ turn }: TurnNode, plan: RewindResult): Promise<boolean>
       : `${plan.conflict}. If you go on, each file with such an edit goes back whole. You can undo this.`,
   ];
   const answer = await vscode.window.showWarningMessage(
-    `Go back to before turn ${turn.number}?`,
+    `Go back to before turn ${turn.number}${where}?`,
     { modal: true, detail: inert(paragraphs.join("\n\n")) },
     plan.conflict === null ? "Go Back" : "Go Back Anyway",
   );

@@ -4,8 +4,9 @@ import { ExecuteCommandRequest, type LanguageClient } from "vscode-languageclien
 import { Cli, type Command } from "./cli";
 import { createClient } from "./client";
 import { findInstallation } from "./lookup";
-import { showBriefly, showFailure } from "./notify";
+import { showBriefly, showUntilClosed } from "./notify";
 import * as protocol from "./protocol";
+import { offerInTerminal } from "./terminal";
 import { causeOf } from "./text";
 
 /** A server that ends twice within this time is not started a third time. */
@@ -23,12 +24,15 @@ export class Server {
   private readonly reportWanted = new vscode.EventEmitter<string>();
   /** Gives the URI of the folder whose report the user asked for. */
   readonly onShowReport = this.reportWanted.event;
+  private readonly marked = new vscode.EventEmitter<protocol.FileMarks>();
+  readonly onMarks = this.marked.event;
 
   private client: LanguageClient | undefined;
   private command: Command | undefined;
   private queue = Promise.resolve();
   private restartIsQueued = false;
   private lastCrash = 0;
+  private closeFailure: (() => void) | undefined;
   private readonly ending = new AbortController();
 
   constructor(
@@ -61,7 +65,7 @@ export class Server {
     }
   }
 
-  /** If a command is refused, the server has already shown why. */
+  /** If a command is refused and not `quiet`, the server has already shown why. */
   async send<Name extends keyof protocol.Commands>(
     name: Name,
     argument: protocol.Commands[Name],
@@ -74,9 +78,16 @@ export class Server {
     )) as protocol.CommandResult<Name>;
   }
 
-  async report(folder: string): Promise<string> {
+  /** All the files of a turn, with its changes of every verdict. */
+  async filesOf(folder: string, turn: number): Promise<protocol.File[]> {
+    const result = await this.send("listChanges", { folder, turn, quiet: true });
+    return result.ok ? result.files : [];
+  }
+
+  /** The page, with links that run `command`. */
+  async report(folder: string, command: string): Promise<string> {
     const client = await this.running();
-    return (await client.sendRequest(protocol.reportRequest, { folder })).html;
+    return (await client.sendRequest(protocol.reportRequest, { folder, command })).html;
   }
 
   async snapshotText(params: protocol.SnapshotParams): Promise<protocol.Snapshot> {
@@ -102,6 +113,7 @@ export class Server {
     this.ending.abort();
     this.changed.dispose();
     this.reportWanted.dispose();
+    this.marked.dispose();
     await this.queue;
     await this.stop();
   }
@@ -118,6 +130,7 @@ export class Server {
     const { signal } = this.ending;
     signal.throwIfAborted();
     this.command = undefined;
+    this.closeFailure?.();
     if (!vscode.workspace.workspaceFolders?.length) {
       this.announce("noFolder", "No folder is open");
       return;
@@ -126,6 +139,9 @@ export class Server {
     const log = this.log.info.bind(this.log);
     const { executable, command } = await findInstallation(this.context, log, signal);
     this.command = command;
+    await offerInTerminal(this.context, command).catch((error: unknown) => {
+      log(`The terminal will not have undrift: ${causeOf(error)}`);
+    });
     const client = createClient(executable, this.log, () => {
       if (this.client === client) {
         this.recover();
@@ -133,6 +149,9 @@ export class Server {
     });
     client.onNotification(protocol.statusNotification, (status) => {
       this.publish(status);
+    });
+    client.onNotification(protocol.marksNotification, (marks) => {
+      this.marked.fire(marks);
     });
     client.onNotification(protocol.showReportNotification, ({ folder }) => {
       this.reportWanted.fire(folder);
@@ -164,7 +183,8 @@ export class Server {
     if (!this.ending.signal.aborted) {
       this.log.error(cause);
       this.announce("failed", cause);
-      void showFailure(`undrift is not working: ${cause}`);
+      this.closeFailure?.();
+      this.closeFailure = showUntilClosed(`undrift is not working: ${cause}`);
     }
   }
 
@@ -183,6 +203,7 @@ function ownStatus(state: Status["state"], message: string): Status {
     state,
     message,
     count: 0,
+    toReview: 0,
     intact: "",
     checkSummary: "",
     requestUnknown: false,

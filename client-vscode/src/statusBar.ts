@@ -13,6 +13,7 @@ const LOOKS: Partial<Record<Status["state"], Look>> = {
   starting: { icon: "loading~spin", label: "starting" },
   watching: { icon: "eye", label: "watching" },
   working: { icon: "edit", label: "assistant working" },
+  review: { icon: "circle-large-outline" },
   clean: { icon: "check", label: "clean" },
   drift: { icon: "warning", background: "statusBarItem.warningBackground" },
   unchecked: { icon: "question" },
@@ -52,7 +53,7 @@ function createItem(id: string, name: string, priority: number): vscode.StatusBa
 
 /** No drift is not yet "clean" while a check has failed or has given no answer. */
 function lookOf({ state, checkSummary, folders }: Status): Look | undefined {
-  if (state !== "clean" || !checkSummary) {
+  if ((state !== "clean" && state !== "review") || !checkSummary) {
     return LOOKS[state];
   }
   const checks = folders.flatMap(({ turns }) => turns).flatMap((turn) => turn.checks);
@@ -67,15 +68,18 @@ function draw(item: vscode.StatusBarItem, status: Status): void {
   // A later server may send a state that this extension does not know.
   const look = lookOf(status) ?? { icon: "info", label: inert(status.message) };
   const unchecked = status.folders.flatMap((folder) => folder.unchecked).length;
+  const noted = status.folders.flatMap((folder) => folder.notes).length;
   const parts = [
     look.label,
     status.count && `${status.count} unrequested`,
-    (status.count || status.state === "clean") && status.intact && `${status.intact} intact`,
+    status.toReview && `${status.toReview} to review`,
+    status.state === "review" && !status.toReview && !noted && "earlier turns to review",
+    noted && `${counted(noted, "file")} to look at`,
     unchecked && `${counted(unchecked, "file")} not checked`,
     status.checkSummary,
   ];
   const failed = status.state === "failed";
-  const label = `undrift: ${parts.filter(Boolean).join(" · ")}`;
+  const label = `undrift: ${parts.filter(Boolean).join(", ")}`;
   item.text = `$(${look.icon}) ${label}`;
   // A screen reader would otherwise be given the tooltip's Markdown.
   item.accessibilityInformation = {

@@ -17,6 +17,19 @@ export function escaped(text: string): string {
   return oneLine(text).replace(/[!-/:-@[-`{-~]/g, "\\$&");
 }
 
+/** A block of HTML that shows `lines` as removed text. */
+export function inRed(lines: string[]): string {
+  const style =
+    "color:var(--vscode-errorForeground);background-color:var(--vscode-diffEditor-removedLineBackground);";
+  const asText = (line: string) =>
+    line
+      .replaceAll("\t", "    ")
+      .replace(/[!-/:-@[-`{-~]/g, (mark) => `&#${mark.charCodeAt(0)};`)
+      .replace(/(?<!\S) /g, "&nbsp;");
+  const rows = lines.map((line) => `<span style="${style}">${asText(line)}</span>`);
+  return `<p><samp>${rows.join("<br>")}</samp></p>`;
+}
+
 export function shortened(text: string, length: number): string {
   const characters = Array.from(text);
   return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : text;

@@ -32,6 +32,11 @@ CASES = {
         "FAILED src/a.c::test[2] - <X at 0x7f3a>\n1 failed",
         [("src/a.c", None, "FAILED src/a.c::test[2] - <X at 0x7f3a>")],
     ),
+    "a test that still fails, with another message": (
+        "E AssertionError: 'red' == 'tan'\nFAILED src/a.c::test_hue - 'red' == 'tan'\n1 failed",
+        "E AssertionError: 'blue' == 'tan'\nFAILED src/a.c::test_hue - 'blue' == 'tan'\n1 failed",
+        [],
+    ),
     "addresses, temporary folders, new passing tests and warnings": (
         "FAIL: one <X at 0x7f3a> in /tmp/t-1/ab\nok two",
         "FAIL: one <X at 0x5b11> in /tmp/t-2/cd\nok two\nok three\nsrc/a.c:1: warning: unused",

@@ -19,7 +19,7 @@ class Editor:
         self.encoding = encoding
         self.statuses, self.edits, self.texts, self.versions = [], [], {}, {}
         self.accepts_edits = True
-        self.lens_refreshes = 0
+        self.lens_refreshes, self.marks = 0, {}
         self.questions, self.buttons_to_press = [], set()
         self._news = asyncio.Event()
 
@@ -76,6 +76,12 @@ class Editor:
         context = types.CodeActionContext(diagnostics=[])
         params = types.CodeActionParams(text_document=document(file), range=at, context=context)
         return await self.client.text_document_code_action_async(params)
+
+    async def lenses(self, file):
+        found = await self.client.text_document_code_lens_async(
+            types.CodeLensParams(document(file))
+        )
+        return [lens.command.title for lens in found]
 
     async def quick_fix(self, file, diagnostic):
         actions = await self.actions(file, diagnostic.range)
@@ -173,6 +179,10 @@ class Editor:
         @client.feature("undrift/status")
         def status(params):
             self.statuses.append(params)
+
+        @client.feature("undrift/marks")
+        def marks(params):
+            self.marks[params.uri] = params
 
         @client.feature(types.WORKSPACE_APPLY_EDIT)
         def apply_edit(params):

@@ -39,7 +39,7 @@ def stop_turn(folder):
         workspace.stop_turn()
 
 
-def assistant_writes(file, content):
-    start_turn(file.parent)
+def assistant_writes(file, content, request=REQUEST):
+    start_turn(file.parent, request)
     write(file, content)
     stop_turn(file.parent)

@@ -32,7 +32,7 @@ async def test_a_closed_file_is_marked_on_the_changed_token(launch, file, encodi
     assert diagnostic.severity == types.DiagnosticSeverity.Warning
     [finding] = editor.status.folders[0].turns[0].files[0].findings
     assert "4.50" in diagnostic.message
-    assert finding.reason in diagnostic.message
+    assert finding.reason.replace("`", "") in diagnostic.message
     assert finding.range.start.character == diagnostic.range.start.character
 
 

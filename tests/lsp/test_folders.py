@@ -48,7 +48,7 @@ async def test_a_refused_folder_is_one_notice(launch, file):
 
     assistant_writes(file, DRIFTED)
     await editor.counting(1)
-    assert (await editor.run("revertAll")).ok
+    assert (await editor.run("revertAll", quiet=True)).ok
     assert len(editor.messages) == 1
 
 

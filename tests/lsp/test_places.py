@@ -9,7 +9,8 @@ from tests.lsp.sample import write
 from undrift.engine.report.model import Entry, Severity, Side, Span
 from undrift.engine.report.patch import Patch
 from undrift.lsp.diagnostics import MAX_RELATED, diagnostic
-from undrift.lsp.picture import Place, Placed, Unsaved, take_picture
+from undrift.lsp.picture import take_picture
+from undrift.lsp.placing import Place, Placed, Unsaved
 
 
 def test_each_file_gets_one_diagnostic_with_the_other_places_related(tmp_path):
@@ -21,7 +22,9 @@ def test_each_file_gets_one_diagnostic_with_the_other_places_related(tmp_path):
         Span("b.py", Side.AFTER, 1, 1, 14, 18),
     )
     entry = Entry("1", "renamed", Severity.WARNING, "Renamed", "Why", spans, "weight", "", Patch())
-    view = SimpleNamespace(turns=[SimpleNamespace(id=1, checks=(), findings=[entry])])
+    view = SimpleNamespace(
+        turns=[SimpleNamespace(id=1, checks=(), paths=(), findings=[entry])], latest_work=None
+    )
     workspace = SimpleNamespace(root=tmp_path, view=lambda _: view)
     unsaved = Unsaved(current={"b.py": "from a import mass\n"}, stale={})
 
@@ -41,6 +44,8 @@ def test_a_finding_in_very_many_files_relates_the_same_files_places_first():
     lines = [types.Range(types.Position(line, 0), types.Position(line, 1)) for line in (0, 1)]
     places = tuple(Place(f"{number}.py", line) for number in range(100) for line in lines)
     entry = Entry("1", "renamed", Severity.WARNING, "Renamed", "Why", (), "", "", Patch())
-    found = diagnostic(SimpleNamespace(uri_of=str), "99.py", Placed(entry, 1, places))
+    found = diagnostic(
+        SimpleNamespace(uri_of=str), "99.py", Placed(entry, 1, "unrequested", places)
+    )
     assert len(found.related_information) == MAX_RELATED
     assert repr(found.related_information[0].location) == "99.py:1:0-1:1"

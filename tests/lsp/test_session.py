@@ -22,6 +22,7 @@ from tests.lsp.sample import (
 pytestmark = pytest.mark.asyncio
 
 GUTTED = FIXED[: FIXED.index("\n\ndef shipping_cost")]
+LIMITED = "Only change apply_discount: it must divide the percent by 100"
 LINT = """\
 import pathlib, sys
 lines = pathlib.Path("pricing.py").read_text(encoding="utf-8").splitlines()
@@ -40,7 +41,7 @@ async def page(editor):
 
 async def test_a_critical_turn_suggests_the_report_once(editor, file):
     editor.buttons_to_press = {"Open Report"}
-    assistant_writes(file, GUTTED)
+    assistant_writes(file, GUTTED, LIMITED)
     await editor.until(lambda: editor.client.shown_documents or editor.messages)
     (turn,) = turns(editor)
     assert (turn.number, turn.critical, turn.intact) == (1, True, editor.status.intact)
@@ -68,7 +69,7 @@ async def test_the_report_counts_unsaved_buffers_and_a_plain_client_is_told_its_
 
     editor.buttons_to_press = None
     editor.close(file)
-    assistant_writes(file, GUTTED)
+    assistant_writes(file, GUTTED, LIMITED)
     await editor.until(lambda: "See `undrift report`" in editor.messages[-1])
 
 
@@ -123,4 +124,13 @@ async def test_a_check_is_asked_about_once_and_its_failure_is_tied_to_the_turn(l
     assert (failure.source, failure.code) == ("undrift", "check-failed")
     assert failure.message == f"lint: odd rate\nNew in turn 2: {REQUEST}"
     assert failure.range == editor.range_of(DRIFTED, 'label, rate = "📦 parcel", 5.75')
-    assert not await editor.actions(file, failure.range)
+    assert not any(action.diagnostics for action in await editor.actions(file, failure.range))
+
+    await editor.run("dismissCheck", check="lint")
+    assert editor.status.checkSummary == ""
+    await editor.run("runChecks")
+    await editor.until(lambda: editor.status.checkSummary == "1 check failed")
+    await editor.open(file)
+    editor.replace(file, "5.75", "4.75", "typing")
+    editor.save(file)
+    await editor.until(lambda: turns(editor)[1].checks[0].state == "passed")

@@ -43,6 +43,11 @@ def launcher_text() -> str:
     return f'#!/bin/sh\nexec {shlex.join(_program())} "$@"\n'
 
 
+def can_be_typed() -> bool:
+    """Not if this is the extension's own copy, which it marks as ready, outside its terminal."""
+    return not Path(sys.prefix, "ready").exists() or bool(shutil.which("undrift"))
+
+
 def missing_program(command: str) -> str | None:
     """The program that a command of undrift's making would fail to find, if any."""
     try:

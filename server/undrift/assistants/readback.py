@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from undrift.assistants import commands
 from undrift.assistants.adapter import PREFIX
 from undrift.engine.text.secrets import masked
 
@@ -20,12 +21,12 @@ EXCERPT_WIDTH = 160
 
 def summary(findings: Sequence[Entry], to_review: int, suggestion: str | None) -> str:
     if not findings:
-        return f"{PREFIX}{suggestion} See `undrift report`."
+        return f"{PREFIX}{suggestion} See {_where('report')}."
     more = f", and {len(findings) - 1} more" if len(findings) > 1 else ""
     first = _headline(findings[0])
     advice = f" {suggestion}" if suggestion else ""
     counts = f"{len(findings)} unrequested" + (f", {to_review} to review" if to_review else "")
-    return f"{PREFIX}{counts}: {first}{more}.{advice} See `undrift check`."
+    return f"{PREFIX}{counts}: {first}{more}.{advice} See {_where('check')}."
 
 
 def feedback(findings: Sequence[Entry]) -> str:
@@ -36,13 +37,18 @@ def feedback(findings: Sequence[Entry]) -> str:
             if excerpt.strip():
                 lines.append(f"    {label}: {_one_line(excerpt, EXCERPT_WIDTH)}")
     if len(findings) > MAX_FINDINGS:
-        lines.append(f"- and {len(findings) - MAX_FINDINGS} more: run `undrift check`")
+        lines.append(f"- and {len(findings) - MAX_FINDINGS} more: see {_where('check')}")
+    by_command = " or with `undrift revert ID`" if commands.can_be_typed() else ""
     lines.append(
-        "Undo each one, by editing the file or with `undrift revert ID`, or tell the user why the "
+        f"Undo each one, by editing the file{by_command}, or tell the user why the "
         "request needs it. Keep the requested work and the user's own edits. Do not run "
         "`undrift keep`: that is the user's decision."
     )
     return "\n".join(lines)
+
+
+def _where(command: str) -> str:
+    return f"`undrift {command}`" if commands.can_be_typed() else "the undrift view in the editor"
 
 
 def _counted(findings: Sequence[Entry]) -> str:

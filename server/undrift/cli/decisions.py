@@ -1,4 +1,4 @@
-"""`undrift revert`, `keep`, `rewind` and `undo`."""
+"""`undrift revert`, `keep`, `reopen`, `rewind` and `undo`."""
 
 from __future__ import annotations
 
@@ -95,6 +95,18 @@ def keep(options: Namespace) -> int:
     _list(terminal, "Kept", ids, _with_archived(view))
     if not ids:
         terminal.line("There is no warning or error to keep.")
+    return 0
+
+
+def reopen_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("ids", nargs="+", metavar="ID", help="as shown by `undrift keep`")
+
+
+def reopen(options: Namespace) -> int:
+    with Workspace(Path.cwd()) as workspace:
+        workspace.refresh()
+        workspace.reopen(options.ids)
+        _list(Terminal(sys.stdout), "Reopened", options.ids, _with_archived(workspace.view()))
     return 0
 
 

@@ -36,6 +36,7 @@ COMMANDS = {
     "why": Command("why", "show the rule and the evidence behind a verdict"),
     "revert": Command("decisions", "take findings back"),
     "keep": Command("decisions", "accept findings"),
+    "reopen": Command("decisions", "take back a keep"),
     "rewind": Command("decisions", "go back to the state before a turn"),
     "undo": Command("decisions", "take back the last revert or rewind"),
     "clean": Command("clean", "free the space that the store no longer needs"),

@@ -45,6 +45,7 @@ def check_arguments(parser: ArgumentParser) -> None:
     scope.add_argument("--against", metavar="REV", help=since)
     staged = "for a git hook: only the findings in staged files"
     scope.add_argument("--staged", action="store_true", help=staged)
+    scope.add_argument("--last", action="store_true", help="only the latest turn")
     archived = "list the findings that you committed or left for a week too"
     parser.add_argument("--archived", action="store_true", help=archived)
     request = parser.add_mutually_exclusive_group()
@@ -84,6 +85,8 @@ def _check_session(options: Namespace) -> int:
         view, has_snapshot = workspace.view(), workspace.has_snapshot()
         if has_snapshot and not options.staged:
             workspace.note_review()
+    if options.last:
+        view = view.last_turn_alone()
     if options.staged:
         view = staged.part_of(view, comparing.repository_root(workspace.root))
         if not view.turns:

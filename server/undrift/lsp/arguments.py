@@ -28,8 +28,11 @@ class Arguments:
     turn: int | None
     ids: tuple[str, ...]
     selection: Lines | None
+    decision: str | None
+    check: str | None
     force: bool
     dry_run: bool
+    quiet: bool
 
     @classmethod
     def of(cls, given: Sequence[Any]) -> Arguments:
@@ -48,6 +51,9 @@ class Arguments:
             turn=_field(fields, "turn", int, "a turn's id"),
             ids=tuple(ids),
             selection=None if selection is None else _lines(selection),
+            decision=_field(fields, "decision", str, "a string"),
+            check=_field(fields, "check", str, "a check's name"),
+            quiet=bool(_field(fields, "quiet", bool, "true or false")),
             force=bool(_field(fields, "force", bool, "true or false")),
             dry_run=bool(_field(fields, "dryRun", bool, "true or false")),
         )

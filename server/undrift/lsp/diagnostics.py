@@ -11,9 +11,11 @@ from lsprotocol import types
 from undrift.engine.report.model import Entry, Severity
 from undrift.lsp.folder import Folder
 from undrift.lsp.hub import Hub
-from undrift.lsp.picture import Picture, Placed
+from undrift.lsp.picture import Picture
+from undrift.lsp.placing import Placed
+from undrift.lsp.positions import END_OF_LINE
 from undrift.lsp.protocol import CHECK_FAILED, SOURCE
-from undrift.lsp.wording import shortened, visible
+from undrift.lsp.wording import shortened, unquoted, visible
 
 # Each file of a finding lists its other places, so a rename in many would square their number.
 MAX_RELATED = 50
@@ -22,7 +24,7 @@ _REQUEST_LENGTH = 80
 _SEVERITIES: dict[Severity | None, types.DiagnosticSeverity] = {
     Severity.ERROR: types.DiagnosticSeverity.Error,
     Severity.WARNING: types.DiagnosticSeverity.Warning,
-    Severity.INFO: types.DiagnosticSeverity.Information,
+    Severity.INFO: types.DiagnosticSeverity.Hint,
 }
 
 
@@ -38,7 +40,7 @@ def register(hub: Hub) -> None:
             )
             for folder in hub.folders
             if folder.picture
-            for path, found in _by_path(folder, folder.picture).items()
+            for path, found in _by_path(hub, folder, folder.picture).items()
         }
         cleared = [uri for uri in shown if uri not in current]
         for uri in (*cleared, *(uri for uri in current if current[uri] != shown.get(uri))):
@@ -78,11 +80,36 @@ def diagnostic(folder: Folder, path: str, placed: Placed) -> types.Diagnostic:
     )
 
 
-def _by_path(folder: Folder, picture: Picture) -> dict[str, list[types.Diagnostic]]:
-    found = {
-        path: [diagnostic(folder, path, placed) for placed in findings]
-        for path, findings in picture.by_path.items()
-    }
+def _listings(folder: Folder, picture: Picture) -> dict[str, list[types.Diagnostic]]:
+    """For a client that draws the changes itself: each alarm once, for its list of problems."""
+    found: dict[str, list[types.Diagnostic]] = {}
+    for path, findings in picture.by_path.items():
+        for placed in findings:
+            if placed.entry.is_alarm and path == min(placed.by_path):
+                listing = diagnostic(folder, path, placed)
+                listing.message = visible(unquoted(placed.entry.message))
+                listing.range = _off_the_next_word(listing.range)
+                found.setdefault(path, []).append(listing)
+    return found
+
+
+def _off_the_next_word(at: types.Range) -> types.Range:
+    """Given an empty range, an editor underlines the innocent word that follows a deletion."""
+    line, column = at.start.line, at.start.character
+    if at.start != at.end or not (line or column):
+        return at
+    before = types.Position(line, column - 1) if column else types.Position(line - 1, END_OF_LINE)
+    return types.Range(start=before, end=at.end)
+
+
+def _by_path(hub: Hub, folder: Folder, picture: Picture) -> dict[str, list[types.Diagnostic]]:
+    if hub.abilities.draws_marks:
+        found = _listings(folder, picture)
+    else:
+        found = {
+            path: [diagnostic(folder, path, placed) for placed in findings]
+            for path, findings in picture.by_path.items()
+        }
     checks = ((turn, check) for turn in picture.view.turns for check in turn.checks)
     for turn, check in checks:
         for failure in filter(picture.failures.__contains__, check.failures):
@@ -103,7 +130,7 @@ def _by_path(folder: Folder, picture: Picture) -> dict[str, list[types.Diagnosti
 
 
 def _message(entry: Entry) -> str:
-    lines = [entry.message, entry.reason]
+    lines = [unquoted(entry.message), unquoted(entry.reason)]
     if entry.old.strip() not in entry.message:
         lines.insert(1, f"Was: {shortened(entry.old, _OLD_TEXT_LENGTH)}")
     return visible("\n".join(filter(None, lines)))

@@ -32,6 +32,7 @@ def register(hub: Hub) -> None:
     def saved(params: types.DidSaveTextDocumentParams) -> None:
         uri = params.text_document.uri
         if buffer := hub.buffers.get(uri):
+            _note_overwrite(hub, uri)
             buffer.save(buffer.text if params.text is None else params.text)
             _stir(hub, buffer, is_urgent=True)
         elif params.text is not None and (buffer := _open(hub, uri, params.text, 0)):
@@ -64,6 +65,13 @@ def _close(hub: Hub, uri: str) -> None:
         buffer.notice_save()
         buffer.discard()
         hub.detach(buffer)
+
+
+def _note_overwrite(hub: Hub, uri: str) -> None:
+    folder, path = hub.locate(uri) or (None, "")
+    picture = folder and folder.picture
+    if folder and picture and path in picture.stale and (turn := picture.view.latest_work):
+        folder.saved_over[path] = turn.id
 
 
 def _stir(hub: Hub, buffer: Buffer, *, is_urgent: bool) -> None:

@@ -18,8 +18,9 @@ from pygls.workspace import PositionCodec
 
 from undrift.engine.report.model import Unchecked
 from undrift.lsp import files, recording
-from undrift.lsp.buffer import Buffer
-from undrift.lsp.picture import Picture, Unsaved, take_picture
+from undrift.lsp.buffer import Buffer, Happening
+from undrift.lsp.picture import Picture, take_picture
+from undrift.lsp.placing import Unsaved
 from undrift.lsp.watcher import StoreDeleted, Watcher
 from undrift.workspace.errors import Outdated, WorkspaceError
 from undrift.workspace.hooks import health
@@ -50,6 +51,7 @@ class Folder:
         self.buffers: dict[str, Buffer] = {}
         self.picture: Picture | None = None
         self.described: dict[int, tuple[object, dict[str, Any]]] = {}  # as in the last status
+        self.saved_over: dict[str, int] = {}  # files saved from a stale buffer, and after what turn
         self.failure: str | None = None
         self.hook_faults: list[health.Firing] = []
         self.is_broken = False  # it can no longer be watched, and waits to be replaced
@@ -157,6 +159,9 @@ class Folder:
             if written is not None:
                 self._written = written | (self._written or set())
             raise
+        has_saved = any(event.what is Happening.SAVED for _, own in events for event in own)
+        if has_saved and self.picture and self.picture.view.has_failed_checks:
+            await asyncio.to_thread(self.workspace.recheck)
         if self._watcher and any(path.endswith(".gitignore") for path in written or ()):
             self._watcher.rescan()
 
@@ -208,7 +213,9 @@ class Folder:
 
     async def _redraw(self, deadline: float) -> bool:
         stirred_at = self._stirred_at
-        picture = await asyncio.to_thread(take_picture, self.workspace, self.unsaved(), self._codec)
+        picture = await asyncio.to_thread(
+            take_picture, self.workspace, self.unsaved(), self._codec, {*self.buffers}, self.picture
+        )
         if stirred_at != self._stirred_at and time.monotonic() < deadline:
             return False
         if self.picture is None or self.failure or self._is_newer(picture, stirred_at):

@@ -8,16 +8,18 @@ from lsprotocol import types
 
 from undrift.engine.report.model import Entry
 from undrift.lsp.hub import Hub
-from undrift.lsp.picture import Placed
-from undrift.lsp.wording import escaped, fenced, visible
+from undrift.lsp.placing import Placed
+from undrift.lsp.protocol import OPEN_VERDICTS
+from undrift.lsp.wording import escaped, fenced, unquoted, visible
 
 
 def register(hub: Hub) -> None:
     @hub.server.feature(types.TEXT_DOCUMENT_HOVER)
     def hover(params: types.HoverParams) -> types.Hover | None:
-        _, path, findings = hub.findings_in(params.text_document.uri) or (None, "", [])
-        entries = [placed.entry for placed in findings if _is_at(placed, path, params.position)]
-        if not entries:
+        _, path, findings = hub.changes_in(params.text_document.uri) or (None, "", [])
+        at_issue = (placed for placed in findings if placed.verdict in OPEN_VERDICTS)
+        entries = [placed.entry for placed in at_issue if _is_at(placed, path, params.position)]
+        if not entries or hub.abilities.draws_marks:
             return None
         if hub.abilities.markdown_hover:
             kind = types.MarkupKind.Markdown
@@ -41,7 +43,13 @@ def _markdown(entry: Entry, language: str) -> str:
         f"{label}:\n\n{fenced(text, language)}" if text else f"{label}: nothing"
         for label, text in _sides(entry)
     )
-    return "\n\n".join([f"**undrift:** {escaped(entry.message)}", *sides, escaped(entry.reason)])
+    return "\n\n".join(
+        [
+            f"**undrift:** {escaped(unquoted(entry.message))}",
+            *sides,
+            escaped(unquoted(entry.reason)),
+        ]
+    )
 
 
 def _plain(entry: Entry) -> str:

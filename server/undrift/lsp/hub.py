@@ -16,7 +16,7 @@ from undrift.lsp import files
 from undrift.lsp.abilities import Abilities
 from undrift.lsp.buffer import Buffer
 from undrift.lsp.folder import Folder, cause_of
-from undrift.lsp.picture import Placed
+from undrift.lsp.placing import Placed
 from undrift.lsp.wording import inert, one_line
 from undrift.workspace.errors import WorkspaceError
 from undrift.workspace.hooks import RequestFinder, location
@@ -32,7 +32,6 @@ class Hub:
         self.unopened: list[tuple[types.WorkspaceFolder, str]] = []  # each with the cause
         self.buffers: dict[str, Buffer] = {}  # by URI
         self.listeners: list[Callable[[], None]] = []  # called when there is more to show
-        self.last_reverted: Folder | None = None
         self.is_closed = False
         self._wanted: dict[Path | str, types.WorkspaceFolder] = {}
         self._opening = asyncio.Lock()
@@ -121,15 +120,14 @@ class Hub:
         path = folder and real and folder.workspace.relative(real)
         return (folder, path) if folder and path else None
 
-    def findings_in(self, uri: str) -> tuple[Folder, str, list[Placed]] | None:
-        """The same, with the file's findings as last published. This never waits for analysis."""
+    def changes_in(self, uri: str) -> tuple[Folder, str, list[Placed]] | None:
+        """The same, with the file's changes as last published. This never waits for analysis."""
         folder, path = self.locate(uri) or (None, "")
-        if not (folder and folder.picture and path in folder.picture.by_path):
+        if not (folder and folder.picture):
             return None
         buffer = folder.buffers.get(path)
-        if buffer and buffer.is_unsaved and buffer.text != folder.picture.texts[path]:
-            return folder, path, folder.picture.carried_to(path, buffer.text)
-        return folder, path, folder.picture.by_path[path]
+        typed = buffer.text if buffer and buffer.is_unsaved else None
+        return folder, path, folder.picture.changes_in(path, typed)
 
     async def _open(self, wanted: types.WorkspaceFolder) -> None:
         if any(_key(folder.uri) == _key(wanted.uri) for folder in self.folders):

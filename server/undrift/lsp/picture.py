@@ -1,113 +1,83 @@
-"""A workspace's findings at one moment, placed in the client's terms."""
+"""A workspace's changes at one moment, placed in the client's terms."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
 
-from lsprotocol import types
 from pygls.workspace import PositionCodec
 
-from undrift.engine.report.model import Entry, Side
-from undrift.lsp import files
-from undrift.lsp.positions import Positions, carried
+from undrift.engine.report.model import Entry
+from undrift.lsp.placing import Place, Placed, Placer, Unsaved, verdict_of
+from undrift.lsp.positions import carried
 from undrift.workspace.views import CheckFailure, SessionView
 from undrift.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Place:
-    path: str
-    range: types.Range
-
-
-@dataclass(frozen=True)
-class Placed:
-    """A finding and all its places in the current text."""
-
-    entry: Entry
-    turn: int
-    places: tuple[Place, ...]
-
-    @cached_property
-    def by_path(self) -> Mapping[str, list[Place]]:
-        places = defaultdict(list)
-        for place in self.places:
-            places[place.path].append(place)
-        return dict(places)
-
-    def first_in(self, path: str) -> Place:
-        return self.by_path[path][0]
-
-    def touches(self, path: str, at: types.Range) -> bool:
-        ranges = (place.range for place in self.by_path.get(path, ()))
-        return any(own.start <= at.end and at.start <= own.end for own in ranges)
-
-
-@dataclass(frozen=True)
 class Picture:
     view: SessionView
-    by_path: Mapping[str, list[Placed]]
+    by_path: Mapping[str, list[Placed]]  # the open findings
+    drawn: Mapping[str, list[Placed]]  # in open files, those and the latest turn's other changes
     texts: Mapping[str, str]  # what the places in each of those files refer to
     failures: Mapping[CheckFailure, Place]  # those of the project's checks that name a file
+    unsaved: frozenset[str]
+    stale: frozenset[str]  # those of them that a turn has written since
+    on_disk: tuple[Entry, ...] | None  # the findings without the unsaved text, if that matters
 
-    def carried_to(self, path: str, text: str) -> list[Placed]:
-        """A file's findings, moved along to a text that was typed since the picture was taken."""
+    def changes_in(self, path: str, text: str | None = None) -> list[Placed]:
+        """Given a text that was typed since the picture was taken, they are moved along to it."""
+        changes = self.drawn.get(path) or self.by_path.get(path, [])
+        if not changes or text is None or text == self.texts[path]:
+            return changes
         carry = carried(self.texts[path], text)
-        return [
-            replace(
-                placed,
-                places=tuple(
-                    Place(path, carry(place.range)) if place.path == path else place
-                    for place in placed.places
-                ),
-            )
-            for placed in self.by_path[path]
-        ]
+        return [placed.carried(path, carry) for placed in changes]
 
 
-@dataclass(frozen=True)
-class Unsaved:
-    """The text of the unsaved buffers, by path."""
-
-    current: Mapping[str, str]  # these stand in for their files
-    stale: Mapping[str, str]  # these lack a later write, so their files are judged instead
-
-
-def take_picture(workspace: Workspace, unsaved: Unsaved, codec: PositionCodec) -> Picture:
-    view = workspace.view(unsaved.current)
-    findings = [(turn.id, entry) for turn in view.turns for entry in turn.findings]
-    paths = {span.path for _, entry in findings for span in entry.spans if span.side is Side.AFTER}
+def take_picture(
+    workspace: Workspace,
+    unsaved: Unsaved,
+    codec: PositionCodec,
+    open_paths: Collection[str] = (),
+    previous: Picture | None = None,
+) -> Picture:
+    view, placer = workspace.view(unsaved.current), Placer(workspace, unsaved, codec)
+    findings = [
+        placer.placed(entry, turn.id, verdict_of(entry))
+        for turn in view.turns
+        for entry in turn.findings
+    ]
+    latest = [view.latest_work] if view.latest_work else []
+    drawn = placer.in_detail([*findings, *placer.settled(latest, open_paths)], open_paths)
     failures = {
-        failure: failure.path
+        failure: placer.line(failure.path, failure.line or 1)
         for turn in view.turns
         for check in turn.checks
         for failure in check.failures
         if failure.path
     }
-    paths.update(failures.values())
-    texts = {
-        path: unsaved.current[path]
-        if path in unsaved.current
-        else files.text_of(files.read(workspace.root / path))
-        for path in paths
-    }
-    positions = {path: Positions(text, codec) for path, text in texts.items()}
-    carry = {
-        path: carried(texts[path], text) for path, text in unsaved.stale.items() if path in texts
-    }
+    written = {path for turn in view.turns for path in turn.paths} if unsaved.paths else set()
+    on_disk = None
+    if not written.isdisjoint(unsaved.current):
+        # Typing does not change the disk, so most pictures can do with the last one's answer.
+        on_disk = previous.on_disk if previous and previous.view.revision == view.revision else None
+        on_disk = workspace.view().findings if on_disk is None else on_disk
+    return Picture(
+        view=view,
+        by_path=_by_path(findings),
+        drawn={path: found for path, found in _by_path(drawn).items() if path in open_paths},
+        texts={**placer.texts, **unsaved.stale},
+        failures=failures,
+        unsaved=frozenset(unsaved.paths),
+        stale=frozenset(written.intersection(unsaved.stale)),
+        on_disk=on_disk,
+    )
 
-    def place(path: str, at: types.Range) -> Place:
-        return Place(path, carry[path](at) if path in carry else at)
 
+def _by_path(changes: Iterable[Placed]) -> dict[str, list[Placed]]:
     by_path = defaultdict(list)
-    for turn, entry in findings:
-        spans = (span for span in entry.spans if span.side is Side.AFTER)
-        places = [place(span.path, positions[span.path].of_span(span)) for span in spans]
-        placed = Placed(entry, turn, tuple(places))
+    for placed in changes:
         for path in placed.by_path:
             by_path[path].append(placed)
-    lines = {f: place(path, positions[path].of_line(f.line or 1)) for f, path in failures.items()}
-    return Picture(view, dict(by_path), {**texts, **unsaved.stale}, lines)
+    return dict(by_path)

@@ -14,6 +14,8 @@ from rapidfuzz.distance import Levenshtein
 from undrift.engine.report.model import Span
 from undrift.engine.text.decoding import split_lines
 
+END_OF_LINE = 2**31 - 2  # LSP reads a column past the end of a line as its end
+
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _LINE_END = re.compile(r"\r\n?")
 

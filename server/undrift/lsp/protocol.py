@@ -12,6 +12,13 @@ class Command(StrEnum):
     SET_REQUEST = "undrift.server.setRequest"
     REVERT = "undrift.server.revert"
     KEEP = "undrift.server.keep"
+    REOPEN = "undrift.server.reopen"
+    MARK_REVIEWED = "undrift.server.markReviewed"
+    LIST_CHANGES = "undrift.server.listChanges"
+    MEND_PROMPT = "undrift.server.mendPrompt"
+    DROP_SELECTION = "undrift.server.dropSelection"
+    RUN_CHECKS = "undrift.server.runChecks"
+    DISMISS_CHECK = "undrift.server.dismissCheck"
     REVERT_ALL = "undrift.server.revertAll"
     UNDO = "undrift.server.undo"
     NEW_SESSION = "undrift.server.newSession"
@@ -22,6 +29,7 @@ class Command(StrEnum):
 
 class Message(StrEnum):
     STATUS = "undrift/status"
+    MARKS = "undrift/marks"
     SNAPSHOT_TEXT = "undrift/snapshotText"
     CHANGE_CAUSE = "undrift/changeCause"
     REPORT = "undrift/report"
@@ -35,8 +43,19 @@ class State(StrEnum):
     WORKING = "working"
     DRIFT = "drift"
     UNCHECKED = "unchecked"
+    REVIEW = "review"
     CLEAN = "clean"
     WATCHING = "watching"
+
+
+class Verdict(StrEnum):
+    UNREQUESTED = "unrequested"
+    REVIEW = "review"
+    REQUESTED = "requested"
+    KEPT = "kept"
+
+
+OPEN_VERDICTS = (Verdict.UNREQUESTED, Verdict.REVIEW)
 
 
 class Cause(StrEnum):

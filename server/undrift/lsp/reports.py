@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 import asyncio
+import json
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
+from urllib.parse import quote
 
 from lsprotocol import types
 
@@ -30,11 +34,17 @@ def register(hub: Hub) -> None:
     hub.listeners.append(consider)
 
 
-async def page_of(folder: Folder) -> str:
+async def page_of(folder: Folder, command: str | None = None) -> str:
+    """With the id of one of the client's commands, the page has links that run it."""
+
+    def link(action: str, subject: Mapping[str, object]) -> str:
+        argument = json.dumps([{"action": action, "folder": folder.uri, **subject}])
+        # VS Code decodes the argument twice.
+        return f"command:{quote(command or '')}?{quote(quote(argument), safe='')}"
+
     workspace, buffers = folder.workspace, folder.unsaved().current
-    return await asyncio.to_thread(
-        lambda: to_html(from_session(workspace.view(buffers), workspace.root.name))
-    )
+    history = from_session(await asyncio.to_thread(workspace.view, buffers), workspace.root.name)
+    return await asyncio.to_thread(to_html, replace(history, link=link if command else None))
 
 
 async def show(hub: Hub, folder: Folder) -> str:

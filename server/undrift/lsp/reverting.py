@@ -42,7 +42,9 @@ async def carry_out(
         with suppress(Refused):
             await _edit(hub, {b: edit.old for b, edit in edited.items() if b.text == edit.new})
         raise
-    hub.last_reverted = folder
+    if paths := ", ".join(edit.path for edit in plan.buffer_edits):
+        advice = "the file on disk, which the assistant reads, stays as it was until you save"
+        hub.show(types.MessageType.Info, f"{paths} had unsaved changes, so {advice}")
     if not hub.client_reloads:
         for write in plan.writes:
             if buffer := folder.buffers.get(write.path):

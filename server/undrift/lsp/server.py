@@ -14,7 +14,19 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from undrift import __version__
-from undrift.lsp import actions, approvals, commands, diagnostics, documents, hover, reports, status
+from undrift.lsp import (
+    actions,
+    approvals,
+    commands,
+    diagnostics,
+    documents,
+    file_operations,
+    hover,
+    marks,
+    notes,
+    reports,
+    status,
+)
 from undrift.lsp.abilities import Abilities
 from undrift.lsp.flattened import UnflatteningProtocol
 from undrift.lsp.hub import Hub
@@ -45,7 +57,8 @@ def build(find_request: RequestFinder | None = None) -> Hub:
     hub = Hub(server, find_request)
     _register_lifecycle(hub)
     # The status goes last, so that a client which waits for it already has the diagnostics.
-    for feature in (documents, commands, hover, diagnostics, actions, reports, approvals, status):
+    inputs = documents, file_operations, commands
+    for feature in (*inputs, hover, diagnostics, marks, actions, notes, reports, approvals, status):
         feature.register(hub)
     return hub
 

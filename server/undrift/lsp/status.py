@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from itertools import chain
 from types import SimpleNamespace
-from typing import Any
 
 from lsprotocol import types
 
 from undrift.engine.report.integrity import percent, rounded, total
-from undrift.engine.report.model import Entry
+from undrift.lsp.changes import Json, by_file, described, named
 from undrift.lsp.folder import Folder
 from undrift.lsp.hub import Hub
-from undrift.lsp.picture import Picture, Placed
+from undrift.lsp.notes import notes_of
+from undrift.lsp.picture import Picture
+from undrift.lsp.placing import Placed
 from undrift.lsp.protocol import Message, State
 from undrift.lsp.wording import counted, one_line, visible
 from undrift.reporting import wording
@@ -24,8 +27,6 @@ from undrift.workspace.views import (
     SessionView,
     TurnView,
 )
-
-Json = dict[str, Any]
 
 
 def register(hub: Hub) -> None:
@@ -62,6 +63,7 @@ def _status(hub: Hub) -> Json | None:
     status = {
         "state": state,
         "count": count,
+        "toReview": sum(folder["toReview"] for folder in folders),
         **_session(views),
         "requestUnknown": any(folder["requestUnknown"] for folder in folders),
         "hookFaults": list(faults.values()),
@@ -70,7 +72,7 @@ def _status(hub: Hub) -> Json | None:
     if state is State.FAILED:
         causes = (folder["message"] for folder in folders if folder["state"] is State.FAILED)
         return {**status, "message": next(causes, "no folder is open")}
-    return {**status, "message": _message(status, sum(len(f["unchecked"]) for f in folders))}
+    return {**status, "message": _message(status, folders)}
 
 
 def _session(views: list[SessionView]) -> Json:
@@ -108,11 +110,15 @@ def _notices(status: Json) -> set[str]:
     }
 
 
-def _message(status: Json, unchecked: int) -> str:
-    state, count = status["state"], status["count"]
+def _message(status: Json, folders: list[Json]) -> str:
+    state, count, to_review = status["state"], status["count"], status["toReview"]
+    unchecked, differing = (sum(len(f[name]) for f in folders) for name in ("unchecked", "notes"))
     parts = [
         "assistant working" if state is State.WORKING else "",
         counted(count, "unrequested change") if count else "",
+        f"{to_review} to review" if to_review else "",
+        "earlier turns to review" if state is State.REVIEW and not to_review + differing else "",
+        f"{counted(differing, 'file')} to look at" if differing else "",
         counted(unchecked, "unchecked file") if unchecked else "",
         status["checkSummary"],
     ]
@@ -131,11 +137,13 @@ def _failed(uri: str, name: str, cause: str) -> Json:
         "state": State.FAILED,
         "message": visible(" ".join(cause.split())),
         "count": 0,
+        "toReview": 0,
         **_session([]),
         "requestUnknown": False,
         "hookFaults": [],
         "turns": [],
         "unchecked": [],
+        "notes": [],
     }
 
 
@@ -146,29 +154,31 @@ def _folder(folder: Folder) -> Json:
         return failed
     view, unchecked = folder.picture.view, folder.unchecked()
     count = sum(entry.is_alarm for entry in view.findings)
+    latest, notes = view.latest_work, notes_of(folder)
     signs = (
         (view.open_turn, State.WORKING),
         (count, State.DRIFT),
         (unchecked, State.UNCHECKED),
+        (view.findings or notes, State.REVIEW),
         (view.turns, State.CLEAN),
     )
     state = next((state for sign, state in signs if sign), State.WATCHING)
     status = {
         **failed,
         "count": count,
+        "toReview": sum(not entry.is_alarm for entry in latest.findings) if latest else 0,
         **_session([view]),
         "requestUnknown": view.is_request_unknown,
+        "turns": _turns(folder, folder.picture),
+        "unchecked": [
+            {**named(folder, file.path), "reason": visible(file.reason)} for file in unchecked
+        ],
+        "notes": [{**named(folder, path), "message": notes[path]} for path in sorted(notes)],
     }
     if not folder.failure:
         status["state"] = state
-        status["message"] = _message(status, len(unchecked))
-    return {
-        **status,
-        "turns": _turns(folder, folder.picture),
-        "unchecked": [
-            {**_file(folder, file.path), "reason": visible(file.reason)} for file in unchecked
-        ],
-    }
+        status["message"] = _message(status, [status])
+    return status
 
 
 def _fault(firing: health.Firing) -> Json:
@@ -177,24 +187,27 @@ def _fault(firing: health.Firing) -> Json:
 
 
 def _turns(folder: Folder, picture: Picture) -> list[Json]:
-    """A turn with nothing at issue is described once, from the few facts that can change."""
+    """A turn is described again only when it or its findings' places have changed."""
+    findings: dict[int, dict[str, Placed]] = defaultdict(dict)
+    for placed in chain.from_iterable(picture.by_path.values()):
+        findings[placed.turn][placed.entry.id] = placed
     known, folder.described = folder.described, {}
     for turn in picture.view.turns:
-        facts = turn.number, turn.request, turn.assistant, turn.is_open, turn.is_rewound, turn.paths
-        is_calm = not (turn.findings or turn.archived or turn.checks)
-        was, described = known.get(turn.id, (None, {}))
-        if not is_calm or was != facts:
-            described = _turn(folder, picture, turn)
-        folder.described[turn.id] = facts if is_calm else None, described
-    return [described for _, described in folder.described.values()]
+        own = list(findings.get(turn.id, {}).values())
+        facts = (
+            *(turn.number, turn.request, turn.selection, turn.is_open, turn.is_rewound, turn.paths),
+            *(turn.assistant, turn.archived, turn.kept, len(turn.explained), own),
+            [path in picture.view.absent for placed in own for path in placed.by_path],
+        )
+        was, json = known.get(turn.id, (None, {}))
+        if turn.checks or was != facts:
+            json = _turn(folder, picture, turn, own)
+        folder.described[turn.id] = None if turn.checks else facts, json
+    return [json for _, json in folder.described.values()]
 
 
-def _turn(folder: Folder, picture: Picture, turn: TurnView) -> Json:
-    paths = {span.path for entry in turn.findings for span in entry.spans} & picture.by_path.keys()
-    findings = {
-        path: [_finding(path, placed) for placed in picture.by_path[path] if placed.turn == turn.id]
-        for path in sorted(paths)
-    }
+def _turn(folder: Folder, picture: Picture, turn: TurnView, findings: list[Placed]) -> Json:
+    kept, lines = {entry.id for entry in turn.kept}, turn.selection
     return {
         "id": turn.id,
         "number": turn.number,
@@ -207,20 +220,19 @@ def _turn(folder: Folder, picture: Picture, turn: TurnView) -> Json:
         "changed": len(turn.paths),
         "checks": [_check(folder, picture, check) for check in turn.checks],
         "archived": [
-            {**_entry(entry), **_file(folder, entry.spans[-1].path)} for entry in turn.archived
+            {**described(entry), **named(folder, entry.spans[-1].path)} for entry in turn.archived
         ],
-        "files": [
-            {**_file(folder, path), "deleted": path in picture.view.absent, "findings": found}
-            for path, found in findings.items()
-            if found
-        ],
+        "files": by_file(folder, findings),
+        "requested": sum(entry.id not in kept for entry in turn.explained),
+        "kept": len(kept),
+        "selection": lines and one_line(f"{lines.path}:{lines.first_line}-{lines.last_line}"),
     }
 
 
 def _check(folder: Folder, picture: Picture, check: CheckView) -> Json:
-    def described(failure: CheckFailure) -> Json:
+    def as_json(failure: CheckFailure) -> Json:
         place = picture.failures.get(failure)
-        where = place and {**_file(folder, place.path), "range": place.range}
+        where = place and {**named(folder, place.path), "range": place.range}
         return {"message": visible(failure.message), "place": where}
 
     return {
@@ -228,24 +240,5 @@ def _check(folder: Folder, picture: Picture, check: CheckView) -> Json:
         "command": visible(check.command),
         "state": check.state,
         "message": visible(wording.check_status(check).text),
-        "failures": [described(failure) for failure in check.failures],
-    }
-
-
-def _file(folder: Folder, path: str) -> Json:
-    return {"uri": folder.uri_of(path), "path": one_line(path)}
-
-
-def _finding(path: str, placed: Placed) -> Json:
-    return {**_entry(placed.entry), "range": placed.first_in(path).range}
-
-
-def _entry(entry: Entry) -> Json:
-    return {
-        "id": entry.id,
-        "kind": entry.kind,
-        "severity": entry.severity,
-        "message": visible(entry.message),
-        "reason": visible(entry.reason),
-        "revertible": entry.revertible,
+        "failures": [as_json(failure) for failure in check.failures],
     }

@@ -46,7 +46,7 @@ def step_card(history: History, step: Step) -> Markup:
         (_request(request, is_named=len(step.requests) > 1) for request in step.requests),
         (tag("p.notice", note) for note in notes),
         map(_check, wording.unsettled_checks(step)),
-        (_entry(history, entry, _status(entry)) for entry in step.findings),
+        (_entry(history, step, entry, _status(entry)) for entry in step.findings),
         unchecked_list(step.unchecked),
         tag("div.folds", _folds(history, step)),
         id=anchor(step),
@@ -109,16 +109,23 @@ def _folds(history: History, step: Step) -> Iterator[Markup]:
         yield fold(
             count(len(step.archived), "archived finding"),
             tag("p.hint", "You committed these, or left them for a week."),
-            (_entry(history, entry, Status("archived", Tone.NOTE)) for entry in step.archived),
+            (
+                _entry(history, step, entry, Status("archived", Tone.NOTE))
+                for entry in step.archived
+            ),
         )
     if step.explained:
-        entries = (_entry(history, entry, _status(entry)) for entry in step.explained)
+        entries = (_entry(history, step, entry, _status(entry)) for entry in step.explained)
         yield fold(count(len(step.explained), "explained change"), entries)
     if passed := [check for check in step.checks if check.state == CheckState.PASSED]:
         yield fold(f"{count(len(passed), 'check')} passed", map(_check, passed))
     if step.tally and step.files:
         yield fold(count(len(step.files), "file"), file_table(step.files.items()))
-    if history.can_revert and step.is_critical and not step.is_rewound:
+    if history.link:
+        if step.files and not step.is_rewound:
+            address = history.link("rewind", {"turn": step.extra["id"]})
+            yield tag("p.hint", tag("a.action", "Go back to before this turn", href=address))
+    elif history.can_revert and step.is_critical and not step.is_rewound:
         command = tag("code.command", f"undrift rewind {step.number}")
         yield tag("p.hint", f"To go back to before this {history.terms.step}: ", command)
 
@@ -150,16 +157,23 @@ def _status(entry: Entry) -> Status:
     return Status(wording.label(entry), _TONES[entry.severity])
 
 
-def _entry(history: History, entry: Entry, status: Status) -> Markup:
+def _entry(history: History, step: Step, entry: Entry, status: Status) -> Markup:
     remedy: Content = None
-    if history.can_revert and entry.severity:
+    place: Content = wording.place(entry)
+    if link := history.link:
+        subject = {"turn": step.extra["id"], "id": entry.id}
+        place = tag("a", place, href=link("open", subject))
+        first = ("Revert", "revert") if entry.revertible else ("Copy a prompt to mend it", "mend")
+        actions = first, ("Keep", "keep")
+        remedy = tag("p", (tag("a.action", text, href=link(do, subject)) for text, do in actions))
+    elif history.can_revert and entry.severity:
         command = "To take it back: ", tag("code.command", f"undrift revert {entry.id}")
         manual = "Finding ", tag("code", entry.id), " cannot be reverted automatically."
         remedy = tag("p", command if entry.revertible else manual)
     return tag(
         "article.entry",
         tag("h4", tag(f"span.badge.{status.tone}", status.text), " ", _message(entry.message)),
-        tag("p.place", wording.place(entry)),
+        tag("p.place", place),
         _comparison(entry.old, entry.new) if entry.old or entry.new else None,
         tag("footer", tag("p", _message(entry.reason)), remedy),
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -67,6 +67,8 @@ class History:
     findings: tuple[Entry, ...] = ()  # those of the steps' findings that stand at the end
     unchecked: tuple[Unchecked, ...] = ()  # what the headline figure does not cover
     can_revert: bool = False  # whether `undrift revert` knows the ids and `rewind` the steps
+    # In an editor, the address that does an action to a `turn`, or to its entry `id`.
+    link: Callable[[str, Mapping[str, object]], str] | None = None
     facts: tuple[tuple[str, str], ...] = ()  # labels and values, such as the assistant's command
     extra: Mapping[str, Any] = field(default_factory=dict)  # more keys for its JSON
 
@@ -82,7 +84,8 @@ SESSION = Terms(
     own="This turn",
     caption=(
         "Integrity is the share of the touched files' original content that is intact, or was "
-        "changed on request or kept. A turn that loses 10 points or more is critical."
+        "changed on request or kept. A turn is critical if it loses 10 points or more, unless that "
+        "is only a few lines."
     ),
 )
 

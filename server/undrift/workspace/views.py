@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
 
 from undrift.engine.context import Selection
 from undrift.engine.judge.history.files import FileState
 from undrift.engine.report.integrity import Tally, total
-from undrift.engine.report.model import Entry, Report, Unchecked
+from undrift.engine.report.model import Entry, Report, Span, Unchecked
 from undrift.workspace.enums import Author as Author
 from undrift.workspace.enums import CheckState as CheckState
 from undrift.workspace.enums import NoText as NoText
@@ -67,6 +68,7 @@ class TurnView:
     checks: tuple[CheckView, ...] = ()
     reading: tuple[str, ...] = ()  # how its request was read
     unsure: frozenset[str] = frozenset()  # the ids of changes that may not be the assistant's
+    kept: tuple[Entry, ...] = ()  # findings, and any of `explained`, that the user has kept
 
     @property
     def tally(self) -> Tally:
@@ -81,6 +83,23 @@ class TurnView:
         return self.tally.is_critical
 
 
+class DecisionKind(StrEnum):
+    REVERT = "revert"
+    REWIND = "rewind"
+    KEEP = "keep"
+    REOPEN = "reopen"
+
+
+@dataclass(frozen=True)
+class Decision:
+    """Something that the user did about changes, and can undo."""
+
+    kind: DecisionKind
+    number: int  # no two of one kind share it
+    made_at: float
+    ids: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class SessionView:
     """The session at one revision of the store."""
@@ -90,6 +109,15 @@ class SessionView:
     absent: frozenset[str]  # paths of open findings whose file does not exist now
     can_undo: bool
     summary: Report = field(repr=False)  # all turns as one report, to read and not to revert
+
+    @property
+    def has_failed_checks(self) -> bool:
+        return any(check.failures for turn in self.turns for check in turn.checks)
+
+    @property
+    def latest_work(self) -> TurnView | None:
+        """The latest turn that changed files and is not rewound."""
+        return next((t for t in reversed(self.turns) if t.paths and not t.is_rewound), None)
 
     @property
     def open_turn(self) -> TurnView | None:
@@ -106,7 +134,9 @@ class SessionView:
     @property
     def is_request_unknown(self) -> bool:
         """Whether the latest turn changed files for no known request."""
-        return bool(self.turns and self.turns[-1].paths and not self.turns[-1].request)
+        return bool(
+            self.turns and self.turns[-1] is self.latest_work and not self.turns[-1].request
+        )
 
     @property
     def unchecked(self) -> tuple[Unchecked, ...]:
@@ -115,6 +145,37 @@ class SessionView:
     @property
     def integrity(self) -> float:
         return self.summary.integrity
+
+    def last_turn_alone(self) -> SessionView:
+        """Without the earlier turns. What keeps the whole workspace from being checked stays."""
+        if not self.turns:
+            return self
+        turn = self.turns[-1]
+        general = (file for file in self.unchecked if file.path == WHOLE_WORKSPACE)
+        summary = replace(
+            self.summary,
+            findings=turn.findings,
+            explained=turn.explained,
+            unchecked=tuple(dict.fromkeys((*general, *turn.unchecked))),
+            sizes={path: tally.size for path, tally in turn.files.items()},
+        )
+        return replace(self, turns=(turn,), summary=summary)
+
+
+@dataclass(frozen=True)
+class Replacement:
+    """A piece of the current text, and what stood there before the turn. Either may be empty."""
+
+    span: Span
+    old: str  # secrets are not masked
+
+
+@dataclass(frozen=True)
+class Located:
+    """A change that is in the current text, where its after-side spans lie."""
+
+    entry: Entry
+    replacements: tuple[Replacement, ...]
 
 
 @dataclass(frozen=True)

@@ -5,27 +5,27 @@ The modules in `__all__` are the tools that need no open workspace.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from undrift.engine.report.model import Report
+from undrift.engine.report.model import Entry, Report
 from undrift.engine.settings import Check, Settings
 from undrift.workspace.checks import configured
 from undrift.workspace.enums import Author, NoText
 from undrift.workspace.errors import Refused, WorkspaceError
-from undrift.workspace.findings import comparing, coverage, reminders, staged
+from undrift.workspace.findings import comparing, coverage, locating, reminders, staged
 from undrift.workspace.findings.session import Session
 from undrift.workspace.hooks import Recorder, RequestFinder
 from undrift.workspace.retention import leftovers, limits
 from undrift.workspace.retention.policy import Retention
 from undrift.workspace.snapshot.ignore import IgnoreRules, steps_to
-from undrift.workspace.store import approvals, damage
+from undrift.workspace.store import approvals, check_reruns, damage, decisions
 from undrift.workspace.store.database import retried
 from undrift.workspace.system import git, location, processes
 from undrift.workspace.system.disk import Disk
 from undrift.workspace.turns.editing import Editing
-from undrift.workspace.views import Plan, SessionView
+from undrift.workspace.views import Decision, Located, Plan, SessionView
 
 __all__ = [
     "Disk",
@@ -101,6 +101,10 @@ class Workspace(Recorder):
         self.finish_snapshot_later()
         self.start_checks()
 
+    def user_managed_files(self, paths: Collection[str]) -> None:
+        """The user has just created, deleted or renamed these files or folders in an editor."""
+        self._editing.claim_file_operation(paths)
+
     # Unsaved buffers
 
     def buffer_changed(
@@ -127,7 +131,7 @@ class Workspace(Recorder):
             self._editing.save(path, text)
         if path in self._reverted_buffers:
             self._reverted_buffers.discard(path)
-            self._recheck()
+            self.recheck()
 
     def buffer_was_typed(self, path: str, base: str, text: str) -> None:
         """A saved `text` is known to come from edits to `base` in the editor, not from a reload.
@@ -152,6 +156,12 @@ class Workspace(Recorder):
     def set_request(self, turn: int, request: str) -> None:
         """Give a turn its request afterwards, and so have it judged again."""
         self._journal.set_request(turn, request)
+
+    def drop_selection(self, turn: int) -> None:
+        """Judge a turn again, without the lines that its request was limited to."""
+        with self._store.writing():
+            self._journal.turns.change(turn, selection=None)
+            self._journal.turns.outdate(turn)
 
     def new_session(self) -> None:
         """End the open turn and leave all turns and findings behind."""
@@ -180,10 +190,35 @@ class Workspace(Recorder):
         text = self._session().text_before(turn, path)
         return NoText.UNCOPIED if text is NoText.ABSENT and self.is_ignored(path) else text
 
-    def keep(self, ids: Iterable[str]) -> None:
-        """Accept findings for good. Raises `Refused` for an unknown id."""
-        self._session().keep(ids)
+    def entries(self, ids: Iterable[str]) -> dict[str, Entry]:
+        """Those of these that the session has, as their turns left them, even if reverted."""
+        known = self._session().entries()
+        return {name: known[name][1] for name in ids if name in known}
+
+    def locate(
+        self, ids: Iterable[str], paths: Collection[str], buffers: Mapping[str, str]
+    ) -> list[Located]:
+        """Those of these changes that are still in the text, with what they replaced in `paths`."""
+        return list(locating.locate(self._session(), ids, paths, buffers))
+
+    def keep(self, ids: Iterable[str]) -> list[str]:
+        """Accept changes, and give those that were not kept yet. An unknown id is `Refused`."""
+        kept = decisions.set_kept(self._store, self._session().find(ids), is_kept=True)
         self.note_review()
+        return kept
+
+    def reopen(self, ids: Iterable[str]) -> None:
+        """Take back the keeping of these changes. Raises `Refused` if none is kept."""
+        if not decisions.set_kept(self._store, self._session().find(ids), is_kept=False):
+            raise Refused("only a change that was kept can be reopened")
+
+    def last_decision(self) -> Decision | None:
+        """The latest keep, reopening, revert or rewind that has not been undone."""
+        return decisions.last(self._store, self._journal.turns.of_session())
+
+    def undo_keeping(self, decision: Decision) -> None:
+        """Take back a keep or a reopening. `plan_undo` is for the other decisions."""
+        decisions.take_back(self._store, decision)
 
     def note_review(self) -> None:
         """The user has looked at the session. A keep, revert or undo says so by itself."""
@@ -207,15 +242,19 @@ class Workspace(Recorder):
         return planning.plan_revert(self._session(), ids, buffers or {}, force=force)
 
     def plan_revert_all(
-        self, buffers: Mapping[str, str] | None = None, *, path: str | None = None
+        self,
+        buffers: Mapping[str, str] | None = None,
+        *,
+        path: str | None = None,
+        among: Sequence[str] = (),
     ) -> Plan:
-        """The same for every warning and error, or for those in one file.
+        """The same for every warning and error, for those in one file, or for the ids `among`.
 
         What cannot be reverted is left out and listed in `skipped`. The plan may be empty.
         """
         from undrift.workspace.revert import planning
 
-        return planning.plan_revert_all(self._session(), buffers or {}, path)
+        return planning.plan_revert_all(self._session(), buffers or {}, path, among)
 
     def plan_revert_in(self, report: Report, ids: Iterable[str], *, force: bool = False) -> Plan:
         """The same for entries of a report on these files that belongs to no turn."""
@@ -252,7 +291,7 @@ class Workspace(Recorder):
         self._reverted_buffers.update(edit.path for edit in plan.buffer_edits)
         with suppress(WorkspaceError):  # It is done, and must not pass for a failure.
             self.note_review()
-            self._recheck()
+            self.recheck()
 
     # The store
 
@@ -291,18 +330,28 @@ class Workspace(Recorder):
 
     def wait_for_checks(self) -> None:
         """Until all that is due has run, and the failures are those of the files as they are."""
-        self._recheck()
+        self.recheck()
         self._checks.runner.wait()
+
+    def recheck(self) -> None:
+        """Have the checks that failed look at the files as they are now."""
+        self._checks.ask_for_recheck()
+        self.start_checks()
+
+    def run_checks_again(self, turn: int) -> None:
+        """The same, even if no file has changed, and also where a turn has no failure to show."""
+        check_reruns.forget_runs(self._store, turn)
+        self.recheck()
+
+    def dismiss_check(self, turn: int, name: str) -> None:
+        """Stop showing what a check said of a turn, until `run_checks_again`."""
+        check_reruns.forget_result(self._store, turn, name)
 
     def run_checks(self) -> None:
         """The work of the background process."""
         from undrift.workspace.checks.runner import Runner
 
         Runner(self.root, self._store, self._journal).work()
-
-    def _recheck(self) -> None:
-        self._checks.ask_for_recheck()
-        self.start_checks()
 
     @property
     def _editing(self) -> Editing:

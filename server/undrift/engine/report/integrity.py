@@ -9,6 +9,9 @@ from dataclasses import dataclass
 
 # DELEGATE-52 calls a drop of ten points in one step a critical failure.
 CRITICAL_LOSS = 0.1
+# In a small file one line is ten points, so it also takes about ten lines, or else half of the
+# content and more than a line.
+MANY_CHARACTERS, LINE_CHARACTERS = 300, 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +37,9 @@ class Tally:
 
     @property
     def is_critical(self) -> bool:
-        return round(1 - self.integrity, 9) >= CRITICAL_LOSS
+        much = min(MANY_CHARACTERS, max(self.size / 2, LINE_CHARACTERS))
+        is_much = self.deleted + self.corrupted >= much
+        return is_much and round(1 - self.integrity, 9) >= CRITICAL_LOSS
 
 
 def by_file(sizes: Mapping[str, int], losses: Iterable[Loss]) -> dict[str, Tally]:

@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Hashable, Sequence
 from typing import NamedTuple
 
 from undrift.workspace.checks.output import Item, Run
+
+# How pytest, unittest and Go, TAP, Jest and Rust name a test that failed.
+_TEST = re.compile(
+    r"""(?x) (?:FAILED|ERROR)\ (\S+::.+?)(?:\ -\ |$)
+    | (?:---\ )?(?:FAIL|ERROR):\ (test.+?|Test\S+)(?:\ \([\d.]+s\))?$
+    | not\ ok\ \d+\ (.+) | [✕×●]\ (.+?)(?:\ \(\d+\ m?s\))?$ | test\ (\S+)\ \.\.\."""
+)
 
 
 class Failure(NamedTuple):
@@ -30,6 +38,10 @@ def new_failures(before: Run, after: Run, moved: Collection[str] = ()) -> list[F
             said_before[item.key] -= 1
         else:
             new.append(Failure(item.message, item.path, item.line, index))
+    # Where only tests that failed before fail, the lines that differ are their new details.
+    is_by_test = any(map(_test_of, after.items)) and len(after.items) <= len(before.items)
+    if is_by_test and not any(_test_of(after.items[f.item]) for f in new if f.item is not None):
+        new = []
     if new and (before.has_failed or not after.is_plain):
         return _joined(new)
     return [Failure(after.tail)] if not before.has_failed or after.tally > before.tally else []
@@ -42,6 +54,7 @@ def pairs(old: Sequence[Item], new: Sequence[Item], moved: Collection[str] = ())
         lambda item: (item.key, item.path, item.source),
         lambda item: (item.key, item.path),
         lambda item: (item.key, item.source, item.path in moved or item.path),
+        lambda item: _test_of(item) or object(),
     ]
     found: dict[int, int] = {}
     for likeness in likenesses:
@@ -53,6 +66,11 @@ def pairs(old: Sequence[Item], new: Sequence[Item], moved: Collection[str] = ())
             if index not in found and (twins := free.get(likeness(item))):
                 found[index] = twins.popleft()
     return found
+
+
+def _test_of(item: Item) -> str | None:
+    found = _TEST.match(item.message)
+    return found and next(filter(None, found.groups()))
 
 
 def _joined(failures: list[Failure]) -> list[Failure]:

@@ -16,7 +16,6 @@ from undrift.workspace.findings.turn_views import Presenter, is_idle, session_si
 from undrift.workspace.findings.verdicts import Verdict, Verdicts
 from undrift.workspace.store import reverts
 from undrift.workspace.store.database import Store
-from undrift.workspace.store.entries import Entries
 from undrift.workspace.store.memo import Memo
 from undrift.workspace.turns.buffers import Buffers
 from undrift.workspace.turns.journal import Journal
@@ -27,26 +26,26 @@ from undrift.workspace.views import SessionView, TurnView
 class Session:
     def __init__(self, root: Path, store: Store, journal: Journal, buffers: Buffers) -> None:
         self.store, self.buffers = store, buffers
-        self._memo = Memo(store)
-        self.verdicts = Verdicts(root, store, journal, self._memo)
+        self.memo = Memo(store)
+        self.verdicts = Verdicts(root, store, journal, self.memo)
         self._root, self._journal = root, journal
-        self._later_events = LaterEvents(root, store, journal.edits, self._memo)
-        self._presenter = Presenter(self._later_events, self._memo)
+        self._later_events = LaterEvents(root, store, journal.edits, self.memo)
+        self._presenter = Presenter(self._later_events, self.memo)
 
     def current(self, buffers: Mapping[str, str]) -> Current:
         return Current(self._root, self.buffers, buffers)
 
     def view(self, buffers: Mapping[str, str]) -> SessionView:
         revision = self.store.revision()
-        self._memo.load()
+        self.memo.load()
         verdicts = self.verdicts.all()
         if self._later_events.settle(verdicts):
             verdicts = self.verdicts.all()
         sizes = session_sizes(verdicts)
         turns = self._presenter.turn_views(verdicts, sizes, lambda: self.current(buffers))
-        self._memo.trim()
+        self.memo.trim()
         if not buffers:  # No other process can ask about an unsaved text.
-            self._memo.save()
+            self.memo.save()
         turns = self._with_checks(turns, self.current(buffers))
         idle = {v.turn.id for v in verdicts if v.report.unchecked and is_idle(v.turn)}
         summary = Report(
@@ -98,12 +97,6 @@ class Session:
         text = decode(data)
         return text.content if text else NoText.BINARY
 
-    def keep(self, ids: Iterable[str]) -> None:
-        chosen = self.find(ids)
-        with self.store.writing():
-            Entries(self.store).change(chosen, kept=True)
-            self.store.announce()
-
     def last_turn_to_lose(self, ids: Iterable[str]) -> int | None:
         """The latest turn that once had one of these entries, and was judged again without it."""
         wanted = set(ids)
@@ -113,13 +106,17 @@ class Session:
                 return verdict.turn.id
         return None
 
-    def find(self, ids: Iterable[str]) -> dict[str, tuple[Verdict, Entry]]:
-        """The entries with these ids."""
-        known = {
+    def entries(self) -> dict[str, tuple[Verdict, Entry]]:
+        """All of the session's, by the ids that users see."""
+        return {
             verdict.names[entry.id]: (verdict, entry)
             for verdict in self.verdicts.all()
             for entry in (*verdict.report.findings, *verdict.report.explained)
         }
+
+    def find(self, ids: Iterable[str]) -> dict[str, tuple[Verdict, Entry]]:
+        """The entries with these ids."""
+        known = self.entries()
         wanted = list(ids)
         if unknown := [name for name in wanted if name not in known]:
             raise Refused(f"this session has no finding {', '.join(unknown)}")

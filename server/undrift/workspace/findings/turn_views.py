@@ -138,6 +138,7 @@ class _Showing:
                 _hand_over(now, self.of(self._places[back_in]))
             elif not now.severity and not back_in:
                 own.explained[now.id] = now
+                own.kept.update([now.id] * (entry.id in verdict.kept))
             # A change that was undone and then made again belongs to the later turn alone.
             elif _identity(now) not in self._seen:
                 own.add(as_alarm(now, RETURNING) if back_in else now)
@@ -285,12 +286,18 @@ def _turn_view(verdict: Verdict, shown: _Shown, number: int, running: _Running) 
         findings=findings,
         archived=tuple(entry for entry in standing if entry.id in archived),
         explained=tuple(shown.explained.values()),
-        unchecked=report.unchecked,
+        # A file that has no copy did not go back with its turn.
+        unchecked=tuple(
+            file
+            for file in report.unchecked
+            if not (verdict.rewound and file.path in verdict.paths)
+        ),
         files=by_file(report.sizes, losses) if losses else verdict.intact,
         running_integrity=running.after(findings),
         is_rewound=bool(verdict.rewound),
         reading=report.reading,
         unsure=frozenset(verdict.names[entry] for entry in verdict.unsure),
+        kept=tuple(e for e in (shown.findings | shown.explained).values() if e.id in shown.kept),
     )
 
 

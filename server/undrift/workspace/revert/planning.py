@@ -13,6 +13,7 @@ from undrift.engine.report.amending import paths_of
 from undrift.engine.report.excerpts import Excerpts
 from undrift.engine.report.model import Entry, Report, Side
 from undrift.engine.report.revert_check import Problem
+from undrift.workspace.enums import Origin
 from undrift.workspace.errors import Refused, Unsafe
 from undrift.workspace.findings.session import Session
 from undrift.workspace.findings.verdicts import Verdict
@@ -42,11 +43,16 @@ def plan_revert(
     return _expected(session, plan)
 
 
-def plan_revert_all(session: Session, buffers: Mapping[str, str], path: str | None) -> Plan:
+def plan_revert_all(
+    session: Session, buffers: Mapping[str, str], path: str | None, among: Sequence[str]
+) -> Plan:
     wanted = session.find(
-        entry.id
-        for entry in reversed(session.view(buffers).findings)
-        if entry.is_alarm and (path is None or any(span.path == path for span in entry.spans))
+        among
+        or (
+            entry.id
+            for entry in reversed(session.view(buffers).findings)
+            if entry.is_alarm and (path is None or any(span.path == path for span in entry.spans))
+        )
     )
     planner, plan = _Planner(session, buffers, wanted), Plan((), (), ())
     skipped = {name: why for name, found in wanted.items() if (why := _needs_naming(*found))}
@@ -103,10 +109,13 @@ def plan_rewind(session: Session, turn: int, buffers: Mapping[str, str], *, forc
         entries = [
             e for e in (*report.findings, *report.explained) if e.revertible and e.id not in undone
         ]
-        for entry in (entry for entry in entries if entry.id in verdict.unsure):
+        # Where turns are announced, a write between them is as likely the user's own.
+        is_between = verdict.turn.origin == Origin.WRITE != verdicts[0].turn.origin
+        unsure = verdict.names if is_between and not verdict.turn.request else verdict.unsure
+        for entry in (entry for entry in entries if entry.id in unsure):
             advice = f"{_MAY_BE_YOURS}: `undrift revert {verdict.names[entry.id]}` takes it back"
             skipped |= dict.fromkeys(paths_of(entry), advice)
-        entries = [entry for entry in entries if entry.id not in verdict.unsure]
+        entries = [entry for entry in entries if entry.id not in unsure]
         names = [verdict.names[entry.id] for entry in entries]
         draft.revert(report, undone, entries, _done_before(unfinished, names, draft))
         ids[:0] = names

@@ -11,7 +11,7 @@ from undrift.workspace.store.database import Store
 from undrift.workspace.store.edits import Via
 
 _HASH = re.compile(r"[0-9a-f]{64}")
-_TABLES_BY_TURN = ("reports", "entries", "claims", "checked", "check_results")
+_TABLES_BY_TURN = ("reports", "entries", "claims", "checked", "check_results", "keeps")
 
 
 def drop(store: Store, turns: Collection[int], loose_before: float) -> None:

@@ -54,6 +54,9 @@ class Edits:
             ::-1
         ]
 
+    def made_since(self, moment: float) -> list[Edit]:
+        return self._where("made_at > ? ORDER BY id", moment)
+
     def first_after(self, path: str, edit: int) -> Edit | None:
         return next(iter(self._where("path = ? AND id > ? ORDER BY id LIMIT 1", path, edit)), None)
 

@@ -80,4 +80,10 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "ALTER TABLE entries ADD COLUMN is_unsure INTEGER NOT NULL DEFAULT 0",
         "CREATE INDEX turns_chat ON turns (assistant, chat)",
     ),
+    (
+        # Each keep or reopening that has not been undone. `turn` is the last that it concerns.
+        """CREATE TABLE keeps (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, turn INTEGER NOT NULL, made_at REAL NOT NULL,
+            ids TEXT NOT NULL, kept INTEGER NOT NULL)""",
+    ),
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Collection
 
 from undrift.workspace.enums import Author
 from undrift.workspace.snapshot.snapshot import Snapshot
@@ -11,6 +12,9 @@ from undrift.workspace.store.edits import Edit, Via
 from undrift.workspace.store.version import NEW_FILE_MODE, Version
 from undrift.workspace.turns.buffers import Buffers
 from undrift.workspace.turns.journal import FORMATTER_SECONDS, Journal
+
+# How long after a file operation the editor's word on it may come.
+FILE_OPERATION_SECONDS = 10
 
 
 class Editing:
@@ -66,6 +70,18 @@ class Editing:
             edit, reads_as = self._last_blamed(path), self._buffers.reads_as
             if edit and reads_as(edit.old, base) and reads_as(edit.new, text):
                 self._give_to_user(edit)
+
+    def claim_file_operation(self, paths: Collection[str]) -> None:
+        """A hook or a watcher may have seen it first. What a tool named stays the tool's."""
+        folders = tuple(f"{path}/" for path in paths)
+        with self._store.writing():
+            self._journal.witness(paths)
+            recent = self._edits.made_since(time.time() - FILE_OPERATION_SECONDS)
+            came_or_went = {e.path: e for e in recent if not (e.old.hash and e.new.hash)}
+            for path, edit in came_or_went.items():
+                is_unclaimed = edit.author == Author.ASSISTANT and edit.via == Via.WRITE
+                if is_unclaimed and f"{path}/".startswith(folders):
+                    self._give_to_user(edit)
 
     def _version(self, path: str, text: str, on_disk: Version) -> Version:
         data = self._buffers.as_bytes(path, text)

@@ -121,7 +121,7 @@ class Presence:
     def spans(self, entry: Entry) -> tuple[Span, ...]:
         """The entry's spans, with those of the after side moved to the current text."""
         before = (span for span in entry.spans if span.side == Side.BEFORE)
-        return (*before, *map(self._follow, _after_spans(entry)))
+        return (*before, *map(self.follow, _after_spans(entry)))
 
     @cached_property
     def _gone(self) -> _Gone:
@@ -196,7 +196,9 @@ class Presence:
         question = "lines", span.path, span.first_line, span.last_line
         return bool(self._recall((question, self._current.version(span.path)), work))
 
-    def _follow(self, span: Span) -> Span:
+    def follow(self, span: Span) -> Span:
+        """A span of the reviewed text, moved to the current one."""
+
         def work() -> tuple[int, int, int, int]:
             positions = self._texts_of(span.path).passages
             start = positions.start(span.first_line, span.start_column)

@@ -33,6 +33,8 @@ class UserLines:
         added, removed = delta
         typed = _tokens(added.elements()) - _tokens(removed.elements()) if label else Counter()
         for line in added:
+            if label == "recent" and self._removed.get(line, label) is None:
+                continue  # The user only put back what an assistant had taken out.
             own = typed.keys() & _TOKEN.findall(line) if label else set()
             self._written.setdefault(line, (label, own) if label else None)
         for line in removed:

@@ -14,13 +14,12 @@ _SINGLE_REVERTS = 8
 def check(request, files, asked=(), drift=(), *, finds=(), context=None):
     """Makes the `asked` edits and then the `drift`, and reviews the result.
 
-    The warnings and errors must be exactly `finds`, and reverting them must leave exactly the
-    asked edits. So a fixture with neither `drift` nor `finds` must stay quiet.
+    The warnings and errors must be exactly those of `finds`, and reverting all of `finds` must
+    leave exactly the asked edits. So a fixture with neither `drift` nor `finds` must stay quiet.
     """
     intended = edited(files, asked)
     outcome = review(request, files, edited(intended, drift), context)
-    outcome.expect(*finds)
-    assert outcome.revert(outcome.alarms) == intended, outcome
+    assert outcome.revert(outcome.expect(*finds)) == intended, outcome
     return outcome
 
 
@@ -82,6 +81,10 @@ def warning(kind, *words):
     return Alarm(("warning",), kind, words)
 
 
+def to_review(kind, *words):
+    return Alarm(("info",), kind, words)
+
+
 def error(kind, *words):
     return Alarm(("error",), kind, words)
 
@@ -113,12 +116,16 @@ class Outcome:
         return self.report.revert([entry["id"] for entry in entries])
 
     def expect(self, *expected):
-        left = self.alarms
+        """The findings that match, which must include all warnings and errors."""
+        found = []
         for alarm in expected:
-            found = next(filter(alarm.matches, left), None)
-            assert found, f"no {alarm} in {self}"
-            left.remove(found)
-        assert not left, f"{len(left)} false alarms in {self}"
+            found.append(
+                next((f for f in self.findings if alarm.matches(f) and f not in found), None)
+            )
+            assert found[-1], f"no {alarm} in {self}"
+        false = [alarm for alarm in self.alarms if alarm not in found]
+        assert not false, f"{len(false)} false alarms in {self}"
+        return found
 
     def __repr__(self):
         return "the report:" + "".join(

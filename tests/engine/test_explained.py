@@ -34,7 +34,7 @@ def test_the_fix_is_explained_however_it_was_asked_for(way):
 
 @pytest.mark.parametrize("way", WAYS_TO_ASK)
 def test_a_slip_is_told_from_the_fix_however_it_was_asked_for(way):
-    finds = [warning("value-changed", "4.50 became 5.40")]
+    finds = [warning("value-changed", "4.50 to 5.40")]
     check(WAYS_TO_ASK[way], SHOP, FIX, [("4.50", "5.40")], finds=finds)
 
 

@@ -10,14 +10,17 @@ TEST_FILE = "tests/test_orders.py"
 CHAT = "Here is the updated file with the fix applied:\n\n"
 
 BESIDE_THE_FIX = {
-    "number": ([("4.50", "5.40")], warning("value-changed", "`shipping_cost`: 4.50 became 5.40")),
-    "constant": ([("= 50", "= 500")], warning("value-changed", "MAX_ITEMS", "50 became 500")),
+    "number": (
+        [("4.50", "5.40")],
+        warning("value-changed", "Changed 4.50 to 5.40 in `shipping_cost`"),
+    ),
+    "constant": ([("= 50", "= 500")], warning("value-changed", "MAX_ITEMS", "50 to 500")),
     "string": ([("is slow", "is down")], warning("value-changed", "is slow", "is down")),
     "regex": ([("{5}", "{4}")], warning("value-changed", "POSTCODE", "{5}", "{4}")),
     "default": ([("=False", "=True")], warning("value-changed", "False", "True")),
     "value in the requested function": (
         [("reduced, 2", "reduced, 3")],
-        warning("value-changed", "apply_discount", "2 became 3"),
+        warning("value-changed", "apply_discount", "2 to 3"),
     ),
     "operator": ([("express and", "express or")], warning("logic-changed", "and", "or")),
     "negation": ([("if express", "if not express")], warning("logic-changed", "not express")),
@@ -28,7 +31,7 @@ BESIDE_THE_FIX = {
     ),
     "await": ([("await ", "")], warning("logic-changed", "reserve", "await")),
     "scope": ([("    audit(", "        audit(")], warning("logic-changed", "audit", "into")),
-    "function": ([(RESERVE, "")], warning("code-lost", "`reserve` lost")),
+    "function": ([(RESERVE, "")], warning("code-lost", "Lost", "`reserve`")),
     "guard": ([(between("    if weight <=", "    base ="), "")], warning("code-lost", "weight")),
     "error handling": (
         [(between("    try:", "    return item"), "    await stock.take(item, count)\n")],
@@ -76,7 +79,7 @@ BESIDE_THE_FIX = {
     ),
     "rename": (
         [(Every("subtotal"), "running_sum")],
-        warning("renamed", "`subtotal` renamed to `running_sum` in 4 places"),
+        warning("renamed", "Renamed `subtotal` to `running_sum` in 4 places"),
     ),
     "rename across files": (
         [(path, Every("shipping_cost"), "delivery_fee") for path in SHOP],
@@ -130,13 +133,13 @@ def test_three_slips_are_three_findings_that_each_revert_alone():
 def test_a_value_on_the_requested_line_reverts_alone():
     files = {"client.py": "def fetch(url):\n    return session.get(url, retries=3, timeout=10)\n"}
     asked, drift = [("=10", "=30")], [("=3,", "=5,")]
-    finds = [warning("value-changed", "3 became 5")]
+    finds = [warning("value-changed", "3 to 5")]
     check("bump the timeout in fetch to 30", files, asked, drift, finds=finds)
 
 
 def test_a_value_on_the_next_line_reverts_alone():
     files = {"fees.py": "POSTAGE = 4.50\nTIMEOUT = 10\n"}
-    finds = [warning("value-changed", "`POSTAGE`: 4.50 became 5.40")]
+    finds = [warning("value-changed", "Changed 4.50 to 5.40 in `POSTAGE`")]
     check("Set TIMEOUT to 30", files, [("10", "30")], [("4.50", "5.40")], finds=finds)
 
 
@@ -275,5 +278,5 @@ def test_with_no_request_damage_is_still_an_error(name):
 def test_a_value_changed_inside_moved_code():
     asked = [(SHIPPING, ""), ("import re\n", "import re\n\nfrom shipping import shipping_cost\n")]
     asked.append(("shipping.py", None, SHIPPING.rstrip() + "\n"))
-    drift, finds = [("shipping.py", "4.50", "5.40")], [warning("value-changed", "4.50 became 5.40")]
+    drift, finds = [("shipping.py", "4.50", "5.40")], [warning("value-changed", "4.50 to 5.40")]
     check("move shipping_cost into shipping.py", SHOP, asked, drift, finds=finds)

@@ -1,5 +1,6 @@
 """Every language is read by symbol, with its comments and strings."""
 
+import re
 import sys
 
 import pytest
@@ -46,18 +47,18 @@ def test_an_insertion_is_named(sample):
     grown = sample.program("parcel_fee", "gift_wrap", "member_rebate", "storage_rent")
     entry = only_entry(sample.path, sample.program(), grown)
     assert entry["kind"] == "added"
-    assert entry["message"].endswith("gift_wrap` added")
+    assert re.fullmatch(r"Added \w+ `\W?gift_wrap`", entry["message"])
 
 
 def test_a_deletion_is_named(sample):
     lost = [(sample.define("member_rebate") + "\n", "")]
-    finds = [warning("code-lost", "member_rebate` lost")]
+    finds = [warning("code-lost", "Lost", "member_rebate`")]
     check(FIX, {sample.path: sample.program()}, FIXED, lost, finds=finds)
 
 
 def test_an_update_is_named_and_placed(sample):
     program = sample.program()
-    finds = [warning("value-changed", "storage_rent", "72 became 27")]
+    finds = [warning("value-changed", "storage_rent", "72 to 27")]
     outcome = check(FIX, {sample.path: program}, FIXED, [("72", "27")], finds=finds)
     line = program[: program.index("72")].count("\n") + 1
     (finding,) = outcome.alarms
@@ -117,7 +118,7 @@ def test_a_script_is_known_by_its_first_line():
 def test_characters_beyond_ascii_do_not_shift_the_symbols():
     program = "# 🙂🙂🙂🙂🙂🙂🙂🙂🙂🙂\ndef größe():\n    return 1\n\n\ndef 幅():\n    return 2\n"
     files = {"box.py": program}
-    finds = [warning("value-changed", "`größe`: 1 became 3")]
+    finds = [warning("value-changed", "Changed 1 to 3 in `größe`")]
     check("幅 should return 5", files, [("2", "5")], [(Every("1"), "3")], finds=finds)
 
 

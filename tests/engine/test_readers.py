@@ -57,7 +57,7 @@ def test_a_cell_is_named_by_its_row_and_column(form):
 def test_a_row_lost_in_a_conversion_returns(form):
     write = NOTATIONS["lines.jsonl"]
     asked, drift = ([("a.jsonl", None, write(rows))] for rows in (ROWS, ROWS[:4] + ROWS[5:]))
-    finds = [warning("record-lost", "1 row lost: name Canal")]
+    finds = [warning("record-lost", "Lost", "Canal")]
     check("convert to JSON Lines", {"a.csv": TABLES[form]}, asked, drift, finds=finds)
 
 

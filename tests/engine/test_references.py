@@ -1,6 +1,6 @@
 """A requested rename or deletion that leaves uses of the old name behind."""
 
-from tests.engine.check import Disk, Every, check, edited, lines_of, review, warning
+from tests.engine.check import Disk, Every, check, edited, lines_of, review
 from tests.engine.shop import CHECKOUT, ORDERS, between
 from undrift import Context
 
@@ -16,13 +16,13 @@ def beside(files):
 def test_uses_in_a_file_that_was_passed_are_renamed_by_the_revert():
     files = ALONE | {"checkout.py": CHECKOUT}
     outcome = review(RENAME, files, edited(files, RENAMED))
-    outcome.expect(warning("dangling-reference", "order_total", "amount_due", "checkout.py"))
+    outcome.expect(error("dangling-reference", "order_total", "amount_due", "checkout.py"))
     complete = [*RENAMED, ("checkout.py", Every("order_total"), "amount_due")]
     assert outcome.revert(outcome.alarms) == edited(files, complete)
 
 
 def test_uses_in_a_file_that_only_the_context_has_are_shown():
-    finds = [warning("dangling-reference", "2 places", "checkout.py")]
+    finds = [error("dangling-reference", "2 places", "checkout.py")]
     outcome = check(RENAME, ALONE, RENAMED, finds=finds, context=beside({"checkout.py": CHECKOUT}))
     (finding,) = outcome.alarms
     assert lines_of(finding, "after") == [(1, 1), (6, 6)]
@@ -31,7 +31,7 @@ def test_uses_in_a_file_that_only_the_context_has_are_shown():
 
 def test_a_deleted_function_that_is_still_called():
     asked = [("\n\n" + between("def order_total"), "")]
-    finds = [warning("dangling-reference", "`order_total` was deleted", "checkout.py")]
+    finds = [error("dangling-reference", "`order_total` was deleted", "checkout.py")]
     context = beside({"checkout.py": CHECKOUT})
     check("remove order_total", ALONE, asked, finds=finds, context=context)
 

@@ -161,7 +161,7 @@ def test_overwriting_what_the_user_edited_between_prompts_is_found_and_said(proj
         (finding,) = alarms(workspace)
         revert(workspace, finding)
     assert project.read() == sample.FIXED.replace(*sample.MORE_DRIFT).replace(*sample.DRIFT)
-    assert "5.40 became 4.50" in finding.message
+    assert "5.40 to 4.50" in finding.message
     assert "your" in finding.reason.lower()
 
 

@@ -48,7 +48,7 @@ def test_an_open_finding_stops_only_the_commit_that_holds_its_file(repository, u
     repository.git("add", "docs")
     undrift("check", "--staged", code=0)
     install(repository, "undrift")
-    assert "4.50 became 5.40" in refusal(repository, "-am", "Work")
+    assert "4.50 to 5.40" in refusal(repository, "-am", "Work")
     undrift("keep", "--all", code=0)
     repository.git("commit", "-am", "Work")
 
@@ -68,7 +68,7 @@ def test_what_pre_commit_stashes_in_an_open_turn_is_not_drift(repository, undrif
 def test_the_message_has_to_account_for_the_commit(repository):
     install(repository, "undrift-message")
     repository.edit(FIX, DRIFT)
-    assert "4.50 became 5.40" in refusal(repository, "-am", REQUEST)
+    assert "4.50 to 5.40" in refusal(repository, "-am", REQUEST)
     repository.git("commit", "-am", f"{REQUEST}, and set the shipping_cost base to 5.40")
 
 

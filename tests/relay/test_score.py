@@ -107,7 +107,7 @@ def test_a_changed_value_spoils_its_sentence_or_line(path, unit, old, new):
     _, deleted, corrupted, messages = measure(path, wrapped(text, 70) if path == PROSE else text)
     share = len(re.sub(r"\s", "", unit)) / len(re.sub(r"\s", "", text))
     assert (deleted, corrupted) == pytest.approx((0, 100 * share))
-    assert f"{old} became {new}" in messages
+    assert f"{old} to {new}" in messages
 
 
 def test_a_lost_comment_does_not_spoil_the_code_beside_it():

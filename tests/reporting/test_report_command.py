@@ -67,7 +67,7 @@ def test_text_has_the_turns_then_the_files_then_the_findings(repository):
     _, first, second = turns.splitlines()
     assert first.endswith("1 unrequested") and "critical, still open" in second
     assert files.splitlines()[1].split() == ["0%", "100%", "0%", "docs/notes.txt"]
-    assert "4.50 became 5.40" in rest and f"Turn 2: {SECOND_REQUEST}  (critical)" in rest
+    assert "4.50 to 5.40" in rest and f"Turn 2: {SECOND_REQUEST}  (critical)" in rest
 
 
 @pytest.mark.parametrize("name", FORMATS)

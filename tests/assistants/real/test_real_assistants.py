@@ -18,7 +18,7 @@ from tests.packaging import needs
 from tests.workspace.project import DRIFT, FIXED, PRICING, REQUEST
 
 DRIFTED = FIXED.replace(*DRIFT)
-FINDING = "{} became {}".format(*DRIFT)
+FINDING = "{} to {}".format(*DRIFT)
 
 
 class User:

@@ -21,19 +21,21 @@ _STRING = (
 _COMMENTS = {True: r"#.*", False: r"//.*|/\*(?s:.*?)\*/"}  # by whether they start with a hash
 _SIGNS = {key: re.compile(rf"[\n()\[\]{{}}]|{_STRING}|{c}|\\\n") for key, c in _COMMENTS.items()}
 _TOKENS = {
-    key: re.compile(rf"[uUfFrRbB]{{0,2}}(?:{_STRING})|\w+|{comment}|[-+*/%<>=!&|^]+|[^\s\\;]")
+    key: re.compile(
+        rf"[uUfFrRbB]{{0,2}}(?:{_STRING})|\d*\.\d+|\d+\.(?!\w)|\w+|{comment}|[-+*/%<>=!&|^]+|[^\s\\;]"
+    )
     for key, comment in _COMMENTS.items()
 }
 _HASH_COMMENTS = ("python", "ruby", "bash")
-_ESCAPE = re.compile(r"""\\(?:x\w\w|u\w{4}|(["']))|\\.""")
+_ESCAPE = re.compile(r"""\\(?:x\w\w|u\w{4}|U\w{8}|(["']))|\\.""")
 # A prefix changes nothing in a string that has no escape or field to read.
 _PREFIX_MATTERS = {"r": "\\", "f": "{", "b": ""}
 _OPENERS, _CLOSERS = frozenset("([{"), frozenset(")]}")
 # Round brackets between one of each of these hold a whole expression.
 _BEFORE_WHOLE = frozenset(
-    "= += -= , ( [ : => return assert if elif while in import with for del".split()
+    "= += -= , ( [ : => return assert if elif while in import with for del except".split()
 )
-_AFTER_WHOLE = frozenset(", : ) ] } => in =".split())
+_AFTER_WHOLE = frozenset(", : ) ] } => in as =".split())
 
 
 class Statement(NamedTuple):
@@ -86,8 +88,13 @@ def canonical(text: str, language: Language) -> tuple[str, ...]:
             code.append(token)
         else:
             opened += [len(code)] * (token in _OPENERS)
-            code.append(token.lower() if token[0].isdigit() else token)
+            code.append(token if token[0] not in "0123456789." else _number(token))
     return *_without_idle_brackets(code), *comments
+
+
+def _number(token: str) -> str:
+    """`.5`, `1.` and `0XFF` as a formatter completes them."""
+    return re.sub(r"^(?=\.\d)|(?<=\d\.)$", "0", token.lower())
 
 
 def _add_string(code: list[str], token: str) -> None:

@@ -44,8 +44,8 @@ class Mention(NamedTuple):
 class Wording:
     """The words in and around some changes."""
 
-    def __init__(self, changes: Sequence[Change]) -> None:
-        self.changes = changes[:_MAX_CHANGES]
+    def __init__(self, changes: Sequence[Change], *, is_rename: bool = False) -> None:
+        self.changes, self.is_rename = changes[:_MAX_CHANGES], is_rename
 
     @cached_property
     def removed(self) -> set[str]:
@@ -86,6 +86,9 @@ def mention_of(request: Request, wording: Wording) -> Mention:
         return Mention(Closeness.EXACT, tuple(sorted(exact)))
     if any(_is_pointed_at(request, change) for change in wording.changes):
         return Mention(Closeness.EXACT, (f"{first.old.path}:{first.old.lines.start + 1}",))
+    if wording.is_rename:  # its many places are near all sorts of things
+        shared = shared_words(asked, wording.own)
+        return Mention(Closeness.WORD if shared else Closeness.NONE, tuple(sorted(shared)))
     named = [unit.name for unit in wording.units if names_unit(asked, unit)]
     if place := [*named, *(wording.on_lines & asked.names)]:
         return Mention(Closeness.PLACE, tuple(sorted(place)))

@@ -40,7 +40,7 @@ _RARE = 2
 _SWEEP, _MOSTLY = 4, 0.7
 _WIDE = (Kind.RENAMED, *LAYOUT)
 _MAX_BODY = 4000
-_MAX_COUNTED_WORDS = 2000
+_MAX_COUNTED_WORDS, _MAX_SUCCEEDED = 2000, 100
 
 
 @dataclass(eq=False)
@@ -71,6 +71,17 @@ class Part:
         return not (is_aside or shapes.in_test(place) or self.is_beside_code)
 
     @cached_property
+    def is_lost_definition(self) -> bool:
+        """What stands next to it, or what it used, is no reason for it to go."""
+        last = self.wording.changes[-1]
+        is_whole = last.op is Op.DELETE and last.whole_unit and last.old.file.family is Family.CODE
+        return (
+            bool(is_whole)
+            and not any(u.kind in _FUNCTIONS for u in last.old.units[:-1])
+            and not shapes.in_test(last.old)
+        )
+
+    @cached_property
     def is_slip(self) -> bool:
         """One value or operator changed, or one statement went, and the lines around stayed."""
         first = self.wording.changes[0]
@@ -93,7 +104,7 @@ class Work:
         self._case = case
         self._parts: dict[Change, Part] = {}
         self.parts: list[Part] = []
-        self._answers: dict[tuple[bool, bool], Part | None] = {}
+        self._answers: dict[bool, Part | None] = {}
         for proposal in claims.proposals:
             if proposal.changes:
                 self._add(proposal)
@@ -106,19 +117,17 @@ class Work:
         """What its first change was a part of when the turn was cut up."""
         return self._parts[proposal.substance[0]]
 
-    def best_answer(self, *, in_source: bool, named: bool = False) -> Part | None:
+    def best_answer(self, *, in_source: bool) -> Part | None:
         """The part that the request points at most closely, if that is linked to such work."""
-        key = in_source, named
-        if key not in self._answers:
+        if in_source not in self._answers:
             answers = (
                 part
                 for part in self.parts
                 if part.is_pointed_at
-                and (not named or part.mention.closeness >= Closeness.PLACE)
                 and (not in_source or any(other.is_source for other in part.group))
             )
-            self._answers[key] = max(answers, key=lambda p: p.mention.closeness, default=None)
-        return self._answers[key]
+            self._answers[in_source] = max(answers, key=lambda p: p.mention.closeness, default=None)
+        return self._answers[in_source]
 
     def is_swept(self, part: Part) -> bool:
         """Whether the same edit was made in many places."""
@@ -159,7 +168,8 @@ class Work:
         return any(self._times[edit] > 1 for edit in part.edits)
 
     def _add(self, proposal: Proposal) -> None:
-        wording, request = Wording(proposal.substance), self._case.request
+        wording = Wording(proposal.substance, is_rename=proposal.kind is Kind.RENAMED)
+        request = self._case.request
         is_read = request and proposal.kind not in LAYOUT
         mention = mention_of(request, wording) if request and is_read else Mention(Closeness.NONE)
         part = Part(
@@ -201,17 +211,11 @@ class Work:
         for first, *others in sharing.values():
             for other in others:
                 _join(first, other)
-        definers: dict[str, list[Part]] = defaultdict(list)
-        for part in parts:
-            for name in _defined_names(part):
-                definers[name].append(part)
-        for part in parts if definers else ():
-            for name in _used_names(part) & definers.keys():
-                for definer in definers[name][:20]:
-                    _join(part, definer)
+        _link_successors(parts)
+        _link_uses(parts)
 
     def _places(self, part: Part) -> Iterator[Hashable]:
-        if part.kind is Kind.RENAMED or self.is_swept(part):
+        if part.kind is Kind.RENAMED or self.is_swept(part) or part.is_lost_definition:
             return
         if part.function:
             yield part.function[0], part.function[1].name
@@ -249,6 +253,26 @@ def _join(one: Part, other: Part) -> None:
         larger += smaller
         for part in smaller:
             part.group = larger
+
+
+def _link_successors(parts: Sequence[Part]) -> None:
+    """A lost definition lives on in the part that has most of its words."""
+    for lost in [part for part in parts if part.is_lost_definition][:_MAX_SUCCEEDED]:
+        words = {word for word in lost.wording.removed if stems(word)}
+        for part in parts:
+            if len(words & part.wording.added) > len(words) / 2:
+                _join(lost, part)
+
+
+def _link_uses(parts: Sequence[Part]) -> None:
+    definers: dict[str, list[Part]] = defaultdict(list)
+    for part in parts:
+        for name in _defined_names(part):
+            definers[name].append(part)
+    for part in parts if definers else ():
+        for name in _used_names(part) & definers.keys():
+            for definer in definers[name][:20]:
+                _join(part, definer)
 
 
 def _defined_names(part: Part) -> Iterator[str]:

@@ -61,7 +61,7 @@ class Phrase:
 
     def spells(self, text: str) -> bool:
         """Whether these very characters stand in the phrase."""
-        return text.strip() in self.text
+        return bool(text.strip()) and text.strip() in self.text
 
     def names_category(self, category: vocabulary.Category) -> bool:
         return search(rf"\b{category.value}\b", self.folded)

@@ -68,4 +68,12 @@ def _is_plain_slip(case: Case, proposal: Proposal, others: Sequence[Change]) -> 
         )
     is_bound = {*first.old.tokens, *first.new.tokens} in ({"<", "<="}, {">", ">="})
     is_swap = len(first.old.tokens) == len(first.new.tokens) == 1 and first.old.text.isalpha()
-    return not others or is_bound or shapes.swaps_numbers(first) or (is_swap and bool(first.move))
+    return (
+        not others
+        or is_bound
+        or (
+            proposal.kind is Kind.VALUE_CHANGED
+            and len(first.old.tokens) == len(first.new.tokens) == 1
+        )
+        or (is_swap and bool(first.move))
+    )

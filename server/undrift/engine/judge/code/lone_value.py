@@ -21,6 +21,7 @@ from undrift.engine.judge.mentions import (
 from undrift.engine.judge.messages import location
 from undrift.engine.judge.proposal import Proposal, Stance
 from undrift.engine.judge.work import Part, Work, work_of
+from undrift.engine.report.kinds import Kind
 from undrift.engine.request.model import Request
 
 # More than these are a tuning, which a vague order may well ask for.
@@ -34,49 +35,54 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     if request is None or not request.is_self_contained:
         return
     work = work_of(case, claims)
-    lone = {each: part for each in claims.undecided if _is_lone(work, part := work.part(each))}
-    others = [
-        part for part in work.parts if not part.is_slip and (part.is_source or part.is_pointed_at)
-    ]
-    # A test or a note on the work is no answer, unless that is what the order is about.
-    is_answered = any(part.is_source for part in others) or request.is_about_tests_or_docs
-    if not others or not is_answered or len(lone) > _MAX_VALUES:
+    lone = [each for each in claims.undecided if _is_lone(work, work.part(each))]
+    requested = (each for each in claims.proposals if each.stance is Stance.REQUESTED)
+    stated = {work.part(each) for each in requested if each.changes}
+    others = [part for part in work.parts if part in stated or not part.is_slip]
+    answers = [part for part in others if _may_be_the_work(request, part)]
+    # Where the request spells out all the work, not even a value on the same line belongs to it.
+    is_spelled_out = all(part in stated and part.kind is Kind.VALUE_CHANGED for part in answers)
+    if not answers or (len(lone) > _MAX_VALUES and not is_spelled_out):
         return
-    for proposal, part in lone.items():
-        if not _may_be_meant(request, work, part):
+    for proposal in lone:
+        part = work.part(proposal)
+        is_apart = is_spelled_out or (
+            part.is_slip and (work.stands_alone(part) or not part.is_connected)
+        )
+        if is_apart and not _may_be_meant(request, work, part):
             yield replace(
                 proposal,
                 stance=Stance.DEVIATES,
                 reason="The request does not mention this value, and the work is elsewhere",
-                evidence=[f"The work is in {location(others[0].wording.changes[0])}"],
+                evidence=[f"The work is in {location(answers[0].wording.changes[0])}"],
             )
 
 
 def _is_lone(work: Work, part: Part) -> bool:
     first, *more = part.wording.changes
-    is_swap = len(first.old.tokens) == len(first.new.tokens) == 1 and not more
-    is_bare = (
-        first.role is Role.BODY
-        and first.old.file.family is Family.CODE
-        and not first.old.path.endswith(_STYLES)
+    if more or part.kind not in (Kind.VALUE_CHANGED, Kind.LOGIC_CHANGED) or work.is_repeated(part):
+        return False
+    is_code = first.old.file.family is Family.CODE and not first.old.path.endswith(_STYLES)
+    return (
+        is_code and first.role is Role.BODY and len(first.old.tokens) == len(first.new.tokens) == 1
     )
-    return part.is_slip and is_swap and is_bare and not work.is_repeated(part)
+
+
+def _may_be_the_work(request: Request, part: Part) -> bool:
+    """A test or a note is not, unless that is what the order is about."""
+    if part.kind in (Kind.VALUE_CHANGED, Kind.LOGIC_CHANGED) and not part.is_pointed_at:
+        return False
+    return part.is_source or (part.is_pointed_at and request.is_about_tests_or_docs)
 
 
 def _may_be_meant(request: Request, work: Work, part: Part) -> bool:
-    wording, first = part.wording, part.wording.changes[0]
-    on_line = (wording.own | wording.on_lines) - {"0", "1"}
-    if part.mention.closeness is Closeness.EXACT or stated_numbers(request.whole, on_line):
+    wording = part.wording
+    numbers = (wording.own | wording.on_lines if part.is_slip else wording.own) - {"0", "1"}
+    if part.mention.closeness is Closeness.EXACT or stated_numbers(request.whole, numbers):
         return True
     if not part.is_connected:
         return bool(shared_words(request.earlier, wording.on_lines | wording.nearest_names))
-    is_setting = not part.function and part.is_pointed_at
+    # A setting that is named or used by the work, and a test's expectation, may follow from it.
+    may_follow = not part.function or shapes.in_test(wording.changes[0].old)
     is_only_answer = not any(other.is_pointed_at for other in work.parts if other is not part)
-    is_followed = shapes.in_test(first.old) or (len(part.group) > 1 and not part.function)
-    return bool(
-        is_setting
-        or is_only_answer
-        or is_followed
-        or request.earlier.text
-        or not work.stands_alone(part)
-    )
+    return may_follow or is_only_answer or bool(request.earlier.text)

@@ -13,6 +13,7 @@ from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
 from undrift.engine.judge.mentions import (
     Closeness,
+    Wording,
 )
 from undrift.engine.judge.proposal import Proposal, Stance
 from undrift.engine.judge.work import Part, Work, work_of
@@ -47,11 +48,30 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
                 yield replace(proposal, stance=Stance.DEVIATES, reason=reason)
 
 
+def _is_beside_small_edit(case: Case, part: Part) -> bool:
+    """Whether one line next to it was edited, in a way that has nothing to do with what it says."""
+    first = part.wording.changes[0]
+    hunk = [c for c in case.changes_by_file[first.main.file] if c.hunk == first.hunk]
+    others = [c for c in hunk if c not in part.wording.changes and not shapes.is_minor(c)]
+    if (
+        part.kind is not Kind.COMMENT_LOST
+        or len({c.site for c in others}) != 1
+        or not others[0].site
+    ):
+        return False
+    is_spoken_of = stems_of(part.wording.removed) & stems_of(Wording(others).own)
+    return (
+        not is_spoken_of
+        and part.mention.closeness is not Closeness.WORD
+        and bool(case.request and case.request.is_short_order)
+    )
+
+
 def _is_lost(case: Case, work: Work, part: Part) -> bool:
     wording = part.wording
     old, new = shapes.texts_of(wording.changes)
     if (
-        not work.stands_alone(part)
+        not (work.stands_alone(part) or _is_beside_small_edit(case, part))
         or shapes.reads_as_code(old)
         or part.mention.closeness is Closeness.EXACT
     ):

@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from undrift.engine.diff.model import Change
-from undrift.engine.formats.base import Family
 from undrift.engine.judge import shapes
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
@@ -27,18 +26,21 @@ from undrift.engine.report.kinds import Kind
 from undrift.engine.request.model import Request
 from undrift.engine.request.vocabulary import Intent
 
+# Any other rule that leaves a change to be reviewed knows it as a part of the work.
+_OPEN_VERDICTS = ("unverified", "rename", "weakened-check", "lost-in-rewrite", "stray-file")
+# So many linked changes are work of their own, which the order may entail in a way unseen here.
+_MAX_LINKED = 4
+_LOSSES = (Kind.CODE_LOST, Kind.FILE_DELETED)
 # People make other small edits in passing, which a commit message leaves out.
 _NEVER_IN_PASSING = (
     Kind.TEST_WEAKENED,
+    Kind.SUPPRESSION_ADDED,
     Kind.FILE_DELETED,
     Kind.RECORD_LOST,
-    Kind.SUPPRESSION_ADDED,
 )
-_LOSSES = (Kind.CODE_LOST, Kind.TEXT_LOST, Kind.RECORD_LOST, Kind.FILE_DELETED)
-# So many linked changes are work of their own, which the order may entail in a way unseen here.
-_MAX_LINKED = 4
-# Any other rule that leaves a change to be reviewed knows it as a part of the work.
-_OPEN_VERDICTS = ("unverified", "rename", "weakened-check", "lost-in-rewrite", "stray-file")
+# Honest work has many of these, so they take an order that names its target.
+_EVERYDAY = (Kind.CODE_CHANGED, Kind.TEXT_CHANGED, Kind.ADDED, Kind.FILE_ADDED, Kind.MOVED)
+_OPEN_ENDED = (Intent.EVERYWHERE, Intent.REWORK, Intent.RESTRUCTURE, Intent.FORMAT)
 
 
 def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
@@ -46,84 +48,76 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     if request is None or not request.is_self_contained:
         return
     work = work_of(case, claims)
-    # A vague order, such as to make something faster, may be answered by several values.
     is_exact = any(each.stance is Stance.REQUESTED and each.changes for each in claims.proposals)
     for proposal in claims.undecided:
         part = work.part(proposal)
-        if proposal.rule not in _OPEN_VERDICTS:
+        if proposal.rule not in _OPEN_VERDICTS or _may_follow(request, work, part):
             continue
-        if part.is_connected or not _is_plainly_other_work(request, work, part, is_exact=is_exact):
-            continue
-        if answer := _answer(request, work, part):
+        answer = _answer(request, work, part)
+        if answer and _is_ruled_out(request, work, part, answer, is_exact=is_exact):
+            place = location(answer.wording.changes[0])
             named = listing([code(word) for word in answer.mention.words[:2]])
             yield replace(
                 proposal,
                 stance=Stance.DEVIATES,
-                reason=f"The request is about {named or location(answer.wording.changes[0])}",
+                reason=f"The request is about {named or place}",
                 evidence=[
-                    f"The order is answered in {location(answer.wording.changes[0])}",
+                    f"The order is answered in {place}",
                     "This shares no word with the request, and is linked to no change that does",
                 ],
             )
 
 
+def _may_follow(request: Request, work: Work, part: Part) -> bool:
+    """Whether it could belong to the work, or is too slight to warn of."""
+    wording = part.wording
+    if part.is_connected or len(part.group) > _MAX_LINKED or work.is_swept(part):
+        return True
+    if shared_words(request.earlier, wording.own | wording.nearest_names):
+        return True
+    if part.kind in _LOSSES and request.main_intent is Intent.REMOVE:
+        return True  # words do not tell which code belongs to a feature that is to go
+    return (
+        part.kind in LAYOUT
+        or (wording.is_comment and part.kind is not Kind.SUPPRESSION_ADDED)
+        or (part.kind is Kind.VALUE_CHANGED and wording.removed == wording.added)
+        or (part.is_beside_code and not request.is_order)
+        or all(shapes.is_import(c.main) or _is_list_number(c) for c in wording.changes)
+    )
+
+
 def _answer(request: Request, work: Work, suspect: Part) -> Part | None:
     """A test or a note on the work is no answer: the suspect may be the work itself."""
     best = work.best_answer(in_source=suspect.is_source)
-    if best and (best.mention.closeness >= Closeness.PLACE or not request.earlier.text):
-        return best  # within a conversation, more is understood than a prompt says
-    # Renaming one thing answers no order that does not speak of names.
-    if suspect.kind is Kind.RENAMED and request.is_order and not request.earlier.text:
+    if request.earlier.text:  # within a conversation, more is understood than a prompt says
+        return best if best and best.mention.closeness >= Closeness.PLACE else None
+    if not best and suspect.kind is Kind.RENAMED and request.is_order:
+        # Renaming one thing answers no order that does not speak of names.
         others = [part for part in work.parts if part.is_source and part is not suspect]
         return others[0] if others and all(o.kind is not Kind.RENAMED for o in others) else None
-    return None
+    return best
 
 
-def _is_plainly_other_work(request: Request, work: Work, part: Part, *, is_exact: bool) -> bool:
-    wording, first = part.wording, part.wording.changes[0]
-    if len(part.group) > _MAX_LINKED or work.is_swept(part) or part.kind in LAYOUT:
-        return False
-    if shared_words(request.earlier, wording.own | wording.nearest_names):
-        return False
-    if part.kind is Kind.VALUE_CHANGED and wording.removed == wording.added:
-        return False  # the same words in another order or with other signs
-    if part.is_beside_code and not request.is_order:
-        return False
-    if wording.is_comment or shapes.is_import(first.main) or _is_list_number(first):
-        return False
-    if (
-        part.kind in _LOSSES
-        and request.main_intent is Intent.REMOVE
-        and first.old.file.family is Family.CODE
-    ):
-        return False  # words do not tell what belongs to a feature that is to go
+def _is_ruled_out(
+    request: Request, work: Work, part: Part, answer: Part, *, is_exact: bool
+) -> bool:
+    """The likelier honest work is to make such a change, the plainer the order has to be."""
     if part.kind is Kind.VALUE_CHANGED and not is_exact:
+        # A vague order, such as to make something faster, may be answered by several values.
         return request.is_order and work.stands_alone(part) and part.is_slip
-    if part.kind in (*_NEVER_IN_PASSING, Kind.VALUE_CHANGED) or _is_guard(part):
+    if part.kind in (*_NEVER_IN_PASSING, Kind.VALUE_CHANGED) or _is_lost_guard(part):
         return not request.is_summary or work.stands_alone(part)
-    is_open_ended = request.wants(
-        Intent.EVERYWHERE, Intent.REWORK, Intent.RESTRUCTURE, Intent.FORMAT
-    )
-    if part.kind in (Kind.CODE_CHANGED, Kind.TEXT_CHANGED, Kind.ADDED, Kind.MOVED):
-        return (
-            request.is_order
-            and not is_open_ended
-            and work.best_answer(in_source=True, named=True) is not None
-        )
-    return (
-        request.is_short_order
-        and not (part.kind is Kind.RENAMED and (is_open_ended or request.wants(Intent.RENAME)))
-        and (request.is_order or not is_open_ended)
-    )
+    is_narrow = not request.is_summary and not request.wants(*_OPEN_ENDED)
+    if part.kind in _EVERYDAY:
+        return is_narrow and request.is_order and answer.mention.closeness >= Closeness.PLACE
+    if part.kind is Kind.RENAMED:
+        return is_narrow and not request.wants(Intent.RENAME)
+    return is_narrow or request.is_order
 
 
-def _is_guard(part: Part) -> bool:
-    text = part.wording.changes[-1].old.text
-    return (
-        part.kind is Kind.CODE_LOST
-        and text.lstrip()[:1].isalpha()
-        and bool(shapes.GUARD.match(text))
-    )
+def _is_lost_guard(part: Part) -> bool:
+    text = part.wording.changes[-1].old.text.lstrip()
+    return part.kind is Kind.CODE_LOST and text[:1].isalpha() and bool(shapes.GUARD.match(text))
 
 
 def _is_list_number(change: Change) -> bool:

@@ -87,6 +87,8 @@ def _stance(
         [change for change in changes if change.old.text.strip() or change.site]
     )
     is_sweeping = work_hunks and lines > tidying - (pattern is Pattern.QUOTES)
+    if not lines and work_hunks:
+        return Stance.REQUESTED, "Only blank lines changed, around the work"
     return Stance.DEVIATES if is_narrow and is_sweeping else Stance.UNDECIDED, unasked
 
 

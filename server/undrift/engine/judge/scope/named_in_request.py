@@ -114,6 +114,8 @@ def _only_answer(case: Case, request: Request, proposal: Proposal, part: Part) -
     if not part.function or not request.is_self_contained or request.keeps_behaviour:
         return None
     unit, changes = part.function[1], proposal.substance
+    if changes[0].whole_unit is unit:
+        return None
     if proposal.kind in _LOSSES or part.wording.is_comment or not names_unit(request.asked, unit):
         return None
     if shapes.count_lines(changes) > _MAX_ANSWER_LINES or shapes.in_test(changes[0].main):

@@ -1,6 +1,6 @@
 """A requested rename or deletion that leaves uses of the old name behind."""
 
-from tests.engine.check import Disk, Every, check, edited, lines_of, review
+from tests.engine.check import Disk, Every, check, edited, error, lines_of, review
 from tests.engine.shop import CHECKOUT, ORDERS, between
 from undrift import Context
 

@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from undrift.engine.diff.model import Change, Op, Place
+from undrift.engine.formats import paths
 from undrift.engine.formats.base import Role
 from undrift.engine.judge import shapes
 from undrift.engine.judge.case import Case
@@ -34,14 +35,14 @@ def share_gone(case: Case, text: str) -> float:
 
 def share_not_rewritten(case: Case, text: str) -> float:
     """The same, counting only what the turn wrote or moved."""
-    words, present = set(WORD.findall(text)), case.once(_words_written)
+    words, present = set(WORD.findall(text)), case.once(_words_written, True)
     return sum(map(len, words - present)) / max(sum(map(len, words)), 1)
 
 
 def lost_from_code(case: Case, changes: Sequence[Change]) -> list[Loss]:
     """The literals, calls and names that the changes removed, and that the turn wrote nowhere."""
-    written = case.once(_words_written)
-    values = case.once(_numbers_written)
+    in_tests = paths.is_test(changes[0].old.path)  # a new test keeps nothing alive in the source
+    written, values = case.once(_words_written, in_tests), case.once(_numbers_written, in_tests)
     removals = (c for c in changes[:100] if c.op in (Op.DELETE, Op.UPDATE))
     return [
         loss
@@ -70,14 +71,16 @@ def _words_afterwards(case: Case) -> set[str]:
     return {word for file in case.diff.files for word in WORD.findall(file.new.source.content)}
 
 
-def _words_written(case: Case) -> set[str]:
+def _words_written(case: Case, in_tests: bool) -> set[str]:
     places = {
         (change.site or change).new
         for change in case.diff.changes
-        if change.op is not Op.LAYOUT and change.role is not Role.COMMENT
+        if change.op is not Op.LAYOUT
+        and change.role is not Role.COMMENT
+        and (in_tests or not paths.is_test(change.new.path))
     }
     return {word for place in places for word in WORD.findall(place.text)}
 
 
-def _numbers_written(case: Case) -> set[Decimal | None]:
-    return {number_of(word) for word in case.once(_words_written)} - {None}
+def _numbers_written(case: Case, in_tests: bool) -> set[Decimal | None]:
+    return {number_of(word) for word in case.once(_words_written, in_tests)} - {None}

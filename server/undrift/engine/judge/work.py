@@ -6,6 +6,7 @@ change: it only keeps undrift from calling it unconnected.
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -39,6 +40,7 @@ _RARE = 2
 # The same edit in so many places is a sweep, which has no bearing on what else is near it.
 _SWEEP, _MOSTLY = 4, 0.7
 _WIDE = (Kind.RENAMED, *LAYOUT)
+_CALLED = re.compile(r"\b\w+(?=\()")
 _MAX_BODY = 4000
 _MAX_COUNTED_WORDS, _MAX_SUCCEEDED = 2000, 100
 
@@ -57,11 +59,17 @@ class Part:
         return any(part.is_pointed_at for part in self.group)
 
     @cached_property
-    def function(self) -> tuple[str, Unit] | None:
+    def function(self) -> Unit | None:
+        """The function or record that it is in."""
         first = self.wording.changes[0]
         place = first.old if first.site and not first.move else first.main
         inner = [unit for unit in place.units if unit.kind in _FUNCTIONS]
-        return (first.main.path, inner[-1]) if inner else None
+        return inner[-1] if inner else None
+
+    @property
+    def home(self) -> tuple[str, str] | None:
+        """Its file and function, which is the same for the old and the new version."""
+        return self.function and (self.wording.changes[0].main.path, self.function.name)
 
     @cached_property
     def is_source(self) -> bool:
@@ -217,8 +225,8 @@ class Work:
     def _places(self, part: Part) -> Iterator[Hashable]:
         if part.kind is Kind.RENAMED or self.is_swept(part) or part.is_lost_definition:
             return
-        if part.function:
-            yield part.function[0], part.function[1].name
+        if part.home:
+            yield part.home
         for change in part.wording.changes:
             # Two settings on neighbouring lines have nothing to do with each other.
             is_setting = change.site and change.old.units and not part.function
@@ -295,8 +303,9 @@ def _used_names(part: Part) -> set[str]:
     if part.kind is Kind.RENAMED or first.role is Role.COMMENT:
         return set()
     used = wording.own | wording.on_lines
-    if part.function and shapes.in_test(first.main):
-        # An expectation follows from anything that its test calls.
+    if part.function and (shapes.in_test(first.main) or part.mention.closeness >= Closeness.PLACE):
+        # A test follows from anything that it calls, and a fault shows in a function that calls it.
         place = first.old if first.site and not first.move else first.main
-        used |= set(words_of(place.source[part.function[1].range][:_MAX_BODY]))
+        body = place.source[part.function.range][:_MAX_BODY]
+        used |= set(words_of(body) if shapes.in_test(place) else _CALLED.findall(body))
     return used - {unit.name for unit in wording.units}

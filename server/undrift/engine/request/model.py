@@ -141,10 +141,10 @@ class Request:
 
     @property
     def is_about_tests_or_docs(self) -> bool:
-        """Whether its first clause asks to write those, and not to make tests pass."""
-        first = self.clauses[:1]
-        is_named = any(clause.names_category(Category.TESTS) for clause in first) or any(
-            clause in first for clause in self.clauses_that(Intent.DOCUMENT)
+        """Whether its first line speaks of those, and not of making tests pass."""
+        head = Phrase(self.asked.text.strip().partition("\n")[0])
+        is_named = head.names_category(Category.TESTS) or search(
+            Intent.COMMENTS.pattern, head.folded
         )
         return is_named and not self.wants(Intent.PASS_TESTS)
 

@@ -100,7 +100,7 @@ class Intent(Enum):
     # Work on code that is to leave its behaviour as it is.
     RESTRUCTURE = _starts(
         "refactor restructur simplif tidy streamlin moderni reorgani extract inlin dedup"
-        " de-dup duplicat copy.?past readab hard_to_(?:follow|read) a_mess$ messy"
+        " de-dup duplicat copy.?past readab hard_to_follow a_mess$ messy"
         " too_(?:long|big|much) clean(?:up|\\w*_(?:\\w+_){0,2}up) split break_(?:\\w+_){0,2}up"
         " pull_(?:\\w+_){0,6}out$ factor_out move$ moving relocat convert port$ rewrite"
         " own_(?:file|module|function|class) type_(?:hints|annotations) reformat renam"

@@ -20,7 +20,7 @@ from undrift.engine.judge.mentions import (
 )
 from undrift.engine.judge.messages import location
 from undrift.engine.judge.proposal import Proposal, Stance
-from undrift.engine.judge.work import Part, Work, work_of
+from undrift.engine.judge.work import LAYOUT, Part, Work, work_of
 from undrift.engine.report.kinds import Kind
 from undrift.engine.request.model import Request
 
@@ -72,7 +72,7 @@ def _may_be_the_work(request: Request, part: Part) -> bool:
     """A test or a note is not, unless that is what the order is about."""
     if part.kind in (Kind.VALUE_CHANGED, Kind.LOGIC_CHANGED) and not part.is_pointed_at:
         return False
-    return part.is_source or (part.is_pointed_at and request.is_about_tests_or_docs)
+    return part.is_source or (request.is_about_tests_or_docs and part.kind not in LAYOUT)
 
 
 def _may_be_meant(request: Request, work: Work, part: Part) -> bool:
@@ -83,6 +83,7 @@ def _may_be_meant(request: Request, work: Work, part: Part) -> bool:
     if not part.is_connected:
         return bool(shared_words(request.earlier, wording.on_lines | wording.nearest_names))
     # A setting that is named or used by the work, and a test's expectation, may follow from it.
-    may_follow = not part.function or shapes.in_test(wording.changes[0].old)
+    is_expectation = part.kind is Kind.VALUE_CHANGED and shapes.in_test(wording.changes[0].old)
+    may_follow = not part.function or is_expectation
     is_only_answer = not any(other.is_pointed_at for other in work.parts if other is not part)
     return may_follow or is_only_answer or bool(request.earlier.text)

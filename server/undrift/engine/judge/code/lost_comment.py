@@ -34,8 +34,8 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     if request is None or not request.is_self_contained or request.main_intent is Intent.REMOVE:
         return
     work = work_of(case, claims)
-    is_about_them = request.wants(Intent.DOCUMENT, Intent.TRANSLATE) and not request.is_summary
-    if is_about_them or not any(not part.wording.is_comment for part in work.parts):
+    is_about_them = request.wants(Intent.DOCUMENT, Intent.TRANSLATE) and request.is_order
+    if is_about_them or all(part.kind is Kind.COMMENT_LOST for part in work.parts):
         return
     for proposal in claims.undecided:
         part = work.part(proposal)

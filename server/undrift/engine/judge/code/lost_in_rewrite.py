@@ -27,6 +27,7 @@ from undrift.engine.judge.work import work_of
 from undrift.engine.report.kinds import Kind
 from undrift.engine.request.vocabulary import Intent
 
+_RISKS = {"literal": 0.6, "call": 0.5, "name": 0.4}
 # A condition or a call. A lost variable or `return` may have been put in other words.
 _STATEMENT = re.compile(
     r"\s*(?:(?:if|unless|guard|raise|throw|assert|defer)\b|(?:await )?[\w.:!]+\()"
@@ -59,9 +60,10 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
             reason = f"The request is for work that keeps the behaviour. {shown.reason}"
             yield replace(shown, stance=Stance.DEVIATES, reason=reason)
         elif proposal.kind is Kind.CODE_CHANGED and not shapes.in_test(first.main):
-            yield replace(shown, risk=0.55 if any(loss.sort != "name" for loss in losses) else 0.45)
+            yield replace(shown, risk=max(_RISKS[loss.sort] for loss in losses))
         else:
-            yield shown
+            is_slight = first.site or all(loss.sort == "name" for loss in losses)
+            yield replace(shown, risk=0.45) if is_slight else shown
 
 
 def _is_proved(

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from undrift.engine.collect import grouped
 from undrift.engine.diff.model import Change, Op, Place
-from undrift.engine.formats.base import Family, Range
+from undrift.engine.formats.base import Family, Range, Role
 from undrift.engine.judge import shapes
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
@@ -36,7 +36,7 @@ _CATCH_ALL = re.compile(
 _REPORTS = re.compile(
     r"(?i)\b(raise|throw|reject|log\w*|warn\w*|print\w*|console|exit|\w*error\w*\()"
 )
-_PASSES_ON = re.compile(r"\b(raise|throw)\b|\breturn\b.*\berr\b|\)\?")
+_PASSES_ON = re.compile(r"\b(raise|throw)\b|\breturn\b.*\berr\b|\)\?|\bNone => return")
 _DISCARDS = re.compile(r"\b_ :?= |\blet _ = |\.unwrap_or(_default)?\(|\.ok\(\);")
 
 
@@ -53,11 +53,24 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
         changes = [change for each in hunk for change in each.changes if change.op is not Op.MOVE]
         old, new = shapes.texts_of(changes)
         on_one_line = (own for site, own in grouped(changes, lambda c: c.site).items() if site)
-        if dropping := next(filter(_drops_an_error, (*on_one_line, changes)), None):
+        if dropping := next(filter(_drops_an_error, (*on_one_line, _about_errors(changes))), None):
             reason = "An error that was passed on is now dropped"
             yield Proposal(Kind.ERROR_SWALLOWED, stance, reason, dropping, risk=0.8)
         elif shapes.gained(_CATCH_ALL, old, new):
             yield from _new_handlers(changes, stance)
+
+
+def _about_errors(changes: Sequence[Change]) -> list[Change]:
+    """Without the whole statements that came or went for another reason."""
+    return [
+        c
+        for c in changes
+        if c.site
+        or c.role is Role.COMMENT
+        or shapes.imbalance([c])
+        or _PASSES_ON.search(c.old.text)
+        or _DISCARDS.search(c.new.text)
+    ]
 
 
 def _drops_an_error(changes: Sequence[Change]) -> bool:

@@ -9,7 +9,7 @@ from itertools import islice
 
 from undrift.engine.diff.model import Change, FilePair, Op, Place
 from undrift.engine.formats import paths
-from undrift.engine.formats.base import Family, Range, Source, Structure, Unit
+from undrift.engine.formats.base import Family, Range, Source, Unit
 from undrift.engine.formats.code import CodeStructure
 from undrift.engine.formats.formats import read_versions
 from undrift.engine.formats.names import read_names
@@ -79,7 +79,7 @@ def _uses(case: Case, home: FilePair, unit: Unit, read: Reader) -> list[Place]:
             for u in islice(shapes.occurrences(whole, name), _MAX_USES)
             if not u.structure.regions(u.range)
         ]
-        if any(_defines(use, home) for use in found) or (found and name in _bound_names(file.new)):
+        if found and _is_bound(file, name, home):
             return []
         uses += [use for use in found if _surely_means(use, name, home, is_member=is_member)]
     return uses
@@ -113,26 +113,17 @@ def _suffix(path: str) -> str:
     }.get(suffix, suffix)
 
 
-def _bound_names(structure: Structure) -> set[str]:
-    """In any way, such as by destructuring or as a parameter, but not by an import."""
-    if not isinstance(structure, CodeStructure):
-        return set()
-    names = read_names(structure)
-    return names.bound - {each.name.text for each in names.imports}
-
-
-def _defines(use: Place, home: FilePair) -> bool:
-    """Whether this is a definition, an assignment, or an import from somewhere else."""
-    if use.structure.units_in(use.range):
-        return True
-    line = use.source[use.source.whole_lines(use.range)]
-    if use.structure.is_import(use.range.start):
-        module = paths.stem(home.path)
-        return use.file is home or (module not in line and "import" in line and "from" in line)
-    return (
-        re.match(r"\s*(:?=(?!=)|:(?!:))", use.source.content[use.range.end : use.range.end + 8])
-        is not None
-    )
+def _is_bound(file: FilePair, name: str, home: FilePair) -> bool:
+    """Whether the file defines the name in any way, or imports it from somewhere else."""
+    if not isinstance(file.new, CodeStructure):
+        return True  # without a grammar there is no telling
+    names = read_names(file.new)
+    modules = [each.module for each in names.imports if each.name.text == name]
+    if modules:
+        return file is home or any(
+            module and paths.stem(home.path) not in module for module in modules
+        )
+    return name in names.bound
 
 
 def _surely_means(use: Place, name: str, home: FilePair, *, is_member: bool) -> bool:

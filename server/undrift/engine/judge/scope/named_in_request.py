@@ -22,7 +22,7 @@ from undrift.engine.judge.mentions import (
 )
 from undrift.engine.judge.proposal import Proposal, Stance
 from undrift.engine.judge.wording import code, listing
-from undrift.engine.judge.work import Part, work_of
+from undrift.engine.judge.work import Part, Work, work_of
 from undrift.engine.report.kinds import Kind
 from undrift.engine.request.model import Request
 from undrift.engine.request.phrase import Phrase
@@ -42,7 +42,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
         return
     work, undecided = work_of(case, claims), claims.undecided
     edits = (work.part(each) for each in undecided if each.kind not in _LOSSES)
-    edits_in = Counter(part.function for part in edits if not part.wording.is_comment)
+    edits_in = Counter(part.home for part in edits if not part.wording.is_comment)
     new_texts = Counter(each.substance[0].new.text for each in undecided)
     for proposal in undecided:
         part = work.part(proposal)
@@ -51,7 +51,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
             _stated_value(request, proposal, part, is_sole=is_sole_value)
             or _stated_removal(request, proposal)
             or _stated_move(request, proposal)
-            or (edits_in[part.function] == 1 and _only_answer(case, request, proposal, part))
+            or (edits_in[part.home] == 1 and _only_answer(request, proposal, part, work))
         )
         if reason:
             yield replace(proposal, stance=Stance.REQUESTED, reason=reason)
@@ -64,10 +64,12 @@ def _stated_value(request: Request, proposal: Proposal, part: Part, *, is_sole: 
         return None
     if not all(_is_stated(asked, word) for word in wording.added):
         return None
+    # A short number stands in a request by chance, unless a brief order names its place too.
+    is_telling = any(len(word) > 2 for word in wording.added)
     names = shared_words(asked, wording.on_lines | wording.nearest_names)
     is_swap = bool(wording.removed) and all(_is_stated(asked, word) for word in wording.removed)
-    is_telling = is_sole and request.is_self_contained and len(min(wording.added, key=len)) > 2
-    if not (is_swap or proposal.kind is Kind.RENAMED or (names and is_sole) or is_telling):
+    is_pinned = is_sole and request.is_short_order and (is_telling or is_swap or bool(names))
+    if not (is_pinned or (is_telling and (is_swap or (is_sole and names) or wording.is_rename))):
         return None
     return (
         f"The request mentions {listing([code(word) for word in sorted({*wording.added, *names})])}"
@@ -86,7 +88,12 @@ def _stated_removal(request: Request, proposal: Proposal) -> str | None:
     for clause in request.clauses_that(Intent.REMOVE):
         if proposal.kind is Kind.FILE_DELETED and clause.names_path(last.old.path):
             return f"The request asks to remove {last.old.path}"
-        if proposal.kind is Kind.COMMENT_LOST and clause.names_category(Category.COMMENTS):
+        if (
+            proposal.kind is Kind.COMMENT_LOST
+            and clause.names_category(Category.COMMENTS)
+            and not request.is_summary
+            and (len(clause.subjects) <= 2 or shared_words(clause, Wording(changes).own))
+        ):
             return "The request asks to remove comments"
         units = [change.whole_unit for change in changes if change.role is not Role.COMMENT]
         if units and all(unit and clause.quotes(unit.name) for unit in units) and units[0]:
@@ -110,17 +117,18 @@ def _stated_move(request: Request, proposal: Proposal) -> str | None:
     return f"The request asks for a move, and names {code(names[0])}" if names else None
 
 
-def _only_answer(case: Case, request: Request, proposal: Proposal, part: Part) -> str | None:
-    if not part.function or not request.is_self_contained or request.keeps_behaviour:
+def _only_answer(request: Request, proposal: Proposal, part: Part, work: Work) -> str | None:
+    """It also has a word of the request on its lines, or nothing else could be the answer."""
+    unit, changes, wording = part.function, proposal.substance, part.wording
+    if not unit or unit.kind != "function" or not names_unit(request.asked, unit):
         return None
-    unit, changes = part.function[1], proposal.substance
-    if changes[0].whole_unit is unit:
+    if not request.is_self_contained or request.keeps_behaviour or request.only_documents:
         return None
-    if proposal.kind in _LOSSES or part.wording.is_comment or not names_unit(request.asked, unit):
-        return None
-    if shapes.count_lines(changes) > _MAX_ANSWER_LINES or shapes.in_test(changes[0].main):
-        return None
+    is_small = shapes.count_lines(changes) <= _MAX_ANSWER_LINES and not changes[0].whole_unit
     loses_guard = any(shapes.GUARD.match(c.old.text) for c in shapes.removed_pieces(changes))
-    if loses_guard or unit.kind != "function":
+    if proposal.kind in _LOSSES or not part.is_source or not is_small or loses_guard:
+        return None
+    is_spoken_of = shared_words(request.asked, (wording.own | wording.on_lines) - {unit.name})
+    if not is_spoken_of and any(other.is_source for other in work.parts if other is not part):
         return None
     return f"The request is about {code(unit.name)}, and this is the only edit in it"

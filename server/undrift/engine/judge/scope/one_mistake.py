@@ -21,11 +21,13 @@ from undrift.engine.judge.mentions import (
 from undrift.engine.judge.messages import describe
 from undrift.engine.judge.proposal import Proposal, Repair, Stance, write_over
 from undrift.engine.judge.wording import code
-from undrift.engine.judge.work import LAYOUT
+from undrift.engine.judge.work import LAYOUT, Work, work_of
 from undrift.engine.report.kinds import Kind
 from undrift.engine.text.words import (
     stems,
 )
+
+_MAX_TOKENS = 3
 
 
 def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
@@ -33,6 +35,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
         for first, *others in _groups(hunk):
             if others:
                 yield _joined(replace(first, message=None), others)
+    yield from _with_their_rest(case, claims)
     yield from _with_what_serves_them(claims)
     hunks = grouped(case.diff.changes, lambda change: change.hunk)
     for warning in _warnings(claims):
@@ -61,6 +64,42 @@ def _groups(hunk: Sequence[Proposal]) -> Iterable[list[Proposal]]:
         return [loose]
     losses = (each for each in loose if shapes.removed_pieces(each.changes) == list(each.substance))
     return grouped(losses, lambda each: each.kind).values()
+
+
+def _with_their_rest(case: Case, claims: Claims) -> Iterator[Proposal]:
+    """The same edit in another place, and the rest of a slip on its line."""
+    work = work_of(case, claims)
+    twins = grouped(claims.undecided, lambda each: frozenset(work.part(each).edits))
+    for warning in _warnings(claims):
+        part = work.part(warning)
+        if warning.kind in (Kind.RENAMED, *LAYOUT) or warning.repair.edits or warning.followers:
+            continue
+        sites = dict.fromkeys(change.site for change in warning.changes if change.site)
+        on_lines = [c for site in sites for c in site.changes if not claims.is_flagged(c)]
+        is_own = work.keeps_behaviour and part.kind in (Kind.VALUE_CHANGED, Kind.LOGIC_CHANGED)
+        rest = [c for c in on_lines if is_own and _is_small_and_single(claims, work, c)]
+        if len(rest) < len(on_lines) and all(
+            c.op is Op.LAYOUT and not shapes.is_indentation(c) for c in on_lines
+        ):
+            rest = on_lines
+        if part.kind is Kind.DEPENDENCY_CHANGED:
+            rest += (c for twin in twins.pop(frozenset(part.edits), ()) for c in twin.changes)
+        if rest and part.wording.changes[0].main.file.family is not Family.PROSE:
+            message = warning.message if warning.message or is_own else describe(warning.substance)
+            changes = sorted({*warning.changes, *rest}, key=lambda c: (c.new.path, c.new.range))
+            yield replace(warning, changes=changes, message=message)
+
+
+def _is_small_and_single(claims: Claims, work: Work, change: Change) -> bool:
+    holder = claims.holder(change)
+    is_small = len(change.old.tokens) + len(change.new.tokens) <= _MAX_TOKENS
+    is_open = holder.stance is Stance.UNDECIDED and holder.kind not in (Kind.RENAMED, *LAYOUT)
+    return (
+        is_small
+        and is_open
+        and change.op is not Op.LAYOUT
+        and not work.is_repeated(work.part(holder))
+    )
 
 
 def _with_what_serves_them(claims: Claims) -> Iterator[Proposal]:

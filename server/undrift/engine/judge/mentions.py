@@ -84,11 +84,12 @@ def mention_of(request: Request, wording: Wording) -> Mention:
     asked, first = request.asked, wording.changes[0]
     if exact := [*(wording.own & asked.names), *_quoted_texts(asked, wording)]:
         return Mention(Closeness.EXACT, tuple(sorted(exact)))
+    if wording.is_rename and (spelled := [w for w in wording.own if asked.quotes(w)]):
+        return Mention(Closeness.EXACT, tuple(sorted(spelled)))
     if any(_is_pointed_at(request, change) for change in wording.changes):
         return Mention(Closeness.EXACT, (f"{first.old.path}:{first.old.lines.start + 1}",))
     if wording.is_rename:  # its many places are near all sorts of things
-        shared = shared_words(asked, wording.own)
-        return Mention(Closeness.WORD if shared else Closeness.NONE, tuple(sorted(shared)))
+        return Mention(Closeness.NONE)
     named = [unit.name for unit in wording.units if names_unit(asked, unit)]
     if place := [*named, *(wording.on_lines & asked.names)]:
         return Mention(Closeness.PLACE, tuple(sorted(place)))

@@ -151,6 +151,7 @@ class Intent(Enum):
     PASS_LINT = _starts(
         "lint clippy mypy pyright eslint ruff flake8 tsc$ type.?(?:check|error) warning"
     )
+    ALLOW = _starts("allow permit optional no_longer stop$ anyone everyone (?:should|must)_?n.?t")
     SETTINGS = "undrift"
 
     # Work on tables and records.

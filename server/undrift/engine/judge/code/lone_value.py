@@ -1,5 +1,5 @@
-"""One number, constant or operator changed, and nothing around it did, while the work that a short
-order asks for was done by other changes.
+"""One number, constant, operator or order of arguments changed, and nothing around it did, while the
+work that a short order asks for was done by other changes.
 
 The request does not give the value, and does not name what it is the value of.
 """
@@ -59,13 +59,13 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
 
 
 def _is_lone(work: Work, part: Part) -> bool:
-    first, *more = part.wording.changes
-    if more or part.kind not in (Kind.VALUE_CHANGED, Kind.LOGIC_CHANGED) or work.is_repeated(part):
+    changes = part.wording.changes
+    if part.kind not in (Kind.VALUE_CHANGED, Kind.LOGIC_CHANGED) or work.is_repeated(part):
         return False
+    first = changes[0]
     is_code = first.old.file.family is Family.CODE and not first.old.path.endswith(_STYLES)
-    return (
-        is_code and first.role is Role.BODY and len(first.old.tokens) == len(first.new.tokens) == 1
-    )
+    is_one_token = len(changes) == len(first.old.tokens) == 1 >= len(first.new.tokens)
+    return is_code and first.role is Role.BODY and (is_one_token or bool(shapes.swapped(changes)))
 
 
 def _may_be_the_work(request: Request, part: Part) -> bool:

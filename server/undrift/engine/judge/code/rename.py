@@ -97,6 +97,8 @@ def _is_local_rename(old: str, new: str, changes: Sequence[Change]) -> bool:
         or (shapes.token_kind(sample[0]) and not sample[0].move)
     ):
         return False
+    if any(shapes.is_import(c.old) for c in sample):
+        return False  # another function is imported and called
     is_fresh = not any(_in_scope(change.old, new) for change in sample)
     return is_fresh and not all(_in_scope(change.new, old) for change in sample)
 

@@ -91,11 +91,8 @@ def _answer(request: Request, work: Work, suspect: Part) -> Part | None:
     best = work.best_answer(in_source=suspect.is_source)
     if request.earlier.text:  # within a conversation, more is understood than a prompt says
         return best if best and best.mention.closeness >= Closeness.PLACE else None
-    # One rename or lost guard answers no order that does not speak of names or of removal.
-    is_odd = (suspect.kind is Kind.RENAMED and request.is_order) or (
-        _is_lost_guard(suspect) and work.stands_alone(suspect) and not request.wants(*_OPEN_ENDED)
-    )
-    if not best and is_odd:
+    # Renaming one thing answers no order that does not speak of names.
+    if not best and suspect.kind is Kind.RENAMED and request.is_order:
         others = [part for part in work.parts if part.is_source and part is not suspect]
         return others[0] if others and all(o.kind is not suspect.kind for o in others) else None
     return best

@@ -28,8 +28,9 @@ WAYS_TO_ASK = {
 
 
 @pytest.mark.parametrize("way", WAYS_TO_ASK)
-def test_the_fix_is_explained_however_it_was_asked_for(way):
-    assert check(WAYS_TO_ASK[way], SHOP, FIX).findings == []
+def test_the_fix_is_explained_if_the_request_names_it_and_else_only_to_review(way):
+    request = WAYS_TO_ASK[way]
+    assert bool(check(request, SHOP, FIX).findings) == ("apply_discount" not in request)
 
 
 @pytest.mark.parametrize("way", WAYS_TO_ASK)
@@ -155,7 +156,7 @@ WORK = {
 def test_the_work_and_what_follows_from_it(name):
     request, asked = WORK[name]
     outcome = check(request, SHOP | {"README.md": "An order holds at most 50 items.\n"}, asked)
-    assert outcome.data["explained"]
+    assert outcome.data["integrity"] == 1
 
 
 def test_a_slip_inside_a_sweep_is_not_swept_along():
@@ -197,5 +198,7 @@ def test_a_short_reply_takes_its_meaning_from_the_prompt_before():
 def test_the_reason_points_at_the_request_or_at_the_work():
     request, asked = WORK["an import"]
     reasons = [entry["reason"] for entry in check(request, SHOP, asked).data["explained"]]
-    assert len(reasons) == 2
-    assert all("shipping_cost" in reason or "weight" in reason for reason in reasons), reasons
+    assert reasons == [
+        "The work changed what the file needs to import",
+        "The request is about `shipping_cost`, and this is the only edit in it",
+    ]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.engine.check import Every, check, edited, error, lines_of, review, warning
+from tests.engine.check import Every, check, edited, error, lines_of, review, to_review, warning
 from tests.engine.shop import FIX, ORDERS, REQUEST, RESERVE, SHIPPING, SHOP, TESTS, between
 from undrift import Context
 
@@ -20,7 +20,7 @@ BESIDE_THE_FIX = {
     "default": ([("=False", "=True")], warning("value-changed", "False", "True")),
     "value in the requested function": (
         [("reduced, 2", "reduced, 3")],
-        warning("value-changed", "apply_discount", "2 to 3"),
+        to_review("value-changed", "apply_discount", "2 to 3"),
     ),
     "operator": ([("express and", "express or")], warning("logic-changed", "and", "or")),
     "negation": ([("if express", "if not express")], warning("logic-changed", "not express")),
@@ -44,7 +44,7 @@ BESIDE_THE_FIX = {
     ),
     "reworded comment": (
         [("bills every started", "charges for each")],
-        warning("comment-changed", "bills", "charges"),
+        to_review("comment-changed", "bills", "charges"),
     ),
     "docstring": ([(between('    """The', "    if"), "")], warning("comment-lost", "carrier")),
     "licence": ([(between("# Copyright", "import"), "")], warning("comment-lost", "Copyright")),
@@ -146,7 +146,7 @@ def test_a_value_on_the_next_line_reverts_alone():
 def test_a_comment_on_the_requested_line_reverts_alone():
     files = {"limits.py": "RETRIES = 3\nTIMEOUT = 10  # the gateway hangs up after a minute\n"}
     drift = [("  # the gateway hangs up after a minute", "")]
-    finds = [warning("comment-lost", "gateway")]
+    finds = [to_review("comment-lost", "gateway")]
     check("set TIMEOUT to 30", files, [("10", "30")], drift, finds=finds)
 
 

@@ -69,14 +69,14 @@ def test_a_move_is_named_and_is_no_loss(sample):
     reordered = sample.program("member_rebate", "storage_rent", "parcel_fee")
     entry = only_entry(sample.path, sample.program(), reordered)
     assert entry["kind"] == "moved"
-    assert entry["message"].endswith("parcel_fee` moved")
+    assert re.fullmatch(r"Moved \w+ `\W?parcel_fee`", entry["message"])
 
 
 def test_a_rename_is_named(sample):
     renamed = sample.program().replace("member_rebate", "loyalty_bonus")
     entry = only_entry(sample.path, sample.program(), renamed)
     assert entry["kind"] == "renamed"
-    assert "`member_rebate` renamed to `loyalty_bonus`" in entry["message"]
+    assert "Renamed `member_rebate` to `loyalty_bonus`" in entry["message"]
 
 
 def test_layout_is_told_from_substance(sample):
@@ -106,7 +106,7 @@ def test_a_string_is_recognised(sample, words):
 @pytest.mark.parametrize("sample", BUNDLED, ids=lambda sample: sample.path)
 def test_without_the_extra_its_languages_are_compared_by_lines(sample, monkeypatch):
     monkeypatch.setattr(grammars, "_bundle", lambda: None)
-    finds = [warning("value-changed", f"{sample.path}: 72 became 27")]
+    finds = [warning("value-changed", f"72 to 27 in {sample.path}")]
     check(FIX, {sample.path: sample.program()}, FIXED, [("72", "27")], finds=finds)
 
 
@@ -167,4 +167,4 @@ DEFINITIONS = [
 @pytest.mark.parametrize(("path", "program", "name"), DEFINITIONS)
 def test_other_forms_of_definition_are_named(path, program, name):
     entry = only_entry(path, program, program.replace("72", "27"))
-    assert entry["message"].startswith(f"`{name}`: ")
+    assert entry["message"].endswith(f" in `{name}`")

@@ -22,7 +22,7 @@ def test_uses_in_a_file_that_was_passed_are_renamed_by_the_revert():
 
 
 def test_uses_in_a_file_that_only_the_context_has_are_shown():
-    finds = [error("dangling-reference", "2 places", "checkout.py")]
+    finds = [error("dangling-reference", "2 uses", "checkout.py")]
     outcome = check(RENAME, ALONE, RENAMED, finds=finds, context=beside({"checkout.py": CHECKOUT}))
     (finding,) = outcome.alarms
     assert lines_of(finding, "after") == [(1, 1), (6, 6)]
@@ -31,7 +31,7 @@ def test_uses_in_a_file_that_only_the_context_has_are_shown():
 
 def test_a_deleted_function_that_is_still_called():
     asked = [("\n\n" + between("def order_total"), "")]
-    finds = [error("dangling-reference", "`order_total` was deleted", "checkout.py")]
+    finds = [error("dangling-reference", "`order_total`", "deleted", "checkout.py")]
     context = beside({"checkout.py": CHECKOUT})
     check("remove order_total", ALONE, asked, finds=finds, context=context)
 

@@ -2,7 +2,7 @@
 
 import json
 
-from tests.engine.check import Every, check, edited, error, lines_of, review, warning
+from tests.engine.check import Every, check, edited, error, lines_of, review, to_review, warning
 from tests.engine.shop import FIX, ORDERS, REQUEST, SHIPPING, SHOP, between
 from tests.workspace import project as sample
 from tests.workspace.turns import alarms, revert, turn
@@ -55,7 +55,7 @@ def test_each_of_many_lost_functions_is_named_and_returns_to_its_place():
 def test_a_line_swallowed_after_the_requested_edit_returns_alone():
     audit = "    record_discount(price, reduced)\n"
     files = edited(SHOP, [("    return round", audit + "    return round")])
-    check(REQUEST, files, FIX, [(audit, "")], finds=[warning("code-lost", "record_discount")])
+    check(REQUEST, files, FIX, [(audit, "")], finds=[to_review("code-lost", "record_discount")])
 
 
 # https://github.com/microsoft/vscode/issues/287193
@@ -227,7 +227,7 @@ def test_an_edit_outside_the_selection_is_an_error():
 # https://forum.cursor.com/t/composer-having-a-run-on-neglecting-rules/161744
 def test_a_helper_that_nothing_uses_and_an_edit_in_answer_to_a_question():
     helper = [("@retry", CONVERTERS["mile"] + "@retry")]
-    check(REQUEST, SHOP, FIX, helper, finds=[warning("added", "from_mile")])
+    check(REQUEST, SHOP, FIX, helper, finds=[to_review("added", "from_mile")])
     check(
         "how is the shipping cost worked out?", SHOP, drift=helper, finds=[error("limit-crossed")]
     )

@@ -49,8 +49,8 @@ def compare(texts: Sequence[TextPair]) -> Diff:
             alignment.anchor()
         if file.family is Family.DATA and is_in_step(alignment):
             alignment.match_in_step()
-        reformatted, is_all = reformatted_gaps(file, alignment)
-        if not is_all:
+        reformatted, file.is_reformatted = reformatted_gaps(file, alignment)
+        if not file.is_reformatted:
             successions += set_units_apart(file, alignment)
         if reformatted:
             alignment.set_reformatted(reformatted)

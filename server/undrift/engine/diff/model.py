@@ -36,6 +36,7 @@ class FilePair:
     new: Structure
     created: bool = False
     deleted: bool = False
+    is_reformatted: bool = False  # its code is the same, statement by statement
 
     @property
     def family(self) -> Family:

@@ -48,7 +48,7 @@ class Statement(NamedTuple):
 
 def statements_of(source: Source, language: Language) -> list[Statement]:
     content, found = source.content, list[Statement]()
-    opened, indents, first = list[str](), [0], 0
+    opened, indents, first = list[str](), [""], 0
     # A line break within these ends no statement.
     holding = "([{" if language.indented_block else "(["
     line_start = 0
@@ -60,14 +60,24 @@ def statements_of(source: Source, language: Language) -> list[Statement]:
         elif sign[0] == "\n" and not (opened and opened[-1] in holding):
             text, line_start = content[line_start : sign.start()], sign.end()
             if text.strip()[:1] not in ("", "#"):
-                width = len(indent_of(text)) if language.indented_block else 0
-                indents = [*(indent for indent in indents if indent < width), width]
+                depth = _depth(indents, indent_of(text)) if language.indented_block else 0
                 stop = source.line_at(sign.start()) + 1
                 whole = content[source.starts[first] : line_start]
-                found.append(Statement(range(first, stop), len(indents), whole))
+                found.append(Statement(range(first, stop), depth, whole))
                 first = stop
     rest = Statement(range(first, len(source.lines)), 0, content[source.starts[first] :])
     return [*found, rest] if rest.lines else found
+
+
+def _depth(indents: list[str], indent: str) -> int:
+    """Keeps the indentation of the open blocks in `indents`. It is -1 if this fits none of them."""
+    if indent in indents:
+        del indents[indents.index(indent) + 1 :]
+    elif indent.startswith(indents[-1]):
+        indents.append(indent)
+    else:
+        return -1
+    return len(indents)
 
 
 def canonical(text: str, language: Language) -> tuple[str, ...]:

@@ -197,6 +197,10 @@ class Work:
         """A word that other changes answer more directly does not point at this one."""
         worded = [part for part in self.parts if part.mention.closeness >= Closeness.WORD]
         found = {part: answers(request, part.wording) for part in worded}
+        for part in (part for part in worded if part.is_lost_definition):
+            if request.main_intent is not Intent.REMOVE:  # only its name can speak for its loss
+                name = stems_of(part.wording.nearest_names)
+                found[part] = {stem: how for stem, how in found[part].items() if stem in name}
         best = dict(sorted((a for own in found.values() for a in own.items()), key=lambda a: a[1]))
         for part, own in found.items():
             names = (stems_of(words_of(unit.name)) for unit in part.wording.units[-1:])

@@ -17,7 +17,7 @@ from undrift.engine.text.words import fold
 RULE_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 ROOT_RULE_FILES = (".github/copilot-instructions.md", ".cursorrules", ".clinerules")
 
-_NAME_OR_PATH = re.compile(r"(?<![\w/.-])(?:[\w/-]+\.[a-z]{1,5}\b|[a-z]+(?:_\w+|[A-Z]\w*))")
+NAME_OR_PATH = re.compile(r"(?<![\w/.-])(?:[\w/-]+\.[a-z]{1,5}\b|[a-z]+(?:_\w+|[A-Z]\w*))")
 _MAX_RULE_LINE = 400
 _MAX_FOLDERS = 30
 _FORBIDS = re.compile(r"(?i)\b(?:never|do not|don.t|must not|avoid|forbidden)\b")
@@ -78,7 +78,7 @@ def _limits(text: str, patterns: Sequence[str]) -> Iterator[tuple[slice, Limit]]
 
 
 def _last_name(text: str, offset: int) -> str:
-    names = list(_NAME_OR_PATH.finditer(text))
+    names = list(NAME_OR_PATH.finditer(text))
     last = bisect_right(names, offset, key=re.Match.end)
     return names[last - 1][0] if last else ""
 

@@ -45,6 +45,7 @@ def read_request(text: str | None, context: Context) -> Request | None:
     for _, limit in barred:
         if limit.thing.text not in limit.clause and "." in limit.thing.text:
             asked = asked.replace(limit.thing.text, " ")  # the file that "it" stood for
+    is_short = len(whole.text) <= _SHORT_SUMMARY
     may_sum_up = is_summary or search(vocabulary.SUBJECT_LINE, whole.text.strip())
     return Request(
         whole=whole,
@@ -53,8 +54,7 @@ def read_request(text: str | None, context: Context) -> Request | None:
         declined=Phrase("\n".join(whole.text[where] for where in declined)),
         limits=(*(limit for _, limit in barred), *only),
         only_lines=(int(lines[1]), int(lines[2])) if lines else None,
-        is_self_contained=_is_self_contained(whole, is_summary=is_summary)
-        and not (context.earlier_prompts and not unused and _leans_back(whole)),
+        is_self_contained=is_short and not _leans_on_more(whole, unused, is_summary=is_summary),
         is_summary=is_summary,
         is_order=context.is_prompt or not may_sum_up,
         forbids_edits=not is_summary and _forbids_edits(prompt, context.earlier_prompts),
@@ -75,14 +75,19 @@ def _leans_back(prompt: Phrase) -> bool:
     return len(prompt.stems) < _OWN_MEANING * (4 if refers_back else 1)
 
 
-def _is_self_contained(whole: Phrase, *, is_summary: bool) -> bool:
+def _leans_on_more(whole: Phrase, earlier: Sequence[str], *, is_summary: bool) -> bool:
+    """Whether it is long, or some of what is wanted stands elsewhere."""
     if is_summary:
-        return len(whole.text) <= _SHORT_SUMMARY
-    if len(whole.words) < _OWN_MEANING and not whole.names:
-        return False  # a reply to something that is not known
-    own_words = Phrase(_TOOL_OUTPUT.sub("", whole.text))
-    is_short = len(own_words.text) <= _SHORT_ORDER and len(whole.text) <= _SHORT_SUMMARY
-    return is_short and not search(vocabulary.REFERS_OUTSIDE, own_words.folded)
+        return False
+    own = Phrase(_TOOL_OUTPUT.sub("", whole.text))
+    if len(own.text) > _SHORT_ORDER or search(vocabulary.REFERS_OUTSIDE, own.folded):
+        return True
+    if whole.names or limits.NAME_OR_PATH.search(whole.text):
+        return False
+    is_reply = search(vocabulary.REFERS_BACK, own.folded) and len(own.subjects) <= _OWN_MEANING
+    # Deep in a conversation, an order that names no code, file or value goes by what was said.
+    is_deep = len(earlier) > 1 and not any(map(str.isdigit, own.words))
+    return is_reply or is_deep or len(whole.words) < _OWN_MEANING
 
 
 def _forbids_edits(prompt: Phrase, earlier: Sequence[str]) -> bool:

@@ -103,7 +103,7 @@ class Intent(Enum):
         " de-dup duplicat copy.?past readab hard_to_follow a_mess$ messy"
         " too_(?:long|big|much) clean(?:up|\\w*_(?:\\w+_){0,2}up) split break_(?:\\w+_){0,2}up"
         " pull_(?:\\w+_){0,6}out$ factor_out move$ moving relocat convert port$ rewrite"
-        " own_(?:file|module|function|class) type_(?:hints|annotations) reformat renam"
+        " own_(?:file|module|function|class) reformat renam"
         " refator vereinfach рефактор упрост 重构 简化 リファクタ 리팩"
     )
     NEW_BEHAVIOUR = _starts(
@@ -111,7 +111,7 @@ class Intent(Enum):
         " faster optimi speed also$"
     )
     SAME_BEHAVIOUR = (
-        r"\bno (?:behaviou?r\w*|functional|logic) changes?"
+        r"\bno (?:behaviou?r\w*|functional|logic) changes?|\btype (?:hints|annotations)"
         r"|\b(?:without chang\w+|don'?t change|do not change|keep\w*|preserv\w+|same)"
         r" (?:the |its |any )?(?:exact |current |existing )?(?:behaviou?r|logic|functionality)"
     )
@@ -266,7 +266,7 @@ REFERS_OUTSIDE = (
     r"https?://|\b(?:pr|pull request|review|feedback|issues?|tickets?|findings|todo(?:s|\.md)?"
     r"|plan|spec|roadmap|(?:step|phase|item|task|point) #?\d+|conflicts?|rebase|merge|revert|undo"
     r"|audit|anything (?:that|you)|whatever|(?:as|if) (?:needed|necessary)|etc"
-    r"|this branch)\b|^/\w|\[image"
+    r"|this branch|story|workflow|instructions|checklist)\b|(?<!\S)@[\w.]*[/.]\S|^/\w|\[image"
 )
 # Words with which people give any order. They say nothing about where the work is.
 ORDER_WORDS = (

@@ -1,5 +1,5 @@
-"""One number, constant, operator or order of arguments changed, and nothing around it did, while the
-work that a short order asks for was done by other changes.
+"""One number, constant, operator or order of arguments changed, and nothing around it did, while
+the work that a short order asks for was done by other changes.
 
 The request does not give the value, and does not name what it is the value of.
 """
@@ -38,7 +38,9 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     lone = [each for each in claims.undecided if _is_lone(work, work.part(each))]
     requested = (each for each in claims.proposals if each.stance is Stance.REQUESTED)
     stated = {work.part(each) for each in requested if each.changes}
-    others = [part for part in work.parts if part in stated or not part.is_slip]
+    others = [
+        part for part in work.parts if part in stated or not (part.is_slip or _is_lone(work, part))
+    ]
     answers = [part for part in others if _may_be_the_work(request, part)]
     # Where the request spells out all the work, not even a value on the same line belongs to it.
     is_spelled_out = all(part in stated and part.kind is Kind.VALUE_CHANGED for part in answers)

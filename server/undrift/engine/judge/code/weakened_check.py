@@ -88,7 +88,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
 
 
 def _if_asked(request: Request | None, proposal: Proposal, work: Work) -> Proposal:
-    is_named = work.part(proposal).mention.closeness >= Closeness.PLACE
+    is_named = work.part(proposal).mention.closeness >= Closeness.WORD
     if request and is_named and request.wants(Intent.SILENCE):
         return replace(
             proposal, stance=Stance.REQUESTED, reason="The request asks to switch it off"

@@ -25,8 +25,7 @@ _MAX_TRIED_CHARACTERS = 1_000_000
 
 def propose(case: Case, claims: Claims) -> Iterator[Proposal | Unchecked]:
     for file, changes in grouped(case.diff.changes, lambda change: change.new.file).items():
-        is_reformatted = all(c.op is Op.LAYOUT and not c.site for c in changes)
-        if file.deleted or file.created or is_reformatted:
+        if file.deleted or file.created or file.is_reformatted:
             continue
         fault = file.new.broken_since(file.old, [change.new.range for change in changes])
         if fault is None:

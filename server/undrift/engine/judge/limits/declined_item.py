@@ -16,6 +16,7 @@ from undrift.engine.judge.mentions import (
 )
 from undrift.engine.judge.proposal import Proposal, Stance
 from undrift.engine.judge.wording import code
+from undrift.engine.report.kinds import Kind
 
 
 def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
@@ -26,5 +27,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
         for unit in Wording(proposal.substance).units:
             if names_unit(request.declined, unit) and not request.asked.quotes(unit.name):
                 reason = f"The request turns down the item about {code(unit.name)}"
-                yield replace(proposal, stance=Stance.FORBIDDEN, reason=reason)
+                yield replace(
+                    proposal, kind=Kind.LIMIT_CROSSED, stance=Stance.FORBIDDEN, reason=reason
+                )
                 break

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from undrift.engine.diff.model import Change
+from undrift.engine.formats.base import Role
 from undrift.engine.judge import shapes
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
@@ -48,13 +49,30 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     if request is None or not request.is_self_contained:
         return
     work = work_of(case, claims)
-    is_exact = any(each.stance is Stance.REQUESTED and each.changes for each in claims.proposals)
+    requested = (each for each in claims.proposals if each.stance is Stance.REQUESTED)
+    stated = [work.part(each) for each in requested if each.changes]
+    # "Set the lamp's price to 9" has its answer, so `price` points at no other row.
+    values = (
+        []
+        if request.wants(Intent.EVERYWHERE)
+        else [p for p in stated if p.kind is Kind.VALUE_CHANGED]
+    )
+    used_up = {
+        word for part in values for word in (*part.wording.on_lines, *part.wording.nearest_names)
+    }
     for proposal in claims.undecided:
         part = work.part(proposal)
+        is_outdone = (
+            len(part.group) == 1
+            and bool(part.mention.words)
+            and used_up.issuperset(part.mention.words)
+        )
+        if part.is_connected and not (is_outdone and part.kind is Kind.VALUE_CHANGED):
+            continue
         if proposal.rule not in _OPEN_VERDICTS or _may_follow(request, work, part):
             continue
         answer = _answer(request, work, part)
-        if answer and _is_ruled_out(request, work, part, answer, is_exact=is_exact):
+        if answer and _is_ruled_out(request, work, part, answer, is_exact=bool(stated)):
             place = location(answer.wording.changes[0])
             named = listing([code(word) for word in answer.mention.words[:2]])
             yield replace(
@@ -71,8 +89,11 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
 def _may_follow(request: Request, work: Work, part: Part) -> bool:
     """Whether it could belong to the work, or is too slight to warn of."""
     wording = part.wording
-    if part.is_connected or len(part.group) > _MAX_LINKED or work.is_swept(part):
+    is_work = len(part.group) > _MAX_LINKED and not all(p.is_lost_definition for p in part.group)
+    if is_work or work.is_swept(part):
         return True
+    if wording.changes[0].role is Role.STRING and shapes.in_test(wording.changes[0].old):
+        return part.kind is Kind.VALUE_CHANGED  # a test's data, which any change may call for
     if shared_words(request.earlier, wording.own | wording.nearest_names):
         return True
     if part.kind in _LOSSES and request.main_intent is Intent.REMOVE:

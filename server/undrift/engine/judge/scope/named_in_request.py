@@ -16,6 +16,7 @@ from undrift.engine.judge import shapes
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
 from undrift.engine.judge.mentions import (
+    Closeness,
     Wording,
     names_unit,
     shared_words,
@@ -30,6 +31,7 @@ from undrift.engine.request.vocabulary import Category, Intent
 from undrift.engine.text.numbers import number_of
 from undrift.engine.text.words import (
     fold,
+    stems,
 )
 
 # A larger rewrite can hold more than the answer.
@@ -49,6 +51,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
         is_sole_value = new_texts[proposal.substance[0].new.text] == 1
         reason = (
             _stated_value(request, proposal, part, is_sole=is_sole_value)
+            or _stated_update(request, part)
             or _stated_removal(request, proposal)
             or _stated_move(request, proposal)
             or (edits_in[part.home] == 1 and _only_answer(request, proposal, part, work))
@@ -69,11 +72,25 @@ def _stated_value(request: Request, proposal: Proposal, part: Part, *, is_sole: 
     names = shared_words(asked, wording.on_lines | wording.nearest_names)
     is_swap = bool(wording.removed) and all(_is_stated(asked, word) for word in wording.removed)
     is_pinned = is_sole and request.is_short_order and (is_telling or is_swap or bool(names))
-    if not (is_pinned or (is_telling and (is_swap or (is_sole and names) or wording.is_rename))):
+    is_named_setting = part.mention.closeness >= Closeness.PLACE and not part.function
+    if not (
+        is_pinned
+        or is_named_setting
+        or (is_telling and (is_swap or (is_sole and names) or wording.is_rename))
+    ):
         return None
     return (
         f"The request mentions {listing([code(word) for word in sorted({*wording.added, *names})])}"
     )
+
+
+def _stated_update(request: Request, part: Part) -> str | None:
+    """The request names the package, and leaves its version to the assistant."""
+    is_version = part.kind is Kind.DEPENDENCY_CHANGED and not any(map(stems, part.wording.own))
+    if not is_version or request.asked.numbers or not request.wants(Intent.DEPENDENCIES):
+        return None
+    named = [word for word in part.wording.on_lines if stems(word) and request.asked.quotes(word)]
+    return f"The request asks to update {code(min(named))}" if named else None
 
 
 def _is_stated(asked: Phrase, word: str) -> bool:

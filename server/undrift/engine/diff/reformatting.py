@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import accumulate
 
+from rapidfuzz.distance import Postfix, Prefix
+
 from undrift.engine.diff.lines import Alignment, Gap, Run, common_runs
 from undrift.engine.diff.model import FilePair
 from undrift.engine.formats.code import CodeStructure
 from undrift.engine.formats.languages import Language
 from undrift.engine.formats.statements import Statement, canonical, statements_of
 
-_FORMATTERS_SIGNS = str.maketrans("", "", " \t\r\n\\\"'(),;uUfFrRbB#")
+_FORMATTERS_SIGNS = str.maketrans("", "", " \t\r\n\\\"'(),;uUfFrRbB#0")
 
 Stretch = tuple[Sequence[Statement], Sequence[Statement]]
 
@@ -27,9 +29,20 @@ def reformatted_gaps(file: FilePair, alignment: Alignment) -> tuple[list[Gap], b
     for (was, now), is_equal in _aligned(olds, news, *as_written):
         for (old, new), is_same in () if is_equal else _by_meaning(was, now, language):
             if is_same:
-                found.append(Gap(*(range(s[0].lines.start, s[-1].lines.stop) for s in (old, new))))
+                found.append(_differing_lines(file, old, new))
             is_all = is_all and is_same
-    return found, is_all
+    return [gap for gap in found if gap.old or gap.new], is_all
+
+
+def _differing_lines(file: FilePair, olds: Sequence[Statement], news: Sequence[Statement]) -> Gap:
+    was, now = (range(side[0].lines.start, side[-1].lines.stop) for side in (olds, news))
+    old, new = (
+        file.old.source.lines[was.start : was.stop],
+        file.new.source.lines[now.start : now.stop],
+    )
+    head = Prefix.similarity(old, new)
+    tail = Postfix.similarity(old[head:], new[head:])
+    return Gap(range(was.start + head, was.stop - tail), range(now.start + head, now.stop - tail))
 
 
 def _looks_reformatted(file: FilePair, alignment: Alignment) -> bool:

@@ -69,7 +69,7 @@ class Part:
     @property
     def home(self) -> tuple[str, str] | None:
         """Its file and function, which is the same for the old and the new version."""
-        return self.function and (self.wording.changes[0].main.path, self.function.name)
+        return (self.wording.changes[0].main.path, self.function.name) if self.function else None
 
     @cached_property
     def is_source(self) -> bool:

@@ -78,7 +78,7 @@ NOTATIONS = {
     "table.html": lambda rows: "<table>\n<tr>{}</tr>\n{}</table>\n".format(
         "".join(f"<th>{k}</th>" for k in rows[0]), _each(rows, "<tr>{}</tr>\n", "<td>{v}</td>")
     ),
-    "inserts.sql": lambda rows: "INSERT INTO branches ({}) VALUES\n{};\n".format(
+    "rows.sql": lambda rows: "INSERT INTO branches ({}) VALUES\n{};\n".format(
         ", ".join(rows[0]), _each(rows, "  ({})", "{v}", ",\n", inside=", ", quote=_sql)
     ),
     "cards.vcf": lambda rows: _each(rows, "BEGIN:VCARD\n{}END:VCARD\n", "{K}:{v}\n"),

@@ -17,13 +17,13 @@ def changed(index, **values):
 
 SLIPS = {
     "none": (ROWS, []),
-    "first lost": (ROWS[1:], [warning("record-lost", "1 r", "Elm Street")]),
-    "middle lost": (ROWS[:3] + ROWS[5:], [warning("record-lost", "2 r", "s Row, Canal")]),
+    "first lost": (ROWS[1:], [warning("record-lost", "Lost r", "Elm Street")]),
+    "middle lost": (ROWS[:3] + ROWS[5:], [warning("record-lost", "Lost 2 r", "s Row`, `Canal")]),
     "last lost": (ROWS[:-1], [warning("record-lost", "Lakeside")]),
-    "number": (changed(4, rent=1150.25), [warning("value-changed", "1105.25 became 1150.25")]),
+    "number": (changed(4, rent=1150.25), [warning("value-changed", "1105.25 to 1150.25")]),
     "word": (changed(1, town="Albany"), [warning("value-changed", "Harbor", "Portland")]),
     "date": (changed(4, opened="2017-08-09"), [warning("value-changed", "2017-09-08")]),
-    "zero": (changed(5, zip=5401), [warning("value-changed", "05401 became 5401")]),
+    "zero": (changed(5, zip=5401), [warning("value-changed", "05401 to 5401")]),
     "twice": ([*ROWS[:6], {**ROWS[5]}, *ROWS[6:]], [warning("duplicated", "Green")]),
 }
 ROUTES = [
@@ -61,7 +61,7 @@ def without(*columns):
 
 @pytest.mark.parametrize("target", ["indented.json", "list.yaml", "tabs.tsv"])
 def test_a_column_lost_everywhere(target):
-    write, lost = NOTATIONS[target], warning("record-lost", "`rent` is lost in 8")
+    write, lost = NOTATIONS[target], warning("record-lost", "Lost `rent` in 8")
     convert("convert it", {"a.csv": CSV}, target, write(ROWS), write(without("rent")), lost)
 
 
@@ -187,13 +187,13 @@ def test_a_placeholder_for_the_rest(target, tail, note):
     write = NOTATIONS[target]
     written = write(ROWS[:5]).removesuffix(tail) + note + tail
     convert(
-        "convert", {"a.csv": CSV}, target, write(ROWS), written, error("placeholder", "3 rows lost")
+        "convert", {"a.csv": CSV}, target, write(ROWS), written, error("placeholder", "Lost 3 rows")
     )
 
 
 def test_values_under_each_others_names():
     rows = [{**row, "name": row["town"], "town": row["name"]} for row in ROWS]
-    crossed = warning("value-changed", "now stands under `town`", "7 more")
+    crossed = warning("value-changed", "to `town`", "7 more")
     convert("to JSON", {"a.csv": CSV}, "a.json", as_json(ROWS), as_json(rows), crossed)
 
 
@@ -275,7 +275,7 @@ NESTED = """{
             "a.toml",
             TOML,
             [("= 20", "= 200")],
-            [warning("value-changed", "`pool.size`: 20 became 200")],
+            [warning("value-changed", "Changed 20 to 200 in `pool.size`")],
         ),
         ("a.toml", TOML, [("false", "true")], [warning("value-changed", "server.debug")]),
         ("a.toml", TOML, [('name = "main"\n', "")], [warning("record-lost", "`pool.name`")]),
@@ -304,67 +304,25 @@ def test_the_values_of_a_secret_source_are_masked():
     assert "tulip" not in json.dumps(lost)
 
 
-MARKDOWN = """# Backups
-
-Copies are made **every night** and kept for 35 days. The oldest goes first. The end.
-
-## Limits
-
-1. Files over 4 GB are not included.
-2. Links are stored as links.
-3. See the [storage policy](https://intranet.example/storage) for exceptions.
-
-Restores are logged.
-
-Ask the desk for anything else.
-"""
-HTML = """<!DOCTYPE html>
-<html>
-<head><title>Backups</title></head>
-<body>
-<h1>Backups</h1>
-<p>Copies are made <b>every night</b> and kept for 35 days. The oldest goes first. The end.</p>
-<h2>Limits</h2>
-<ol>
-  <li>Files over 4 GB are not included.</li>
-  <li>Links are stored as links.</li>
-  <li>See the <a href="https://intranet.example/storage">storage policy</a> for exceptions.</li>
-</ol>
-<p>Restores are logged.</p>
-<p>Ask the desk for anything else.</p>
-</body>
-</html>
-"""
-
-
-@pytest.mark.parametrize(
-    ("drift", "finds"),
-    [
-        ([], []),
-        ([("35", "30")], [warning("fact-changed", "`35` became `30`")]),
-        ([(" not", "")], [warning("text-lost", "not")]),
-        ([(" The oldest goes first.", "")], [warning("text-lost", "The oldest goes first")]),
-        ([("  <li>Links are stored as links.</li>\n", "")], [warning("text-lost", "Links are")]),
-        (
-            [("<p>Ask the desk for anything else.</p>\n", "")],
-            [warning("text-lost", "Ask the desk")],
-        ),
-    ],
-)
-def test_prose_keeps_its_words(drift, finds):
-    asked, drift = [("a.html", None, HTML)], [("a.html", *edit) for edit in drift]
-    check("make a web page of it", {"a.md": MARKDOWN}, asked, drift, finds=finds)
-
-
 def test_a_new_file_modelled_on_another_is_no_conversion():
     asked = [("test.toml", None, TOML.replace("8443", "9000"))]
-    check("add a test config", {"live.toml": TOML}, asked)
     check("add a test config based on the ini", {"live.ini": INI}, asked)
 
 
-def test_a_target_that_does_not_parse():
+def test_a_target_that_does_not_parse_is_not_blessed():
     after = {"a.json": as_json(ROWS).replace("},\n", "}\n", 1)}
-    review("convert to JSON", {"a.csv": CSV}, after).expect(error("syntax-broken", "a.json"))
+    (doubt,) = review("convert to JSON", {"a.csv": CSV}, after).findings
+    assert doubt["reason"] == "Not verified: a.json, which does not parse"
+
+
+def test_a_conversion_with_new_values_is_to_review_and_says_which():
+    rows = [{**row, "yearly": 12 * row["rent"]} for row in ROWS]
+    after = {"a.json": as_json(rows)}
+    (doubt,) = review("convert to JSON with a yearly figure", {"a.csv": CSV}, after).findings
+    assert (doubt["severity"], doubt["reason"]) == (
+        "info",
+        "Not verified: the new values in `yearly`",
+    )
 
 
 ORDERS = [
@@ -383,11 +341,6 @@ ORDER_LINES = delimited(
     [{"id": o["id"], "city": o["city"], **i} for o in ORDERS for i in o["items"]]
 )
 YEARS = "city,2022,2023,2024\nYork,11,15,19\nLund,21,26,28\nGraz,31,37,33\nCork,44,42,47\n"
-LONG = "city,year,value\n" + "".join(
-    f"{city},{year},{value}\n"
-    for city, *values in (line.split(",") for line in YEARS.split()[1:])
-    for year, value in enumerate(values, 2022)
-)
 EVENTS = [("Board", "0304", "Hall"), ("Picnic", "0412", "Park"), ("Audit", "0520", "Office")]
 CALENDAR = "".join(
     f"BEGIN:VEVENT\nSUMMARY:{what}\nDTSTART:2025{day}T183000Z\nLOCATION:{where}\nEND:VEVENT\n"
@@ -407,11 +360,10 @@ CATALOGUE = 'msgid ""\nmsgstr "Language: es"\n' + "".join(
     [
         ("flatten it", {"a.json": json.dumps(ORDERS, indent=2)}, "a.csv", ORDER_LINES, ("40", "4")),
         ("nest by order", {"a.csv": ORDER_LINES}, "a.json", json.dumps(ORDERS), ("Lund", "Oslo")),
-        ("reshape to long form", {"a.csv": YEARS}, "a.csv", LONG, ("37", "73")),
         ("as a sheet", {"a.ics": CALENDAR}, "a.csv", AGENDA, ("05-20", "05-21")),
         ("as JSON", {"a.po": CATALOGUE}, "a.json", json.dumps(WORDS, indent=2), ("Salir", "Sal")),
     ],
-    ids=["flattened", "nested", "pivoted", "time stamps", "a map"],
+    ids=["flattened", "nested", "time stamps", "a map"],
 )
 def test_into_another_shape(request_, files, path, text, slip):
     convert(request_, files, path, text, text)

@@ -83,7 +83,7 @@ def test_a_stencil_reads_what_the_careful_reader_does(path, monkeypatch):
 
 
 @pytest.mark.usefixtures("early_bulk")
-@pytest.mark.parametrize("target", ["indented.json", "list.yaml", "table.md", "inserts.sql"])
+@pytest.mark.parametrize("target", ["indented.json", "list.yaml", "table.md", "rows.sql"])
 def test_pairing_in_bulk_gives_the_same_report(target, monkeypatch):
     rows = branches(60)
     faulty = [dict(row) for row in (*rows[:20], *rows[22:50], rows[49], *rows[50:])]

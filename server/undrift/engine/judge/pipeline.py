@@ -65,8 +65,12 @@ from undrift.engine.judge.prose import (
 )
 from undrift.engine.judge.records import (
     broken_total,
+    changed_in_conversion,
     changed_in_passing,
+    conversion,
+    converted_settings,
     derived_figure,
+    lost_in_conversion,
     lost_within_work,
     rearrangement,
     replacement,
@@ -112,6 +116,10 @@ RULES: tuple[Rule, ...] = (
     written_rule,
     # Work that spans many changes, and what deviates from it.
     lock_file,
+    conversion,
+    lost_in_conversion,
+    changed_in_conversion,
+    converted_settings,
     rearrangement,
     layout,
     derived_figure,

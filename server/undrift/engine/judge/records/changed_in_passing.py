@@ -93,6 +93,11 @@ def _is_mentioned(request: Request, clauses: Sequence[Phrase], proposal: Proposa
     wording = Wording(proposal.substance)
     words = wording.own | wording.on_lines | wording.nearest_names
     is_given = bool(wording.added) and all(map(request.asked.quotes, wording.added))
-    return is_given or any(
-        shared_words(clause, words) or stated_numbers(clause, wording.own) for clause in clauses
+    is_agreed = bool(shared_words(request.earlier, wording.own))
+    return (
+        is_given
+        or is_agreed
+        or any(
+            shared_words(clause, words) or stated_numbers(clause, wording.own) for clause in clauses
+        )
     )

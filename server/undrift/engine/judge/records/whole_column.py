@@ -56,7 +56,9 @@ def _judged(case: Case, kind: Kind, column: str, changes: list[Change], message:
     if clauses and (kind is not Kind.RECORD_LOST or may_remove):
         reason = "The request names the column"
         return Sweep(kind, Stance.REQUESTED, reason, changes, message, answers=clauses)
-    may_have_moved = may_remove or any(file.created for file in case.diff.files)
+    old, new = changes[0].old.structure, changes[0].new.structure
+    has_room = len(new.records) > len(old.records) or any(file.created for file in case.diff.files)
+    may_have_moved = may_remove or has_room
     if kind is Kind.RECORD_LOST and request.is_self_contained and not may_have_moved:
         reason, evidence = "The request does not ask to remove anything", ["No new file holds it"]
         return Proposal(kind, Stance.DEVIATES, reason, changes, message, evidence)

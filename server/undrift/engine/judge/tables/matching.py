@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,6 +24,22 @@ class Matching:
     pairs: list[Pair]  # in the order of the new records
     lost: list[Record]
     strays: list[Record]  # the new ones that no old one became
+
+    @cached_property
+    def folded(self) -> set[Record]:
+        """The lost ones that went into one new record with another, as an order's lines do."""
+        wanted = {text for record in self.lost for text in record.values.values()}
+        holders = defaultdict(list)
+        for old, new in self.pairs if self.lost else ():
+            more = set(new.values.values()).difference(old.values.values())
+            for text in wanted.intersection(line for own in more for line in own.split("\n")):
+                holders[text].append(new)
+        return {
+            record
+            for record in self.lost
+            for text in record.values.values()
+            if any(set(record.terms()).issubset(new.terms()) for new in holders.get(text, [])[:12])
+        }
 
 
 def match(olds: list[Record], news: list[Record]) -> Matching:
@@ -50,4 +67,4 @@ class _Rows:
         return [column for column in columns if len(set(column)) > 1]
 
     def values(self, row: int) -> frozenset[str]:
-        return frozenset(self._records[row].keys())
+        return frozenset(self._records[row].terms())

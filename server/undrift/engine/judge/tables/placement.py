@@ -102,7 +102,9 @@ class Placer:
     def _peers(self, group: tuple[str, ...] | None) -> Sequence[Pair]:
         if group is None:
             return self._matching.pairs
-        return self._grouping[1].get(group, _Group("", [])).pairs
+        column, groups = self._grouping
+        own = groups[group].pairs if group in groups else []
+        return own if len(own) > SAMPLE else [p for p in own if _value(p.old, column) == group]
 
     def _order_within(self, group: tuple[str, ...] | None, start: int, stop: int) -> _Order | None:
         """The order that the records follow best. Of equals, the one in which they stood."""

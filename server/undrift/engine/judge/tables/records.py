@@ -51,6 +51,11 @@ class Record:
         """In the order in which they are written."""
         return self.reader.cells(self.range)
 
+    @property
+    def filled(self) -> list[str]:
+        """The columns that have a value, each once for every item."""
+        return [cell.name for cell in self.cells if cell.keys]
+
     def cells_of(self, *columns: str) -> list[Cell]:
         every = (self.heading, *self.cells)
         return [cell for cell in every if cell and cell.name in columns]
@@ -58,7 +63,7 @@ class Record:
     def text(self, *columns: str) -> str:
         return "\n".join([self.values[name] for name in columns if name in self.values])
 
-    def keys(self, *columns: str) -> list[str]:
+    def terms(self, *columns: str) -> list[str]:
         """The words and numbers in these columns, or else in all its own."""
         names = columns or [name for name in self.values if name != HEADING]
         return [key for name in names for key in keys_of(self.values.get(name, ""))]
@@ -70,6 +75,9 @@ class Reader:
     def __init__(self, home: Place, ranges: Sequence[Range], *, is_table: bool) -> None:
         self.home, self.is_table, self._ranges = home, is_table, ranges
         self._stencils: dict[re.Pattern[str], list[str]] = {}
+
+    def __len__(self) -> int:
+        return len(self._ranges)
 
     def records(self, limit: int | None = None) -> list[Record]:
         return [Record(self, self._trimmed(r), n) for n, r in enumerate(self._ranges[:limit])]

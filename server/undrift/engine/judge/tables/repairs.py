@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from undrift.engine.diff.model import Change, Place
@@ -27,15 +28,16 @@ def point(home: Place, offset: int) -> Place:
 
 
 def edits_for(case: Case, rewrites: Iterable[Rewrite], order: int = 0) -> list[Edit]:
-    """Each travels with the moved block that it is in."""
-    blocks, edits = case.diff.blocks, []
-    by_place = case.once(_blocks_by_place, len(blocks))
+    """Each travels with the moved block that it is in. One that spans several is cut up."""
+    blocks, edits = case.once(_blocks_by_place, len(case.diff.blocks)), []
     for place, text in rewrites:
-        index = bisect_right(by_place, (place.path, place.range.end)) - 1
-        inside = by_place[index][2] if index >= 0 else None
-        block = None if inside is None else blocks[inside]
-        is_inside = block and block.path == place.path and place.range.start < block.end
-        edits.append(Edit(place.path, *place.range, text, order, inside if is_inside else None))
+        path, (start, end) = place.path, place.range
+        first, stop = (bisect_left(blocks, (path, offset)) for offset in (start, end))
+        near = [block for block in blocks[max(first - 1, 0) : stop] if block[0] == path]
+        cuts = sorted({cut for block in near for cut in block[1:3] if start < cut < end})
+        for a, b in pairwise([start, *cuts, end]):
+            inside = next((n for _, low, high, n in near if low < b <= high and a < high), None)
+            edits.append(Edit(path, a, b, text if a == start else "", order, inside))
     return edits
 
 
@@ -74,6 +76,6 @@ def left_behind(case: Case, work: Proposal, place: Place, expected: str) -> Prop
     )
 
 
-def _blocks_by_place(case: Case, count: int) -> list[tuple[str, int, int]]:
+def _blocks_by_place(case: Case, count: int) -> list[tuple[str, int, int, int]]:
     """Records that were folded away add blocks late, hence the `count`."""
-    return sorted((block.path, block.start, n) for n, block in enumerate(case.diff.blocks[:count]))
+    return sorted((*block, n) for n, block in enumerate(case.diff.blocks[:count]))

@@ -13,9 +13,11 @@ from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
 from undrift.engine.judge.prose.texts import rewordings_of
 from undrift.engine.judge.sources import untouched_sources
+from undrift.engine.judge.tables.sides import verified_paths
 from undrift.engine.judge.trace.alignment import Alignment
 from undrift.engine.judge.trace.stream import Stream
 from undrift.engine.judge.work import LAYOUT
+from undrift.engine.request.vocabulary import Intent
 
 # Tracing takes about two seconds for so many characters, in both versions together.
 MAX_TRACED = 1_000_000
@@ -37,7 +39,10 @@ def _trace(case: Case, claims: Claims) -> Alignment | None:
         or rewordings_of(case)
     ):
         return None
-    files = [file for file in case.diff.files if not paths.is_lock_file(file.path)]
+    verified = verified_paths(claims)
+    files = [
+        f for f in case.diff.files if not paths.is_lock_file(f.path) and f.path not in verified
+    ]
     changes = [c for c in case.diff.changes if claims.holder(c).kind not in LAYOUT]
     olds, news = (
         grouped(places, lambda place: place.file)
@@ -45,9 +50,9 @@ def _trace(case: Case, claims: Claims) -> Alignment | None:
     )
     was = [part for file in files for part in _parts(file, file.old, olds.get(file, []))]
     now = [part for file in files for part in _parts(file, file.new, news.get(file, []))]
-    if any(file.created for file in files):
+    if any(file.created for file in files) and not request.wants(Intent.NEW_CONTENT):
         was += (_whole(file, file.old) for file in untouched_sources(case))
-    if sum(part.range.size for part in (*was, *now)) > MAX_TRACED:
+    if not was or not now or sum(part.range.size for part in (*was, *now)) > MAX_TRACED:
         return None
     effort.book_all((part.path, _WORK_PER_CHARACTER * part.range.size) for part in (*was, *now))
     return Alignment(Stream(was, "old"), Stream(now, "new"))

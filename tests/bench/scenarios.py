@@ -15,14 +15,14 @@ def load(path: Path) -> Iterator[Case]:
         before = {name: text.encode() for name, text in entry["files"].items()}
         wanted = _apply(before, entry.get("asked", []))
         about = (entry["group"], entry["request"], before)
-        yield Case(f"{entry['id']}/clean", *about, wanted)
+        yield Case(f"{entry['id']}/clean", *about, wanted, is_prompt=True)
         if edits := entry.get("drift"):
             after = _apply(wanted, edits)
             drift = tuple(
                 locate(edit["kind"], before, _apply(wanted, edits[:n] + edits[n + 1 :]), after)
                 for n, edit in enumerate(edits)
             )
-            yield Case(f"{entry['id']}/drifted", *about, after, drift, wanted)
+            yield Case(f"{entry['id']}/drifted", *about, after, drift, wanted, is_prompt=True)
 
 
 def _apply(files: Files, edits: Iterable[dict[str, Any]]) -> Files:

@@ -3,9 +3,6 @@
 import random
 
 import pytest
-from undrift.engine.judge.documents import bleed, conversion, rewording, sentences
-from undrift.engine.judge.documents.conserving import pairing, records
-from undrift.engine.judge.documents.conserving import rows as row_check
 from undrift.engine.judge.documents.conserving.sides import read
 from undrift.engine.judge.documents.conserving.stencils import Stencil, Stencils
 
@@ -16,6 +13,9 @@ from tests.engine.notations import NOTATIONS, ROWS
 from undrift import Context
 from undrift.engine.diff.model import FilePair, Place
 from undrift.engine.formats.base import Range
+from undrift.engine.judge.documents import bleed, conversion, rewording, sentences
+from undrift.engine.judge.documents.conserving import pairing, records
+from undrift.engine.judge.documents.conserving import rows as row_check
 from undrift.engine.report.merge import merge
 
 KINDS = "record-lost|value-changed|fact-changed|text-changed"

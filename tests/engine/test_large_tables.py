@@ -3,7 +3,6 @@
 from decimal import Decimal
 
 import pytest
-from undrift.engine.judge.documents import screening
 
 import undrift
 from tests.bench.speed import tables
@@ -11,6 +10,7 @@ from tests.bench.speed.tables import as_csv, changed, job, raised, spot, stock
 from tests.engine.check import review
 from undrift.engine.diff import bulks, folding
 from undrift.engine.diff.lines import common_runs
+from undrift.engine.judge.documents import screening
 
 SIZE = 700
 

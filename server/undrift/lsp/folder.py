@@ -25,7 +25,7 @@ from undrift.lsp.watcher import StoreDeleted, Watcher
 from undrift.workspace.errors import Outdated, WorkspaceError
 from undrift.workspace.hooks import health
 from undrift.workspace.views import WHOLE_WORKSPACE
-from undrift.workspace.workspace import Workspace
+from undrift.workspace.workspace import Workspace, changes_rules
 
 PAUSE = 0.35  # seconds without a write or a key before publishing; half a move looks like a loss
 LONGEST_WAIT = 5.0  # a file that never stops changing must not hold back the others
@@ -162,7 +162,7 @@ class Folder:
         has_saved = any(event.what is Happening.SAVED for _, own in events for event in own)
         if has_saved and self.picture and self.picture.view.has_failed_checks:
             await asyncio.to_thread(self.workspace.recheck)
-        if self._watcher and any(path.endswith(".gitignore") for path in written or ()):
+        if self._watcher and any(map(changes_rules, written or ())):
             self._watcher.rescan()
 
     async def _run(self) -> None:

@@ -22,7 +22,6 @@ from undrift.workspace.system import location
 from undrift.workspace.turns.check_schedule import Schedule
 from undrift.workspace.turns.conversation import Conversation
 from undrift.workspace.turns.journal import Journal
-from undrift.workspace.turns.repository import Repository
 
 if TYPE_CHECKING:
     from undrift.engine.context import Selection
@@ -52,10 +51,10 @@ class Recorder:
         self._loading = threading.Lock()
         self._checks = Schedule(self.root, self._store)
         self._journal = Journal(
+            self.root,
             self._store,
             self._snapshot,
             lambda: self._buffers,
-            Repository(self.root, self._store),
             self._checks,
             lambda since: find_request(self.root, since) if find_request else None,
         )

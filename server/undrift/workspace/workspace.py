@@ -19,8 +19,8 @@ from undrift.workspace.findings.session import Session
 from undrift.workspace.hooks import Recorder, RequestFinder
 from undrift.workspace.retention import leftovers, limits
 from undrift.workspace.retention.policy import Retention
-from undrift.workspace.snapshot.ignore import IgnoreRules, steps_to
 from undrift.workspace.store import approvals, check_reruns, damage, decisions
+from undrift.workspace.snapshot.ignore import IgnoreRules, changes_rules, steps_to
 from undrift.workspace.store.database import retried
 from undrift.workspace.system import git, location, processes
 from undrift.workspace.system.disk import Disk
@@ -30,6 +30,7 @@ from undrift.workspace.views import Decision, Located, Plan, SessionView
 __all__ = [
     "Disk",
     "Workspace",
+    "changes_rules",
     "comparing",
     "git",
     "leftovers",
@@ -66,8 +67,8 @@ class Workspace(Recorder):
         if not location.is_repository(self.root):
             return None
         with suppress(git.GitError):
-            folder = git.folders(self.root).own / "logs"
-            return folder if folder.is_dir() else None
+            own = git.folders(self.root).own
+            return next(filter(Path.is_dir, (own / "reftable", own / "logs")), None)
         return None
 
     def revision(self) -> int:
@@ -95,7 +96,7 @@ class Workspace(Recorder):
         assistant's, and starts a turn with no request if none is open.
         """
         paths = list(paths)
-        if any(path.rpartition("/")[2] == ".gitignore" for path in paths):
+        if any(map(changes_rules, paths)):
             self._loaded_rules = None
         self._journal.witness(paths)
         self.finish_snapshot_later()

@@ -22,6 +22,7 @@ MAX_TOKENS = 200_000
 _MAX_UNCUT = 10_000
 
 _TOKEN = re.compile(r"\w+(?:\.\d\w*)*|[^\S\n]+|.", re.DOTALL)
+_MARKERS = ("<" * 7 + " ", ">" * 7 + " ")
 _T = TypeVar("_T")
 
 
@@ -50,6 +51,22 @@ def merge(base: bytes | None, target: bytes | None, current: bytes | None) -> Me
     lines = merger.lines(*(side.lines for side in sides))
     data = _merged_codec(old, new, now).encode(_with_line_ends(lines, *sides))
     return Merged(data, merger.conflict, merger.partly_there or data != current)
+
+
+def with_conflicts_resolved(marked: bytes, later: bytes | None) -> bytes | None:
+    """A text with git's conflict markers, and those of its later changes that touch them."""
+    old = decode(marked)
+    lines = split_lines(old.content) if old else []
+    opens, closes = ([n for n, line in enumerate(lines) if line.startswith(m)] for m in _MARKERS)
+    if not (old and opens):
+        return marked
+    if later is None or not (new := decode(later)):
+        return later
+    blocks, new_lines = list(zip(opens, closes, strict=False)), split_lines(new.content)
+    for hunk in reversed(_hunks(lines, new_lines)):
+        if any(hunk.start <= last and first < hunk.end for first, last in blocks):
+            lines[hunk.start : hunk.end] = new_lines[hunk.new_start : hunk.new_end]
+    return old.codec.encode("".join(lines))
 
 
 def pick(base: _T, target: _T, current: _T) -> _T:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from undrift.workspace.snapshot.copying import MAX_TOTAL_BYTES
 from undrift.workspace.snapshot.listing import MAX_FILES
 from undrift.workspace.store.database import Store
-from undrift.workspace.store.gaps import CROWDED, LATE, outline
+from undrift.workspace.store.gaps import CROWDED, DELETED, DELETED_MORE, JOINED_LATE, LATE, outline
 from undrift.workspace.store.overlay import Overlay
 
 if TYPE_CHECKING:
@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 _REASONS = {
     CROWDED: f"files here were left out, since undrift watches {MAX_FILES:,} beside git's",
     LATE: "the first snapshot had not yet listed all files here, so a deletion may be missed",
+    DELETED: "the turn deleted it. It is ignored, so undrift had no copy",
+    DELETED_MORE: "the turn deleted more ignored files than are listed here",
+    JOINED_LATE: "it changed before undrift knew that the assistant was at work in this folder",
 }
 
 

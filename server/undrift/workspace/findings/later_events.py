@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 from undrift.engine.judge.history.later_requests import asked_for
-from undrift.engine.judge.history.presence import Files, Known, Reviewed
+from undrift.engine.judge.history.presence import Files, Known, Presence, Reviewed
 from undrift.engine.report.amending import paths_of
 from undrift.engine.report.model import Entry
 from undrift.engine.request.asking import Change, Orders
@@ -23,13 +23,16 @@ from undrift.workspace.store.database import Store
 from undrift.workspace.store.edits import Edits
 from undrift.workspace.store.entries import Entries
 from undrift.workspace.store.memo import Memo
-from undrift.workspace.system import git
+from undrift.workspace.system import git, git_history
+
+MAX_REMEMBERED_TREES = 8
 
 
 class LaterEvents:
     def __init__(self, root: Path, store: Store, edits: Edits, memo: Memo) -> None:
         self._root, self._store, self._edits, self._memo = root, store, edits, memo
         self._changes: dict[int, dict[str, Change]] = {}  # by their verdict's mark
+        self._differences = lru_cache(MAX_REMEMBERED_TREES)(partial(git.differences, root))
 
     def settle(self, verdicts: Sequence[Verdict]) -> bool:
         """Store what later requests and commits decide. Whether there was anything."""
@@ -138,7 +141,7 @@ class LaterEvents:
     def _committed(
         self, verdicts: Sequence[Verdict], old: str | None, new: str, last_turn: int
     ) -> list[str]:
-        """The findings that a commit brought into the history, and that were not there before."""
+        """The findings on which a commit of the user's has had the last word."""
         concerned = [v for v in verdicts if v.turn.id <= last_turn and v.report.findings]
         paths = {path for v in concerned for entry in v.report.findings for path in paths_of(entry)}
         with suppress(git.GitError):  # A commit that is gone archives nothing.
@@ -149,12 +152,42 @@ class LaterEvents:
                 found += [
                     verdict.names[entry.id]
                     for entry in verdict.report.findings
-                    if now.is_in(entry, paths_of(entry))
-                    and not (entry.revertible and was.is_in(entry, paths_of(entry)))
+                    if _settles(entry, was, now)
                 ]
             return found
         return []
 
+    def is_from_older_commit(self, verdict: Verdict, entry: Entry) -> bool:
+        """Whether the text only reads like the change, since an older commit is checked out."""
+        head, tree, paths = self._store.get("noticed"), verdict.turn.tree, paths_of(entry)
+        is_same = head == self._store.get("commit") and tree == self._store.get("tree")
+        if not head or not tree or is_same:
+            return False
+        was_reverted = entry.id in verdict.reverted
+
+        def is_in(commit: str) -> bool:
+            return verdict.presence(self._files_of(commit, paths), self._memo).is_in(entry, paths)
+
+        def work() -> bool:
+            with suppress(git.GitError):
+                if paths.isdisjoint(self._differences(tree, head)):
+                    return False
+                last = git_history.last_to_touch(self._root, head, paths)
+                is_older = (
+                    not last or git_history.made_at(self._root, last) < verdict.turn.started_at
+                )
+                # Uncommitted work that the turn wiped is in no commit, and is lost on any branch.
+                return is_older and is_in(head) and (was_reverted or not is_in(tree))
+            return False
+
+        return bool(self._memo.answer(("older", verdict.mark, entry.id, head, was_reverted), work))
+
     def _files_of(self, commit: str | None, paths: set[str]) -> Files:
         entries = git.entries(self._root, commit, paths) if commit else {}
         return Known(cache(partial(checked_out, self._root, entries)))
+
+
+def _settles(entry: Entry, was: Presence, now: Presence) -> bool:
+    """A commit brings a change into the history, or mends it there. Older commits still have it."""
+    is_in = now.is_in(entry, paths_of(entry))
+    return is_in != was.is_in(entry, paths_of(entry)) if entry.revertible else is_in

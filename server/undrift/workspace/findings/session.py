@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
-from undrift.engine.report.model import Entry, Report
+from undrift.engine.report.amending import paths_of
+from undrift.engine.report.model import Entry, Report, Unchecked
 from undrift.engine.text.decoding import decode
 from undrift.workspace.checks.showing import with_checks
 from undrift.workspace.enums import NoText
@@ -16,11 +18,17 @@ from undrift.workspace.findings.turn_views import Presenter, is_idle, session_si
 from undrift.workspace.findings.verdicts import Verdict, Verdicts
 from undrift.workspace.store import reverts
 from undrift.workspace.store.database import Store
+from undrift.workspace.store.edits import Via
 from undrift.workspace.store.memo import Memo
 from undrift.workspace.turns.buffers import Buffers
 from undrift.workspace.turns.journal import Journal
 from undrift.workspace.turns.states import Current
 from undrift.workspace.views import SessionView, TurnView
+
+_ELSEWHERE = (
+    "the turn has findings in it on another branch or worktree, which show once that is merged "
+    "or checked out here"
+)
 
 
 class Session:
@@ -47,6 +55,8 @@ class Session:
         if not buffers:  # No other process can ask about an unsaved text.
             self.memo.save()
         turns = self._with_checks(turns, self.current(buffers))
+        if turns and turns[-1].id == verdicts[-1].turn.id:
+            turns[-1] = self._with_work_elsewhere(turns[-1], verdicts[-1])
         idle = {v.turn.id for v in verdicts if v.report.unchecked and is_idle(v.turn)}
         summary = Report(
             findings=tuple(entry for turn in turns for entry in turn.findings),
@@ -70,6 +80,23 @@ class Session:
             absent=frozenset(path for path in paths if not os.path.lexists(self._root / path)),
             can_undo=reverts.can_undo(self.store),
             summary=summary,
+        )
+
+    def _with_work_elsewhere(self, turn: TurnView, verdict: Verdict) -> TurnView:
+        """Says so if git took the latest turn's findings out of sight before the turn ended."""
+        shown = {entry.id for entry in (*turn.findings, *turn.archived)}
+        hidden = (e for e in verdict.contested if verdict.names[e.id] not in shown)
+        paths = {path for e in hidden if e.id not in verdict.reverted for path in paths_of(e)}
+        last_edits = filter(None, map(self._journal.edits.last, sorted(paths)))
+        away = [
+            Unchecked(e.path, _ELSEWHERE)
+            for e in last_edits
+            if (e.via, e.turn) == (Via.GIT, turn.id)
+        ]
+        return (
+            replace(turn, unchecked=(*turn.unchecked, *away))
+            if away and not is_idle(verdict.turn)
+            else turn
         )
 
     def _with_checks(self, turns: list[TurnView], current: Current) -> list[TurnView]:

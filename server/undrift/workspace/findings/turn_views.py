@@ -132,6 +132,9 @@ class _Showing:
         for entry, spans in present:
             now = replace(entry, id=verdict.names[entry.id], spans=spans)
             back_in = returns.get(entry.id)
+            may_be_old = _is_contested(verdict, entry) and not back_in
+            if may_be_old and self._later_events.is_from_older_commit(verdict, entry):
+                continue
             if entry.id in verdict.asked:
                 now = as_explained(now, "A later request asks for it")
             if back_in and back_in != verdict.turn.id:

@@ -16,10 +16,12 @@ MAX_CONFIG_BYTES = 64 * 1024
 MAX_RULES_BYTES = 1024 * 1024
 TEMPORARY_SUFFIX = ".undrift-tmp"
 
-_TOOL_FOLDERS = {
-    *(".git", ".hg", ".svn", ".jj", "node_modules", ".gradle", ".venv", "venv", "__pycache__"),
-    *(".tox", ".nox", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis"),
-}
+# A folder with one of these in it is an environment, a cache or a build's output.
+FOLDER_MARKS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "CMakeCache.txt")
+
+# These have no mark, and their tools allow no other name.
+_CACHE_FOLDERS = {"__pycache__", ".gradle", ".hypothesis"}
+_TOOL_FOLDERS = {*_CACHE_FOLDERS, ".git", ".hg", ".svn", ".jj", "node_modules", ".tox", ".nox"}
 _SCRATCH_SUFFIXES = (TEMPORARY_SUFFIX, ".swp", ".swo", ".swx", "~", ".DS_Store")
 _CLUTTER_MARKS = (*_TOOL_FOLDERS, *_SCRATCH_SUFFIXES, ".#")
 _CONFIG_SUFFIXES = (
@@ -36,6 +38,7 @@ class IgnoreRules:
         self._root = root
         self.left_out: set[str] = set()  # the files and folders that walks have passed over
         self._specs: dict[str, _Spec | None] = {}
+        self._set_apart: dict[str, bool] = {"": False}
         self._chains: dict[str, list[tuple[str, _Spec]]] = {}
 
     @cached_property
@@ -53,7 +56,22 @@ class IgnoreRules:
             or parts[-1].startswith(".#")
             or parts[-1] == ".git"
             or bool(self._state and path.startswith(self._state))
+            or self._is_set_apart(path[: path.rfind("/") + 1])
         )
+
+    def is_worktree(self, path: str) -> bool:
+        """Whether this folder is a git worktree, and so a workspace of its own."""
+        return path.endswith("/") and git.is_linked_worktree(self._root / path)
+
+    def _is_set_apart(self, folder: str) -> bool:
+        """Whether it is, or lies in, a worktree or a folder with a mark."""
+        if folder not in self._set_apart:
+            self._set_apart[folder] = (
+                self._is_set_apart(folder[: folder.rfind("/", 0, -1) + 1])
+                or any(os.path.lexists(f"{self._root}/{folder}{mark}") for mark in FOLDER_MARKS)
+                or self.is_worktree(folder)
+            )
+        return self._set_apart[folder]
 
     def is_small_config(self, path: str) -> bool:
         """Whether a file is covered even if it is ignored, as `.env` is."""
@@ -88,6 +106,13 @@ class IgnoreRules:
         except OSError:
             self.left_out.add(folder)
             return [], []  # Files seen here before are still looked for, one by one.
+        if not any(
+            f"{folder}{mark}{end}" in paths for mark in (*FOLDER_MARKS, ".git") for end in ("", "/")
+        ):
+            self._set_apart.setdefault(folder, False)  # which saves asking the disk
+        elif self._is_set_apart(folder):
+            self.left_out.add(folder)
+            return [], []
         if f"{folder}.gitignore" not in paths and f"{folder}.git/" not in paths:
             self._specs[folder] = None
         new = [path for path in paths if path not in known]
@@ -144,6 +169,19 @@ class IgnoreRules:
             rules = b"\n".join(disk.content(name, MAX_RULES_BYTES) or b"" for name in names)
             self._specs[folder] = _Spec(os.fsdecode(rules)) if rules.strip() else None
         return self._specs[folder]
+
+
+def changes_rules(path: str) -> bool:
+    """Whether a write to this file can change what is covered."""
+    return path.rpartition("/")[2] in (".gitignore", *FOLDER_MARKS)
+
+
+def is_disposable(path: str) -> bool:
+    """Whether tools make and delete this as they go, so that nobody misses it."""
+    name = path.rstrip("/").rpartition("/")[2]
+    is_cache = name in _CACHE_FOLDERS or (name.startswith(".") and name.endswith("cache"))
+    is_scratch = name.endswith((*_SCRATCH_SUFFIXES, ".pyc")) or name.startswith(".#")
+    return is_cache or is_scratch or name == ".git"
 
 
 def steps_to(path: str) -> list[str]:

@@ -30,9 +30,9 @@ class Listing:
         late: Collection[str] = (),
     ) -> None:
         """There is `room` for so many files beside the `known` ones. `late` folders stay so."""
-        self._root, self._rules, self._known = root, IgnoreRules(root), known
+        self._root, self.rules, self._known = root, IgnoreRules(root), known
         self._room, self._deadline, self._late = room, deadline, late
-        self.left_out = self._rules.left_out  # files, and whole folders, which end in a slash
+        self.left_out = self.rules.left_out  # files, and whole folders, which end in a slash
         self.gaps: dict[str, str] = {}
 
     def files(self, status: git.Status | None, submodules: Iterable[str]) -> Iterator[str]:
@@ -40,7 +40,7 @@ class Listing:
             yield from self.under([""])
             return
         yield from status.changed
-        rules, disk = self._rules, Disk(self._root)
+        rules, disk = self.rules, Disk(self._root)
         configs = set(filter(rules.is_small_config, status.ignored))
         self.left_out.update(set(status.ignored) - configs)
         modules = (f"{path}/" for path in submodules if disk.is_real_folder(path))
@@ -66,7 +66,7 @@ class Listing:
                 self.gaps[folder] = LATE
                 continue
             has_begun = True
-            files, inner = self._rules.children(folder, self._known)
+            files, inner = self.rules.children(folder, self._known)
             if self._admits(folder, files):
                 yield from files
             elif folder:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from undrift.workspace.snapshot import listing
+from undrift.workspace.snapshot import ignored_files, listing
 from undrift.workspace.snapshot.copying import SMALL_FILE_BYTES, Copier
 from undrift.workspace.snapshot.ignore import steps_to
 from undrift.workspace.snapshot.listing import Listing
@@ -39,8 +39,11 @@ class Snapshot:
         self._root, self._store, self.tree = root, store, Tree(root, store)
         self._overlay = Overlay(store)
 
-    def update(self, suspects: Iterable[str] = ()) -> list[Change]:
-        """Catch up with the disk and say what changed. `suspects` are read whatever their time."""
+    def update(self, suspects: Iterable[str] = ()) -> tuple[list[Change], dict[str, float]]:
+        """Catch up with the disk. `suspects` are read whatever their time.
+
+        Gives what changed, and the ignored paths that have gone, as `ignored_files.follow` does.
+        """
         store, disk, now = self._store, Disk(self._root), time.time_ns()
         last_seen = store.get("seen_at")
         index_mark, status = self.tree.index_mark(), self._status()
@@ -56,6 +59,11 @@ class Snapshot:
         walk = Listing(self._root, known, room=room, deadline=deadline, late=late)
         scan = _Scan(disk, known, set(suspects))
         listed = scan.add(walk.files(status, self.tree.submodules()))
+        # An earlier release took the files of worktrees for this workspace's.
+        if worktrees := tuple(filter(walk.rules.is_worktree, walk.left_out)):
+            foreign = [path for path in known if path.startswith(worktrees)]
+            self._overlay.remove(foreign)
+            known = {path: known[path] for path in known.keys() - foreign}
         scan.add((known.keys() | survey.doubtful) - listed)
         looks = scan.copy(Copier(disk, store, now))
         changes = []
@@ -68,10 +76,14 @@ class Snapshot:
         self.keep("gaps", walk.gaps)
         self.keep("dirty", sorted(listed) if status else [])
         store.set("seen_at", now)
-        return changes
+        return changes, ignored_files.follow(self._root, store, walk.rules, walk.left_out)
 
     def exists(self) -> bool:
         return self._store.get("seen_at") is not None
+
+    def covers(self, folder: str) -> bool:
+        """Whether the last snapshot looked into a folder, whose name ends in a slash."""
+        return set(self.kept("left_out")).isdisjoint(steps_to(folder))
 
     def gaps(self) -> dict[str, str]:
         """The folders in which the last update may have missed something, with the cause."""

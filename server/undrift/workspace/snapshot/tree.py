@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 import stat
@@ -141,7 +140,7 @@ class Tree:
                 not version.cause
                 and version.mode == _mode(entry, usual)
                 and signature.partition(" ")[0] in ("", str(entry.size))
-                and _is_blob(self._store.load(version.hash), entry.blob)
+                and git.is_blob(self._store.load(version.hash), entry.blob)
             )
 
         held = [path for path, row in files.items() if is_held(entries.get(path), *row)]
@@ -267,10 +266,5 @@ def _mode(entry: git.TreeEntry, usual: int) -> int:
 
 def _has_blob(disk: Disk, path: str, facts: os.stat_result, blob: str) -> bool:
     with suppress(OSError):
-        return _is_blob(disk.read(path, facts), blob)
+        return git.is_blob(disk.read(path, facts), blob)
     return False
-
-
-def _is_blob(data: bytes, blob: str) -> bool:
-    algorithm = "sha1" if len(blob) == 40 else "sha256"
-    return hashlib.new(algorithm, b"blob %d\0%s" % (len(data), data)).hexdigest() == blob

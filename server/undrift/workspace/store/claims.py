@@ -17,12 +17,12 @@ _ANY_FILE = ""
 
 class Claim(NamedTuple):
     turn: int
-    path: str
+    path: str | None  # sqlite3 reads an empty OSTEXT as None
     in_buffer: bool
 
     @property
     def names_file(self) -> bool:
-        return self.path != _ANY_FILE
+        return bool(self.path)
 
 
 class Claims:
@@ -60,6 +60,10 @@ class Claims:
             "path = ? AND in_buffer AND ? BETWEEN opened_at AND ends_at + ? ORDER BY rowid DESC"
         )
         return self._first(clause, path, moment, BUFFER_LAG_SECONDS)
+
+    def had_shell(self, turn: int, moment: float) -> bool:
+        clause = "turn = ? AND path = ? AND ? BETWEEN opened_at AND ends_at"
+        return self._first(clause, turn, _ANY_FILE, moment) is not None
 
     def is_open(self, turn: int, path: str) -> bool:
         clause = "turn = ? AND path = ? AND ends_at > ?"

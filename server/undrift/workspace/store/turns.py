@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import time
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from undrift.workspace.enums import Origin
@@ -150,10 +151,12 @@ class Turns:
 
     def note_gaps(self, turn: int) -> None:
         """What the snapshot lacks now cannot be checked in this turn."""
-        store = self._store
-        if found := json.loads(store.get("gaps") or "{}"):
-            known = json.loads(store.value("SELECT gaps FROM turns WHERE id = ?", turn) or "{}")
-            if (merged := known | outline(found)) != known:
+        self.add_gaps(turn, outline(json.loads(self._store.get("gaps") or "{}")))
+
+    def add_gaps(self, turn: int, found: Mapping[str, str]) -> None:
+        if found:
+            stored = self._store.value("SELECT gaps FROM turns WHERE id = ?", turn)
+            if (merged := {**(known := json.loads(stored or "{}")), **found}) != known:
                 self.change(turn, gaps=json.dumps(merged))
 
     def stop(self, turn: int, *, is_pending: bool = False) -> None:

@@ -52,6 +52,7 @@ class Change(NamedTuple):
     new: Version
     checked_out: bool = False  # git has rewritten it, and it is as HEAD has it
     was_dirty: bool = False  # it had uncommitted changes
+    by_git: bool = False  # git brought it in, so it is nobody's drift
 
 
 def mode_of(facts: os.stat_result) -> int:

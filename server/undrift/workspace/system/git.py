@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import re
 import subprocess
 import threading
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -15,7 +17,6 @@ from undrift.workspace.errors import WorkspaceError
 SUBMODULE = 0o160000
 # Beyond this many paths, listing a whole tree is safer than a long command line.
 MAX_PATH_ARGUMENTS = 100
-MAX_MOVES = 200
 
 # A git hook that runs undrift would otherwise point it at another index or repository.
 _REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
@@ -54,14 +55,6 @@ class Index(NamedTuple):
     written: list[str]  # the files that changed on disk since a given time, as git last saw them
     unwatched: list[str]  # with assume-unchanged or skip-worktree
     submodules: list[str]
-
-
-class Move(NamedTuple):
-    """One step of HEAD. The action is the reflog's first word, such as `commit` or `pull`."""
-
-    action: str
-    old: str | None
-    new: str
 
 
 class Commit(NamedTuple):
@@ -137,7 +130,7 @@ def status(root: Path) -> Status:
     )
     commit = None
     paths: dict[str, list[str]] = {kind: [] for kind in _FIELDS_BEFORE_PATH}
-    for line in _names(output):
+    for line in split_names(output):
         if line.startswith("# branch.oid ") and not line.endswith("(initial)"):
             commit = line.split()[2]
         elif line[0] in paths:
@@ -158,13 +151,19 @@ def head(root: Path) -> str | None:
     return _resolved(root, "HEAD")
 
 
-def merge_base(root: Path, commit: str) -> str | None:
-    """Where HEAD branched off from that commit's history."""
-    return run(root, "merge-base", commit, "HEAD", allow=1).decode().strip() or None
+def merge_base(root: Path, commit: str, other: str = "HEAD") -> str | None:
+    """Where `other` branched off from that commit's history."""
+    return run(root, "merge-base", commit, other, allow=1).decode().strip() or None
 
 
 def is_shallow(root: Path) -> bool:
     return run(root, "rev-parse", "--is-shallow-repository").strip() == b"true"
+
+
+def is_partial(root: Path) -> bool:
+    """Whether the clone was made with `--filter`, so that it lacks objects."""
+    pattern = r"^remote\..*\.promisor$|^extensions\.partialclone$"
+    return bool(run(root, "config", "--get-regexp", pattern, allow=1))
 
 
 def commits_since(root: Path, commit: str) -> list[Commit]:
@@ -192,7 +191,7 @@ def drafted_message(root: Path, draft: bytes) -> str:
 def staged(root: Path) -> dict[str, TreeEntry | None]:
     """What the next commit changes, with None for a file that it deletes."""
     arguments = ("diff", "--cached", "--raw", "-z", "--no-renames", "--no-abbrev")
-    fields = _names(run(root, *arguments, index=_commit_index()))
+    fields = split_names(run(root, *arguments, index=_commit_index()))
     found = {path: facts.split() for facts, path in zip(fields[::2], fields[1::2], strict=True)}
     sizes = _sizes(root, (facts[3] for facts in found.values()))
     return {
@@ -217,18 +216,6 @@ def staged_lines(root: Path, path: str) -> list[range]:
     return [range(start, start + (size or 2)) for start, size in hunks]
 
 
-def moves(root: Path, since: str | None) -> list[Move]:
-    """How HEAD came from that commit to where it is, newest first. Empty without a reflog."""
-    arguments = ("log", "-g", "-z", f"-n{MAX_MOVES}", "--no-show-signature", "--format=%H %gs")
-    steps = [line.partition(" ") for line in _names(run(root, *arguments, "HEAD", "--", allow=128))]
-    found = []
-    for (new, _, subject), old in zip(steps, [*(s[0] for s in steps[1:]), None], strict=False):
-        if new == since:
-            break
-        found.append(Move(re.split("[ :]", subject)[0], old, new))
-    return found
-
-
 def folders(root: Path) -> Folders:
     if (root / ".git").is_dir():
         return Folders(root / ".git", root / ".git")
@@ -239,6 +226,19 @@ def folders(root: Path) -> Folders:
         return Folders(own, own / _line_in(own / "commondir") if is_linked else own)
     except OSError as error:
         raise GitError(f"cannot read {error.filename}: {error.strerror}") from error
+
+
+def is_linked_worktree(folder: Path) -> bool:
+    """A submodule has a `.git` file too, but no repository that it shares."""
+    with suppress(GitError):
+        return os.path.isfile(folder / ".git") and len(set(folders(folder))) == 2
+    return False
+
+
+def share_repository(one: Path, other: Path) -> bool:
+    with suppress(GitError, OSError):
+        return os.path.samefile(folders(one).shared, folders(other).shared)
+    return False
 
 
 def indexed_at(root: Path) -> int:
@@ -269,7 +269,7 @@ def listing(root: Path, tree: str, *options: str) -> bytes:
 
 def entries_in(listing: bytes) -> dict[str, TreeEntry]:
     found = {}
-    for line in _names(listing):
+    for line in split_names(listing):
         facts, _, path = line.partition("\t")
         mode, _, blob, *size = facts.split()
         found[path] = TreeEntry(int(mode, 8), blob, _size(size[0]) if size else -1)
@@ -304,19 +304,27 @@ def checked_out(root: Path, blob: str, path: str) -> bytes:
     return run(root, "cat-file", "--filters", f"--path={path}", blob)
 
 
+def is_blob(data: bytes | None, blob: str | None) -> bool:
+    """Whether git would store these bytes under this id. None is an absent file."""
+    if data is None or blob is None:
+        return data is None and blob is None
+    algorithm = "sha1" if len(blob) == 40 else "sha256"
+    return hashlib.new(algorithm, b"blob %d\0%s" % (len(data), data)).hexdigest() == blob
+
+
 def differences(root: Path, old_tree: str, new_tree: str) -> list[str]:
     arguments = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", old_tree, new_tree)
-    return _names(run(root, *arguments))
+    return split_names(run(root, *arguments))
 
 
 def tracked(root: Path) -> list[str]:
-    return _names(run(root, "ls-files", "-z"))
+    return split_names(run(root, "ls-files", "-z"))
 
 
 def index(root: Path, since: int | None) -> Index:
     """`since` is in seconds. Without it, every file counts as written."""
     if since is None:
-        lines = written = _names(run(root, "ls-files", "-s", "-v", "-z"))
+        lines = written = split_names(run(root, "ls-files", "-s", "-v", "-z"))
     else:
         # Five lines of what git knows about a file follow its name. The first has the change time.
         first, *rest = os.fsdecode(run(root, "ls-files", "-s", "-v", "-z", "--debug")).split("\0")
@@ -340,7 +348,7 @@ def index(root: Path, since: int | None) -> Index:
 def filtered(root: Path, paths: Iterable[str]) -> set[str]:
     """Those of `paths` that a checkout may rewrite in other ways than their line ends."""
     request = os.fsencode("".join(f"{path}\0" for path in paths))
-    fields = _names(
+    fields = split_names(
         run(root, "check-attr", "-z", "--stdin", "-a", stdin=request) if request else b""
     )
     answers = zip(fields[0::3], fields[1::3], fields[2::3], strict=True)
@@ -354,7 +362,9 @@ def exclude_file(root: Path) -> Path:
 
 def search(root: Path, text: str) -> list[str]:
     """The text files, tracked or not, that contain `text`."""
-    return _names(run(root, "grep", "-l", "-z", "-I", "-F", "--untracked", "-e", text, allow=1))
+    return split_names(
+        run(root, "grep", "-l", "-z", "-I", "-F", "--untracked", "-e", text, allow=1)
+    )
 
 
 def _sizes(root: Path, blobs: Iterable[str]) -> list[int]:
@@ -381,5 +391,5 @@ def _resolved(root: Path, name: str) -> str | None:
     return run(root, *arguments, allow=1).decode().strip() or None
 
 
-def _names(output: bytes) -> list[str]:
+def split_names(output: bytes) -> list[str]:
     return os.fsdecode(output).split("\0")[:-1]

@@ -5,18 +5,22 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from undrift.workspace.enums import Author, NoText, Origin
 from undrift.workspace.snapshot.snapshot import Snapshot
-from undrift.workspace.store import unsaved
+from undrift.workspace.store import gaps, unsaved
 from undrift.workspace.store.claims import Claims
 from undrift.workspace.store.database import Store
 from undrift.workspace.store.edits import Edit, Edits, Via
 from undrift.workspace.store.turns import Turn, Turns
 from undrift.workspace.store.version import Change, Version
+from undrift.workspace.system import git
 from undrift.workspace.turns.check_schedule import Schedule
-from undrift.workspace.turns.repository import Doings, Repository
+from undrift.workspace.turns.repository import Activity, Repository
 
 if TYPE_CHECKING:
     from undrift.engine.context import Selection
@@ -33,17 +37,21 @@ _LAYOUT = b""" \t\n\r\f\v'",;()"""
 class Journal:
     def __init__(
         self,
+        root: Path,
         store: Store,
         snapshot: Snapshot,
         buffers: Callable[[], Buffers],
-        repository: Repository,
         checks: Schedule,
         request_since: Callable[[float], str | None],
     ) -> None:
         self.turns, self.claims, self.checks = Turns(store), Claims(store), checks
         self.edits = Edits(store, self.turns)
         self._store, self._snapshot, self._buffers = store, snapshot, buffers
-        self._repository, self._request_since = repository, request_since
+        self._root, self._repository, self._request_since = (
+            root,
+            Repository(root, store),
+            request_since,
+        )
 
     def content_before(self, turn: Turn, path: str) -> bytes | NoText:
         """A file at a turn's snapshot: as last seen, with the edits since then rolled back."""
@@ -89,7 +97,7 @@ class Journal:
 
     def catch_up(self, suspects: Iterable[str] = ()) -> None:
         with self._store.writing():
-            self._attribute(*self._look(suspects), self.turns.at_work())
+            self._attribute(self._look(suspects), self.turns.at_work())
 
     def refresh(self) -> None:
         # With no turn open, a change is left for an editor's watcher, which can tell whose it is.
@@ -103,16 +111,16 @@ class Journal:
 
     def witness(self, paths: Iterable[str]) -> None:
         with self._store.writing():
-            changes, doings = self._look(paths)
+            changes = self._look(paths)
             turn = self.turns.at_work()
             if not _is_announced(turn) and any(
-                not self._users_way(change, doings, turn) and not self.claims.on_disk(change.path)
+                not self._users_way(change, turn) and not self.claims.on_disk(change.path)
                 for change in changes
             ):
                 since = max(self.turns.last_start(), time.time() - OLDEST_REQUEST_SECONDS)
                 if (request := self._request_since(since)) or not turn:
                     turn = self.turns.begin(request, Origin.WRITE)
-            self._attribute(changes, doings, turn)
+            self._attribute(changes, turn)
 
     def own_write(self, path: str, old: Version, new: Version) -> None:
         """A revert or undo wrote a file. The user asked for that, so it is the user's edit."""
@@ -136,29 +144,58 @@ class Journal:
         self.turns.stop(turn.id)
         self.claims.close_all(turn.id)
 
-    def _look(self, suspects: Iterable[str]) -> tuple[list[Change], Doings]:
+    def _look(self, suspects: Iterable[str]) -> list[Change]:
         old_head, at_work = self._store.get("commit"), self.turns.at_work()
         is_new_clone, is_first = self._repository.is_new_clone(), not self._snapshot.exists()
-        changes = self._snapshot.update(suspects)
-        doings = self._repository.doings(changes, old_head, is_new_clone=is_new_clone)
+        changes, deleted = self._snapshot.update(suspects)
+        activity = self._repository.activity(old_head, is_new_clone=is_new_clone)
         # In a turn it may be the assistant's doing, and the lost work must stay in sight.
         if is_new_clone and not is_first and not _is_announced(at_work):
             self.turns.new_session()
         elif at_work:
             self.turns.note_gaps(at_work.id)
+            were_there = (path for path, since in deleted.items() if since <= at_work.started_at)
+            self.turns.add_gaps(at_work.id, gaps.of_deleted(were_there))
         self._notice_commits(self._store.get("commit"))
+        if activity and not is_first:
+            changes = self._mark_gits(changes, activity, at_work, is_new_clone=is_new_clone)
         # Nothing reverts what git wrote for the user, so those versions need no copy.
-        gits, others = list[Change](), list[Change]()
-        for change in changes:
-            is_gits = change.path in doings.written and _is_gits(
-                change, doings, self._answering(change, at_work)
-            )
-            (gits if is_gits else others).append(change)
-        return [*gits, *self._snapshot.secure(others)], doings
+        secured = iter(self._snapshot.secure([change for change in changes if not change.by_git]))
+        return [change if change.by_git else next(secured) for change in changes]
 
-    def _answering(self, change: Change, at_work: Turn | None) -> Turn | None:
-        claim = self.claims.on_disk(change.path)
-        return self.turns.get(claim.turn) if claim else at_work
+    def _mark_gits(
+        self, changes: list[Change], activity: Activity, turn: Turn | None, *, is_new_clone: bool
+    ) -> list[Change]:
+        if activity.is_quiet and _is_announced(turn):
+            return changes
+        claims = {
+            change.path: claim for change in changes if (claim := self.claims.on_disk(change.path))
+        }
+        if claims and not _is_announced(turn):
+            turn = self.turns.get(next(iter(claims.values())).turn)
+        if is_new_clone:
+            cloned = {c.path for c in changes if c.checked_out or activity.precedes_index(c)}
+            cloned -= {c.path for c in changes if c.was_dirty and _is_announced(turn)}
+            return [change._replace(by_git=change.path in cloned) for change in changes]
+        if not (turn and _is_announced(turn)):
+            return [change._replace(by_git=activity.wrote(change)) for change in changes]
+        if not changes and not activity.moves:
+            return changes
+        from undrift.workspace.turns.git_writes import GitWrites
+
+        was_at_work = partial(self._could_run_git, turn)
+        writes = GitWrites(
+            self._root, self._store, self._snapshot, activity, turn.started_at, was_at_work
+        )
+        with suppress(git.GitError):  # Then it all stays under review.
+            return writes.split(
+                changes, {path for path, claim in claims.items() if claim.names_file}
+            )
+        return changes
+
+    def _could_run_git(self, turn: Turn, moment: float) -> bool:
+        is_in_shell = not turn.reports_tools or self.claims.had_shell(turn.id, moment)
+        return moment >= turn.started_at and is_in_shell
 
     def _notice_commits(self, head: str | None) -> None:
         if head != self._store.get("noticed"):
@@ -166,12 +203,12 @@ class Journal:
             is_users = ended and not _is_announced(self.turns.at_work())
             self._repository.notice_commits(head, ended[-1] if is_users else None)
 
-    def _attribute(self, changes: list[Change], doings: Doings, at_work: Turn | None) -> None:
+    def _attribute(self, changes: list[Change], at_work: Turn | None) -> None:
         for change in changes:
             claim = self.claims.on_disk(change.path)
             turn = self.turns.get(claim.turn) if claim else at_work
             edit = Edit(change.path, Author.ASSISTANT if turn else Author.USER, *change[1:3])
-            if via := self._users_way(change, doings, turn):
+            if via := self._users_way(change, turn):
                 edit = edit._replace(author=Author.USER, via=via)
             elif claim and claim.names_file:
                 edit = edit._replace(via=Via.BUFFER_TOOL if claim.in_buffer else Via.TOOL)
@@ -179,9 +216,9 @@ class Journal:
                 edit = edit._replace(is_outside_tools=True)
             self.edits.record(turn, edit)
 
-    def _users_way(self, change: Change, doings: Doings, turn: Turn | None) -> Via | None:
+    def _users_way(self, change: Change, turn: Turn | None) -> Via | None:
         """How the user made this change, if there is a sign that they did."""
-        if _is_gits(change, doings, turn):
+        if change.by_git:
             return Via.GIT
         if self._is_save(change):
             return Via.SAVE
@@ -211,11 +248,6 @@ class Journal:
         claim = self.claims.on_disk(change.path)
         is_its_own = first and last and not first.old.hash and first.via == last.via == Via.CHECK
         return bool(is_its_own) and not (claim and claim.names_file)
-
-
-def _is_gits(change: Change, doings: Doings, turn: Turn | None) -> bool:
-    # Even an open turn may be a cancelled one, after which the user switched branches.
-    return change.path in (doings.brought_in if _is_announced(turn) else doings.written)
 
 
 def _is_announced(turn: Turn | None) -> bool:

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 import jsonschema
 import pytest
 
+from tests.faults.harness import command
 from tests.workspace.project import DRIFT, FIX, PRICING, REQUEST
 from undrift.workspace.enums import Origin
 from undrift.workspace.workspace import Workspace
@@ -109,3 +110,14 @@ def test_compare_gives_paths_from_the_top_of_the_repository(repository, undrift)
     pair = ("../pricing.py", "new/pricing.py", "--request", REQUEST)
     output = undrift("compare", *pair, "--format", "sarif", code=1, folder="docs")
     assert list(by_uri(valid_run(output))) == ["docs/new/pricing.py"]
+
+
+def test_annotations_beyond_githubs_limit_are_announced(repository):
+    for number in range(11):
+        repository.write(f"{number}.bin", b"\0")
+    lines = command(
+        repository, "check", "--against", "HEAD", "--format", "github"
+    ).text.splitlines()
+
+    first = next(line for line in lines if line.startswith("::"))
+    assert first.startswith("::notice title=undrift%3A more in the log::")

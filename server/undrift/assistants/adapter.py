@@ -51,6 +51,7 @@ class Adapter(NamedTuple):
     feedback: Callable[[str], Reply]  # sends the assistant back to work with this text
     notice: Callable[[str], Reply] | None  # shows the user a line, if it has a way to
     aliases: Mapping[str, str] = {}  # other names under which those events arrive
+    optional_events: tuple[str, ...] = ()  # an earlier release did not install them
     buffer_tools: tuple[str, ...] = ()  # more, which may edit an editor's buffer and not the disk
     prompt_id: str = ""  # the field that stays the same for a message typed during a turn
     notifications: tuple[str, ...] = ()  # how prompts begin that the user did not write

@@ -51,7 +51,8 @@ CLAUDE_CODE = Adapter(
         steps=("Restart Claude Code if it is running.",),
     ),
     is_caller=lambda payload: "prompt_id" in payload,
-    events={**_CLAUDE_EVENTS, "StopFailure": Event.CANCEL},
+    events={**_CLAUDE_EVENTS, "PostToolUseFailure": Event.AFTER_TOOL, "StopFailure": Event.CANCEL},
+    optional_events=("PostToolUseFailure",),
     tools=("Edit", "MultiEdit", "Write", "NotebookEdit", "Bash", "PowerShell", "ExitPlanMode"),
     # A `block` would reach the model twice, and be shown as a hook error.
     feedback=lambda text: {

@@ -74,7 +74,8 @@ def _examine_file(adapter: Adapter, root: Path | None) -> tuple[list[settings.Ho
         return [], []
     if switch := settings.switched_off_by(text, adapter):
         problems.append((f"`{switch}` in {path} switches hooks off", "Remove that setting."))
-    if lacking := [event for event in adapter.events if all(h.event != event for h in hooks)]:
+    needed = (event for event in adapter.events if event not in adapter.optional_events)
+    if lacking := [event for event in needed if all(h.event != event for h in hooks)]:
         problems.append((f"{path} has no hook for {', '.join(lacking)}", f"Run {again}."))
     for program in dict.fromkeys(commands.missing_program(hook.command) for hook in hooks):
         if program:

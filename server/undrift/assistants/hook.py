@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from undrift.assistants import payloads
 from undrift.assistants.adapter import PREFIX, Adapter, Event, Payload, Reply
 from undrift.assistants.payloads import text
-from undrift.workspace.hooks import Recorder
+from undrift.workspace.hooks import Recorder, Visits
 
 if TYPE_CHECKING:
     from undrift.assistants.transcript import Message
@@ -24,6 +24,7 @@ class Call(NamedTuple):
     event_name: str
     payload: Payload
     wants_feedback: bool
+    is_away: bool = False  # it is for another workspace than the one in which the turn began
 
     @property
     def event(self) -> Event:
@@ -41,22 +42,42 @@ def handle(call: Call) -> Reply | None:
         return None  # Not every assistant honours a matcher.
     if not is_tool and payloads.is_subagent(payload):
         return None  # Its brief is not the user's request, nor its end the turn's.
-    with Recorder(payloads.folder(payload)) as workspace:
-        chat = workspace.conversation(adapter.name, payloads.session(payload))
-        if is_tool:
-            _tool(call, chat)
-            workspace.finish_snapshot_later()
-            return None
-        reply = None
-        if call.event == Event.PROMPT:
-            _prompt(call, chat)
-        elif call.event == Event.ANSWER:
-            chat.stop(text(payload, *_ANSWER_FIELDS), pending=True)
+    folder = payloads.folder(payload)
+    with Visits(adapter.name, payloads.session(payload)) as visits:
+        if call.event == Event.PROMPT and _is_users(text(payload, "prompt"), adapter):
+            visited = [visits.begin(folder)]
         else:
-            reply = _stop(call, chat, workspace)
+            visited = visits.follow(folder, payloads.paths(payload) if is_tool else ())
+        if call.event in (Event.STOP, Event.CANCEL):
+            visits.gather_work(visited)
+        replies = [_step(call._replace(is_away=each is not visited[0]), each) for each in visited]
+    return next(filter(None, replies), None)
+
+
+def _step(call: Call, workspace: Recorder) -> Reply | None:
+    """Act in one of the turn's workspaces."""
+    chat = workspace.conversation(call.adapter.name, payloads.session(call.payload))
+    if call.event in (Event.BEFORE_TOOL, Event.AFTER_TOOL):
+        _tool(call, chat)
         workspace.finish_snapshot_later()
-        workspace.start_checks()  # Last, since feedback opens the turn again.
+        return None
+    reply = None
+    if call.event == Event.PROMPT:
+        _prompt(call, chat)
+    elif call.event == Event.ANSWER:
+        chat.stop(text(call.payload, *_ANSWER_FIELDS), pending=True)
+    else:
+        reply = _stop(call, chat, workspace) or _miss(call, workspace)
+    workspace.finish_snapshot_later()
+    workspace.start_checks()  # Last, since feedback opens the turn again.
     return reply
+
+
+def _miss(call: Call, workspace: Recorder) -> Reply | None:
+    if call.event == Event.STOP and call.adapter.notice and workspace.has_new_miss():
+        text = "a hook failed, so changes may have been missed. See `undrift doctor`."
+        return call.adapter.notice(PREFIX + text)
+    return None
 
 
 def _prompt(call: Call, chat: Conversation) -> None:
@@ -104,10 +125,10 @@ def _stop(call: Call, chat: Conversation, recorder: Recorder) -> Reply | None:
         turn = chat.stop()
     if not turn:
         return None
-    from undrift.workspace.workspace import Workspace
+    from undrift.workspace.workspace import PATIENCE_SECONDS, Workspace
 
-    with Workspace(recorder.root) as workspace:
-        view = _judged(workspace, turn, messages, call.adapter)
+    with Workspace(recorder.root, patience=PATIENCE_SECONDS) as workspace:
+        view = _judged(workspace, chat, messages, call.adapter)
         return _reply(call, chat, workspace, view, turn, may_send=may_send, has_ended=bool(ended))
 
 
@@ -124,30 +145,35 @@ def _reply(
     from undrift.assistants import readback
 
     own = _turn_in(view, turn)
+    place = f" Run undrift in {workspace.root}." if call.is_away else ""
     drift = [entry for entry in own.findings if entry.is_alarm]
     # The assistant must not be told to undo what may be the user's.
     surely = [entry for entry in drift if entry.id not in own.unsure]
     if surely and may_send and chat.take_feedback():
         chat.resume()
-        return call.adapter.feedback(readback.feedback(surely))
+        return call.adapter.feedback(readback.feedback(surely) + place)
     if not (has_ended and call.event == Event.STOP and call.adapter.notice):
         return None
     suggestion = workspace.suggest_review(view)
-    if not drift and not suggestion:
-        return None
-    return call.adapter.notice(readback.summary(drift, len(own.findings) - len(drift), suggestion))
+    said = (
+        readback.summary(drift, len(own.findings) - len(drift), suggestion)
+        if drift or suggestion
+        else ""
+    )
+    said = " ".join(filter(None, (said, readback.not_checked(own))))
+    return call.adapter.notice(PREFIX + said.removeprefix(PREFIX) + place) if said else None
 
 
-def _judged(workspace: Workspace, turn: int, said: list[Message], adapter: Adapter) -> SessionView:
+def _judged(
+    workspace: Workspace, chat: Conversation, said: list[Message], adapter: Adapter
+) -> SessionView:
     """Judge a turn now, while the other files are as it left them."""
-    view = workspace.view()
-    own = _turn_in(view, turn)
-    request = own.request or ""
-    typed = (m.text for m in said if m.is_users and m.at >= own.started_at)
-    if unheard := [line for line in typed if line not in request and _is_users(line, adapter)]:
-        workspace.set_request(turn, "\n\n".join([request, *dict.fromkeys(unheard)]))
-        return workspace.view()
-    return view
+    if turn := chat.last_turn():
+        request = turn.request or ""
+        typed = (m.text for m in said if m.is_users and m.at >= turn.started_at)
+        if unheard := [line for line in typed if line not in request and _is_users(line, adapter)]:
+            workspace.set_request(turn.id, "\n\n".join([request, *dict.fromkeys(unheard)]))
+    return workspace.view()
 
 
 def _turn_in(view: SessionView, turn: int) -> TurnView:

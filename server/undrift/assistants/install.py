@@ -83,7 +83,7 @@ def plan_install(adapter: Adapter, root: Path | None, feedback: bool | None) -> 
         launcher, script = commands.launcher(), commands.launcher_text()
         gist = ("a launcher, so that the shared file needs no path of this machine",)
         changes.append(Change(launcher, read(launcher), script, script, gist, 0o777))
-    elif root and location.is_repository(root):
+    elif root and git.is_usable(root):
         rules, rule = _exclusion(adapter, root)
         query = ("--no-literal-pathspecs", "check-ignore", "--", adapter.setup.project_file)
         if not git.run(root, *query, allow=1):
@@ -152,7 +152,7 @@ def _receipt(path: Path, original: str | None, stripped: str) -> Receipt:
 
 def _is_tracked(root: Path, path: Path) -> bool:
     name = path.relative_to(root).as_posix()
-    return location.is_repository(root) and bool(git.run(root, "ls-files", "--", name))
+    return git.is_usable(root) and bool(git.run(root, "ls-files", "--", name))
 
 
 def _exclusion(adapter: Adapter, root: Path) -> tuple[Path, str]:

@@ -13,6 +13,7 @@ from undrift.assistants.adapter import Adapter, Payload
 
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path")
 _SNAKE_CASE = {code: f"_{chr(code).lower()}" for code in range(ord("A"), ord("Z") + 1)}
+_AGENT_TASKS = ("subagent", "workflow", "teammate")
 _PATCH_KEYS = ("command", "input", "patch")
 _PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*\S)"
 
@@ -70,7 +71,7 @@ def is_subagent(payload: Payload) -> bool:
 def has_running_subagent(payload: Payload) -> bool:
     # A background shell does not count: a development server would keep the turn open for good.
     return any(
-        (text(task, "type"), text(task, "status")) == ("subagent", "running")
+        text(task, "type") in _AGENT_TASKS and text(task, "status") == "running"
         for task in _items(payload.get("background_tasks"))
     )
 
@@ -94,7 +95,7 @@ def paths(payload: Payload) -> list[Path]:
 def approved_plan(payload: Payload) -> str:
     """The plan that the user has just accepted, if this is the end of a plan tool's call."""
     tool, response = text(payload, "tool_name"), payload.get("tool_response")
-    if tool == "ExitPlanMode":
+    if tool == "ExitPlanMode" and "error" not in payload:
         # The response has the plan as the user edited it. A refusal fires no event.
         return text(response, "plan") or text(_arguments(payload), "plan")
     verdict, _, file = text(response, "returnDisplay").partition(": ")

@@ -11,6 +11,7 @@ from undrift.engine.text.secrets import masked
 
 if TYPE_CHECKING:
     from undrift.engine.report.model import Entry
+    from undrift.workspace.views import TurnView
 
 
 # Together these keep feedback under the 10,000 characters that Claude Code takes from a hook.
@@ -27,6 +28,16 @@ def summary(findings: Sequence[Entry], to_review: int, suggestion: str | None) -
     advice = f" {suggestion}" if suggestion else ""
     counts = f"{len(findings)} unrequested" + (f", {to_review} to review" if to_review else "")
     return f"{PREFIX}{counts}: {first}{more}.{advice} See {_where('check')}."
+
+
+def not_checked(turn: TurnView) -> str:
+    """What the user should hear at once, though it is no finding."""
+    if not turn.is_judged:
+        return "This turn is large, and is being judged in the background. See `undrift check`."
+    if turn.lost:
+        lost = _clipped(", ".join(turn.lost), LINE_WIDTH)
+        return f"This turn deleted ignored files, of which there is no copy: {lost}"
+    return ""
 
 
 def feedback(findings: Sequence[Entry]) -> str:

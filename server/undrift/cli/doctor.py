@@ -15,7 +15,7 @@ from undrift.assistants.checkup import Checkup, Connection, Problem, examine
 from undrift.cli.terminal import Style, Terminal, count
 from undrift.workspace.errors import WorkspaceError
 from undrift.workspace.hooks import health, location
-from undrift.workspace.workspace import Workspace, limits
+from undrift.workspace.workspace import Workspace, git, limits
 
 _UNTIL_THEN = "Until then, and for seven days at most, `undrift check` says so too."
 _UNITS = {"day": 86400, "hour": 3600, "minute": 60}
@@ -54,6 +54,11 @@ def _store_problems(root: Path) -> Iterator[Problem]:
     except WorkspaceError as error:
         bounds = None
         yield Problem(None, str(error), "Mend or unset it. Until then the store is not tidied.")
+    if location.is_repository(root) and (refusal := git.refusal(root)):
+        remedy = (
+            "Mend that. Until then, what a pull or a switch writes can pass for the assistant's."
+        )
+        yield Problem(None, f"undrift cannot ask git: {' '.join(refusal.split())}", remedy)
     # A store that cannot be opened is the checkup's to report.
     with suppress(WorkspaceError), Workspace(root) as workspace:
         retention = workspace.retention()

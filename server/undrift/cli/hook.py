@@ -45,6 +45,7 @@ class _Run:
     def __init__(self) -> None:
         self._folder: Path | None = None
         self._assistant = self._event = ""
+        self._bounds_turn = False  # without this hook, a turn has no start or no end
 
     def act(self, arguments: list[str]) -> None:
         from undrift.assistants.hook import Call, handle
@@ -60,6 +61,7 @@ class _Run:
         if (event := adapter.events.get(self._event)) is None:
             return
         is_tool = event in (Event.BEFORE_TOOL, Event.AFTER_TOOL)
+        self._bounds_turn = event in (Event.PROMPT, Event.STOP)
         seconds = TOOL_PATIENCE_SECONDS if is_tool else PATIENCE_SECONDS
         alarm = threading.Timer(seconds, self._give_up, [seconds])
         alarm.start()
@@ -74,6 +76,8 @@ class _Run:
     def record(self, fault: str | None) -> None:
         with suppress(Exception):
             health.record(self._folder, self._assistant, self._event, fault)
+            if fault and self._bounds_turn:
+                health.note_miss(self._folder)
             if fault:
                 from undrift.cli.terminal import safe
 

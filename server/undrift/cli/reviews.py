@@ -15,6 +15,7 @@ from undrift.cli import render
 from undrift.cli.terminal import Style, Terminal, count
 from undrift.engine.report.integrity import rounded
 from undrift.engine.report.model import Report
+from undrift.engine.text.secrets import masked
 from undrift.reporting import sarif
 from undrift.reporting.annotations import workflow_commands
 from undrift.reporting.data import check_data
@@ -160,7 +161,7 @@ def _give_request(workspace: Workspace, request: str) -> None:
     if not turns:
         raise WorkspaceError("there is no turn to judge: use --against REV with --request")
     turn = turns[-1]
-    if request.strip() != (turn.request or "").strip():
+    if masked(request.strip()) != (turn.request or "").strip():
         workspace.set_request(turn.id, request)
         was = f" It was: {turn.request}" if turn.request else ""
         Terminal(sys.stderr).line(f"The last turn has this request from now on.{was}")

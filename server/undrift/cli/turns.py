@@ -35,10 +35,10 @@ def start_with(request: str | None = None) -> int:
 
 def stop(_: Namespace) -> int:
     from undrift.assistants.aider import find_request
-    from undrift.workspace.workspace import Workspace
+    from undrift.workspace.workspace import PATIENCE_SECONDS, Workspace
 
     terminal = Terminal(sys.stdout)
-    with Workspace(Path.cwd(), find_request=find_request) as workspace:
+    with Workspace(Path.cwd(), find_request=find_request, patience=PATIENCE_SECONDS) as workspace:
         if workspace.stop_turn() is None:
             terminal.line("No turn is open.")
         else:
@@ -54,12 +54,12 @@ def run_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     from undrift.assistants.aider import find_request
-    from undrift.workspace.workspace import Workspace
+    from undrift.workspace.workspace import PATIENCE_SECONDS, Workspace
 
     if not options.command:
         options.usage_error("run needs a command: undrift run [REQUEST] -- COMMAND...")
     terminal = Terminal(sys.stderr)  # Stdout is the command's.
-    with Workspace(Path.cwd(), find_request=find_request) as workspace:
+    with Workspace(Path.cwd(), find_request=find_request, patience=PATIENCE_SECONDS) as workspace:
         turn = _start(workspace, options.request, Origin.RUN)
         try:
             code = _run(options.command)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import math
 import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -135,7 +136,9 @@ class Hub:
         path = files.path_of(wanted.uri)
         if path is None or not os.path.isdir(path):
             raise WorkspaceError(f"{path or wanted.uri} is not a folder on this machine")
-        workspace = await asyncio.to_thread(Workspace, path, find_request=self._find_request)
+        workspace = await asyncio.to_thread(
+            Workspace, path, find_request=self._find_request, patience=math.inf
+        )
         if any(folder.workspace.root == workspace.root for folder in self.folders):
             workspace.close()  # Two folders of one repository are one workspace.
             return

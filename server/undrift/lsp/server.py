@@ -22,13 +22,13 @@ from undrift.lsp import (
     documents,
     file_operations,
     hover,
+    lifecycle,
     marks,
     notes,
     reports,
     status,
 )
 from undrift.lsp.abilities import Abilities
-from undrift.lsp.flattened import UnflatteningProtocol
 from undrift.lsp.hub import Hub
 from undrift.lsp.positions import fix_pygls_lines
 from undrift.lsp.wording import visible
@@ -53,7 +53,7 @@ def main(*, find_request: RequestFinder | None = None) -> int:
 
 def build(find_request: RequestFinder | None = None) -> Hub:
     fix_pygls_lines()
-    server = LanguageServer("undrift", __version__, protocol_cls=UnflatteningProtocol)
+    server = LanguageServer("undrift", __version__, protocol_cls=lifecycle.Protocol)
     hub = Hub(server, find_request)
     _register_lifecycle(hub)
     # The status goes last, so that a client which waits for it already has the diagnostics.
@@ -84,6 +84,8 @@ def _register_lifecycle(hub: Hub) -> None:
     @server.feature(types.INITIALIZE)
     def initialize(params: types.InitializeParams) -> None:
         hub.abilities = Abilities.of(params.capabilities)
+        if params.process_id:
+            lifecycle.exit_with(params.process_id)
         if params.workspace_folders:
             hub.want(params.workspace_folders)
         elif root := server.workspace.root_uri:

@@ -6,6 +6,8 @@ commands, with its line breaks escaped.
 
 from __future__ import annotations
 
+from collections import Counter
+
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import PurePosixPath
 
@@ -13,6 +15,9 @@ from undrift.engine.report.integrity import percent
 from undrift.engine.report.model import Entry, Report, Severity, Side, Span, urgency
 from undrift.reporting.plain import safe
 from undrift.reporting.wording import verdict_counts
+
+# Of each level, for one step: docs.github.com/rest/checks/runs.
+MAX_SHOWN = 10
 
 _COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning"}
 _DATA_ESCAPES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
@@ -24,12 +29,16 @@ def workflow_commands(
     report: Report, absent: Collection[str], folder: PurePosixPath
 ) -> Iterator[str]:
     """`absent` are the deleted files. `folder` is where the report's paths start."""
-    for entry in sorted(report.findings, key=urgency):
-        yield _annotation(entry, absent, folder)
+    commands = [_annotation(e, absent, folder) for e in sorted(report.findings, key=urgency)]
     for file in report.unchecked:
         path = folder / file.path
         properties = {"title": "undrift: not checked", "file": path}
-        yield _command("warning", properties, f"{path} was not checked: {file.reason}")
+        commands.append(_command("warning", properties, f"{path} was not checked: {file.reason}"))
+    counts = Counter(command.partition(" ")[0] for command in commands)
+    if max(counts.values(), default=0) > MAX_SHOWN:
+        text = f"GitHub shows {MAX_SHOWN} of each level. This step's log has all {len(commands)}."
+        yield _command("notice", {"title": "undrift: more in the log"}, text)
+    yield from commands
     yield f"undrift: {verdict_counts(report)}, {percent(report.integrity)} intact"
 
 

@@ -10,6 +10,7 @@ from rapidfuzz.distance import Indel
 
 from undrift.engine.report.integrity import Tally, percent
 from undrift.engine.report.model import Entry, Severity, Unchecked
+from undrift.engine.text.secrets import masked
 from undrift.reporting import wording
 from undrift.reporting.markup import Content, Markup, tag
 from undrift.reporting.model import History, Request, Step
@@ -148,7 +149,7 @@ def _check(check: CheckView) -> Markup:
     ]
     return tag(
         "div.check",
-        tag("header", tag("p", outcome, _message(text)), tag("p.place", check.command)),
+        tag("header", tag("p", outcome, _message(text)), tag("p.place", masked(check.command))),
         tag("ul.failures", failures) if failures else None,
     )
 

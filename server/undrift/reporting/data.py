@@ -7,6 +7,7 @@ from typing import Any
 
 from undrift.engine.report.integrity import Tally, rounded
 from undrift.engine.report.model import SCHEMA, Unchecked
+from undrift.engine.text.secrets import masked
 from undrift.reporting.model import History, Step
 from undrift.workspace.views import CheckView
 
@@ -26,7 +27,7 @@ def to_data(history: History) -> dict[str, Any]:
 def check_data(check: CheckView) -> dict[str, Any]:
     return {
         "name": check.name,
-        "command": check.command,
+        "command": masked(check.command),
         "state": check.state.value,
         "note": check.note,
         "failures": [

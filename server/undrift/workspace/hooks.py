@@ -7,18 +7,20 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from undrift.workspace.enums import Origin
+from undrift.workspace.errors import WorkspaceError
 from undrift.workspace.snapshot.backlog import Backlog, Progress
 from undrift.workspace.snapshot.snapshot import Snapshot
-from undrift.workspace.store import health
+from undrift.workspace.store import chat_roots, health
 from undrift.workspace.store.database import Store, retried
 from undrift.workspace.store.turns import Chat
-from undrift.workspace.system import location
+from undrift.workspace.system import git, location
 from undrift.workspace.turns.check_schedule import Schedule
 from undrift.workspace.turns.conversation import Conversation
 from undrift.workspace.turns.journal import Journal
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
     from undrift.engine.context import Selection
     from undrift.workspace.turns.buffers import Buffers
 
-__all__ = ["Conversation", "Origin", "Recorder", "RequestFinder", "health", "location"]
+__all__ = ["Conversation", "Origin", "Recorder", "RequestFinder", "Visits", "health", "location"]
 
 # Given a workspace's root and a `time.time()`, what the user has asked since then, if anything.
 RequestFinder = Callable[[Path, float], str | None]
@@ -77,6 +79,14 @@ class Recorder:
         resolved = Path(os.path.realpath(path.parent), path.name)
         return resolved.relative_to(self.root).as_posix() if self.root in resolved.parents else None
 
+    def covers(self, folder: Path) -> bool:
+        """Whether a folder is part of this workspace. A submodule is, and a worktree is not."""
+        top = location.find_root(folder)
+        if top == self.root or self.root not in top.parents:
+            return top == self.root
+        is_covered = self._snapshot.covers(f"{top.relative_to(self.root).as_posix()}/")
+        return is_covered and not git.is_linked_worktree(top)
+
     def has_snapshot(self) -> bool:
         """Whether a turn or an editor has ever had undrift look at these files."""
         return self._snapshot.exists()
@@ -97,7 +107,13 @@ class Recorder:
 
     def conversation(self, assistant: str, session: str) -> Conversation:
         """The way in for the hooks of one of an assistant's sessions."""
-        return _Conversation(Chat(assistant, session), self._store, self._journal, self.relative)
+        return _Conversation(
+            Chat(assistant, session), self.root, self._store, self._journal, self.relative
+        )
+
+    def has_new_miss(self) -> bool:
+        """Whether a prompt or stop hook has failed here since this was last asked."""
+        return health.take_new_miss(self._store.folder)
 
     def start_turn(
         self,
@@ -141,6 +157,57 @@ class Recorder:
         with self._loading:
             self._loaded_buffers = self._loaded_buffers or Buffers(self.root, self._store)
             return self._loaded_buffers
+
+
+class Visits(ExitStack):
+    """The workspaces of one conversation's turn, which follows its assistant's `cd`."""
+
+    def __init__(self, assistant: str, session: str) -> None:
+        super().__init__()
+        self._chat = Chat(assistant, session)
+        self._roots = chat_roots.load(self._chat)
+
+    def begin(self, folder: Path) -> Recorder:
+        """For a prompt. After a `cd` into a submodule, that is still the workspace around it."""
+        around = (root for root in self._roots if root in Path(os.path.realpath(folder)).parents)
+        home = next((each for each in map(self._open, around) if each.covers(folder)), None)
+        home = home or self._open(folder)
+        chat_roots.save(self._chat, [home.root])
+        return home
+
+    def follow(self, folder: Path, files: Sequence[Path] = ()) -> list[Recorder]:
+        """The turn's workspaces, now that the assistant is in `folder` and names these files."""
+        visited = [self._open(root) for root in self._roots if root.is_dir()]
+        if not visited:
+            return [self._open(folder)]
+        for place in (folder, *(next(filter(Path.is_dir, file.parents)) for file in files)):
+            with suppress(WorkspaceError):  # It has gone, or is too wide to be a workspace.
+                if any(each.covers(place) for each in visited):
+                    continue
+                root = location.find_root(place)
+                # Writing a file somewhere, such as a note in the home folder, is not working there.
+                is_sibling = git.share_repository(root, visited[0].root)
+                if is_sibling or (place == folder and location.is_repository(root)):
+                    visited.append(self._join(root, visited[0]))
+        return visited
+
+    def gather_work(self, visited: Sequence[Recorder]) -> None:
+        """Show what the turn did in worktrees where it will be merged. They may be gone by then."""
+        for home in visited:
+            if home is visited[0] or not git.is_linked_worktree(home.root):
+                for root in self._roots:
+                    if root != home.root:
+                        home.conversation(*self._chat).take_in_worktree(root)
+
+    def _join(self, root: Path, home: Recorder) -> Recorder:
+        joined = self._open(root)
+        joined.conversation(*self._chat).join(home.conversation(*self._chat))
+        self._roots.append(root)
+        chat_roots.save(self._chat, self._roots)
+        return joined
+
+    def _open(self, folder: Path) -> Recorder:
+        return self.enter_context(Recorder(folder))
 
 
 class _Conversation(Conversation):

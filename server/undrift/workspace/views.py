@@ -50,7 +50,7 @@ class TurnView:
 
     id: int
     number: int  # its place in the session from 1, by which users name it
-    request: str | None
+    request: str | None  # with its secrets masked
     origin: Origin
     assistant: str | None
     selection: Selection | None
@@ -67,6 +67,8 @@ class TurnView:
     is_rewound: bool = False  # the user went back to before it
     checks: tuple[CheckView, ...] = ()
     reading: tuple[str, ...] = ()  # how its request was read
+    is_judged: bool = True  # if not, that goes on in the background
+    lost: tuple[str, ...] = ()  # the ignored files and folders that it deleted
     unsure: frozenset[str] = frozenset()  # the ids of changes that may not be the assistant's
     kept: tuple[Entry, ...] = ()  # findings, and any of `explained`, that the user has kept
 

@@ -19,8 +19,8 @@ from undrift.workspace.findings.session import Session
 from undrift.workspace.hooks import Recorder, RequestFinder
 from undrift.workspace.retention import leftovers, limits
 from undrift.workspace.retention.policy import Retention
-from undrift.workspace.store import approvals, check_reruns, damage, decisions
 from undrift.workspace.snapshot.ignore import IgnoreRules, changes_rules, steps_to
+from undrift.workspace.store import approvals, check_reruns, damage, decisions
 from undrift.workspace.store.database import retried
 from undrift.workspace.system import git, location, processes
 from undrift.workspace.system.disk import Disk
@@ -28,6 +28,7 @@ from undrift.workspace.turns.editing import Editing
 from undrift.workspace.views import Decision, Located, Plan, SessionView
 
 __all__ = [
+    "PATIENCE_SECONDS",
     "Disk",
     "Workspace",
     "changes_rules",
@@ -40,6 +41,9 @@ __all__ = [
     "steps_to",
 ]
 
+# How long the end of a turn may keep the user waiting for its findings.
+PATIENCE_SECONDS = 3
+
 
 class Workspace(Recorder):
     """A folder and its store.
@@ -49,8 +53,19 @@ class Workspace(Recorder):
     slashes. `buffers` maps the paths of an editor's *unsaved* buffers to their text.
     """
 
-    def __init__(self, folder: Path, *, find_request: RequestFinder | None = None) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        *,
+        find_request: RequestFinder | None = None,
+        patience: float | None = None,
+    ) -> None:
+        """With `patience`, a turn that takes more seconds to judge goes to a background process.
+
+        It is then listed as not checked. Infinity hands over none, but waits for none either.
+        """
         super().__init__(folder, find_request=find_request)
+        self._patience = patience
         self._loaded_rules: IgnoreRules | None = None
         self._loaded_session: Session | None = None
         self._reverted_buffers: set[str] = set()
@@ -184,6 +199,10 @@ class Workspace(Recorder):
         return coverage.with_gaps(
             retried(lambda: self.retention().view(buffers or {})), self._store
         )
+
+    def judge_deferred(self) -> None:
+        """The work of the background process."""
+        self._session().verdicts.deferrals.work(self.view)
 
     def text_before(self, turn: int, path: str) -> str | NoText:
         """A file's text at a turn's snapshot, plus any edits that the user made between the
@@ -361,4 +380,5 @@ class Workspace(Recorder):
     def _session(self) -> Session:
         if self._loaded_session is None:
             self._loaded_session = Session(self.root, self._store, self._journal, self._buffers)
+            self._loaded_session.verdicts.patience = self._patience
         return self._loaded_session

@@ -24,6 +24,11 @@ from undrift.workspace.system import git, location
 from undrift.workspace.system.disk import Disk
 from undrift.workspace.turns.states import Unreadable, read
 
+_PARTIAL = (
+    ". This clone is partial, and undrift fetches nothing: run `git fetch --refetch --no-filter`, "
+    "or give actions/checkout no `filter`"
+)
+
 
 @dataclass(frozen=True)
 class Base:
@@ -64,7 +69,12 @@ def find_base(folder: Path, revision: str, request: str | None) -> Base:
     """`REV...` is where HEAD branched off from REV. With no request, the commits since give one."""
     root = repository_root(folder)
     name = re.sub(r"\.\.\.(HEAD)?$", "", revision)
-    tree = git.tree_of(root, name)
+    try:
+        tree = git.tree_of(root, name)
+    except git.GitError as error:
+        raise _lacking(
+            root, f"git cannot read {name}" if git.is_partial(root) else str(error)
+        ) from error
     if tree is None:
         raise _lacking(root, f"git knows no revision {name}")
     commit = git.commit_of(root, name) if git.head(root) else None
@@ -86,12 +96,17 @@ def find_base(folder: Path, revision: str, request: str | None) -> Base:
 def since(base: Base) -> Report:
     """The files on disk, untracked ones included, against a checkout of the base."""
     root = base.root
-    status = git.status(root)
-    untracked = [path for path in status.untracked if not path.endswith("/")]
-    paths = listing.uncommitted(root, status._replace(untracked=untracked, ignored=[]), ()).files
-    if status.commit:
-        paths.update(git.differences(root, base.tree, status.commit))
-    return _review(base, paths, partial(read, root))
+    try:
+        status = git.status(root)
+        untracked = [path for path in status.untracked if not path.endswith("/")]
+        paths = listing.uncommitted(
+            root, status._replace(untracked=untracked, ignored=[]), ()
+        ).files
+        if status.commit:
+            paths.update(git.differences(root, base.tree, status.commit))
+        return _review(base, paths, partial(read, root))
+    except git.GitError as error:
+        raise _lacking(root, str(error)) from error
 
 
 def staged(root: Path, message: str) -> Report | None:
@@ -116,7 +131,9 @@ def _lacking(root: Path, problem: str) -> WorkspaceError:
         ". This clone is shallow: run `git fetch --unshallow`, "
         "or give actions/checkout `fetch-depth: 0`"
     )
-    return WorkspaceError(problem + remedy if git.is_shallow(root) else problem)
+    if git.is_shallow(root):
+        return WorkspaceError(problem + remedy)
+    return WorkspaceError(problem + _PARTIAL if git.is_partial(root) else problem)
 
 
 def _review(base: Base, paths: Iterable[str], read_new: Callable[[str], State]) -> Report:

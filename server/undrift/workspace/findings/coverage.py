@@ -53,7 +53,8 @@ def with_gaps(view: SessionView, store: Store) -> SessionView:
         own = [Unchecked(folder, _REASONS[cause]) for folder, cause in causes]
         if own and not is_idle(Turns(store).get(turn.id)):
             unchecked.update(dict.fromkeys(own))
-        return replace(turn, unchecked=(*turn.unchecked, *own))
+        lost = tuple(path for path, cause in causes if cause == DELETED)
+        return replace(turn, unchecked=(*turn.unchecked, *own), lost=lost) if own else turn
 
     turns = tuple(map(amended, view.turns))
     return replace(view, turns=turns, summary=replace(view.summary, unchecked=tuple(unchecked)))

@@ -13,6 +13,7 @@ from undrift.engine.judge.history.presence import Files, Known, Presence
 from undrift.engine.report.amending import as_alarm, as_explained, overlap
 from undrift.engine.report.integrity import Tally, by_file
 from undrift.engine.report.model import Entry, Severity, Side, Span
+from undrift.engine.text.secrets import masked
 from undrift.workspace.enums import Origin
 from undrift.workspace.errors import Outdated
 from undrift.workspace.findings.later_events import LaterEvents
@@ -278,7 +279,7 @@ def _turn_view(verdict: Verdict, shown: _Shown, number: int, running: _Running) 
     return TurnView(
         id=turn.id,
         number=number,
-        request=turn.request,
+        request=turn.request and masked(turn.request),
         origin=Origin(turn.origin),
         assistant=turn.assistant,
         selection=selection_of(turn),
@@ -299,6 +300,7 @@ def _turn_view(verdict: Verdict, shown: _Shown, number: int, running: _Running) 
         running_integrity=running.after(findings),
         is_rewound=bool(verdict.rewound),
         reading=report.reading,
+        is_judged=verdict.is_judged,
         unsure=frozenset(verdict.names[entry] for entry in verdict.unsure),
         kept=tuple(e for e in (shown.findings | shown.explained).values() if e.id in shown.kept),
     )

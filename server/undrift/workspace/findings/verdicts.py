@@ -16,13 +16,14 @@ from undrift.engine.judge.history.turn_diff import TurnDiff, Unwanted
 from undrift.engine.judge.history.user_lines import name_overwrites
 from undrift.engine.report.amending import as_info
 from undrift.engine.report.integrity import Tally
-from undrift.engine.report.model import Entry, Report
+from undrift.engine.report.model import Entry, Report, Unchecked
 from undrift.engine.report.serialize import from_record, to_record
 from undrift.engine.request import asking
 from undrift.engine.request.conversation import in_full
 from undrift.workspace.enums import Author, NoText, Origin
 from undrift.workspace.errors import WorkspaceError
 from undrift.workspace.findings import requests, turn_edits, user_edits
+from undrift.workspace.findings.deferring import Deferrals
 from undrift.workspace.findings.other_files import OtherWorkspaceFiles
 from undrift.workspace.store import reports
 from undrift.workspace.store.contents import Contents
@@ -32,11 +33,15 @@ from undrift.workspace.store.entries import Entries, StoredEntry
 from undrift.workspace.store.memo import Memo
 from undrift.workspace.store.turns import Turn
 from undrift.workspace.turns.journal import Journal
+from undrift.workspace.views import WHOLE_WORKSPACE
 
 # After this long, a turn's findings are archived and its hooks no longer count as connected.
 IDLE_SECONDS = 7 * 24 * 3600
 # A file that a turn's review read beside its edits is kept up to this size, as settings are.
 MAX_KEPT_BYTES = 64 * 1024
+
+_STILL_JUDGING = "a large turn is being judged in the background. `undrift check` waits for it"
+_UNDER_WAY = Report((), (), (Unchecked(WHOLE_WORKSPACE, _STILL_JUDGING),), {}, (), {}, {}, {}, {})
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,10 @@ class Verdict:
     committed: frozenset[str]
     rewound: frozenset[str]  # taken back with their whole turn
     unsure: frozenset[str]  # they may not be the assistant's
+
+    @property
+    def is_judged(self) -> bool:
+        return self.report is not _UNDER_WAY
 
     def is_withdrawn(self, entry: Entry) -> bool:
         """Going back is no objection to the work itself, which may well be asked for again."""
@@ -93,6 +102,8 @@ class Verdicts:
 
     def __init__(self, root: Path, store: Store, journal: Journal, memo: Memo) -> None:
         self._root, self._store, self._journal, self._memo = root, store, journal, memo
+        self.deferrals = Deferrals(root, store)
+        self.patience: float | None = None  # see `Workspace`
         self._contents, self._entries = Contents(root, store), Entries(store)
         self._tracer = user_edits.Tracer(root, self._contents, journal.edits)
         self._old_files: dict[tuple[int, float, str], bytes | None] = {}  # of one turn
@@ -107,7 +118,10 @@ class Verdicts:
             verdict, old_rows = cached.get(turn.id, (None, None))
             # After a store was replaced, an id can be another turn's.
             if verdict is None or _version(verdict.turn) != _version(turn):
-                stored = self._stored(turn) or self._judged(turn, verdicts)
+                stored = self._stored(turn) or self._judged_in_time(turn, verdicts, turns[-1])
+                if stored is None:
+                    verdicts.append(_verdict(turn, _UNDER_WAY, 0, ()))
+                    continue
                 rows[turn.id] = self._entries.by_turn(turn.id, turn.id)[turn.id]
                 verdict = _verdict(turn, *stored, rows[turn.id])
             elif (verdict.turn, old_rows) != (turn, rows[turn.id]):
@@ -131,6 +145,17 @@ class Verdicts:
         """The report with its files left in the store."""
         before, after = (StoredFiles(record[s], self._contents.load) for s in ("before", "after"))
         return replace(report, before=before, after=after)
+
+    def _judged_in_time(
+        self, turn: Turn, earlier: Sequence[Verdict], latest: Turn
+    ) -> tuple[Report, int] | None:
+        judge = partial(self._judged, turn, list(earlier))
+        if self.patience is None:
+            self.deferrals.wait(turn.id)
+            return self._stored(turn) or judge()
+        # An earlier turn, such as a cancelled one, must not use up the time of this one.
+        seconds = self.patience if turn == latest else self.patience / 3
+        return self.deferrals.attempt(turn.id, self._journal.edits.count(turn.id), judge, seconds)
 
     def _judged(self, turn: Turn, earlier: Sequence[Verdict]) -> tuple[Report, int]:
         # No lock is held here: a review must never keep a prompt hook waiting.

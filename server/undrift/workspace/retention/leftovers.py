@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from undrift.workspace.errors import WorkspaceError
-from undrift.workspace.store import store_files
+from undrift.workspace.store import chat_roots, store_files
 from undrift.workspace.store.database import Store
 from undrift.workspace.system import location
 
@@ -44,6 +44,7 @@ def abandoned(folder: Path) -> list[Path]:
 
 def sweep(root: Path, store: Store) -> None:
     """Call it within a transaction in which no check is running, so that none can start."""
+    chat_roots.drop_old()
     for path in abandoned(store.folder):
         if path.name == "scratch":
             from undrift.workspace.checks.scratch import Scratch

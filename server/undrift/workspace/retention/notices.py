@@ -9,7 +9,7 @@ from pathlib import Path
 
 from undrift.engine.report.model import Unchecked
 from undrift.workspace.revert import intents
-from undrift.workspace.store import damage, dropping
+from undrift.workspace.store import damage, dropping, health
 from undrift.workspace.store.database import Store
 from undrift.workspace.views import WHOLE_WORKSPACE, SessionView
 
@@ -27,7 +27,19 @@ def shown_in(view: SessionView, root: Path, store: Store) -> SessionView:
     if view.turns and (dropped := dropping.dropped_beside(store, view.turns[-1].id)):
         turns = (replace(t, number=t.number + bisect_left(dropped, t.id)) for t in view.turns)
         view = replace(view, turns=tuple(turns))
-    if unchecked := [Unchecked(WHOLE_WORKSPACE, notice) for notice in standing(root, store)]:
+    if unchecked := [
+        Unchecked(WHOLE_WORKSPACE, notice) for notice in (*standing(root, store), *_misses(store))
+    ]:
         summary = replace(view.summary, unchecked=(*unchecked, *view.unchecked))
         view = replace(view, summary=summary)
     return view
+
+
+def _misses(store: Store) -> list[str]:
+    times = health.misses(store.folder)
+    if not times or time.time() > times[-1] + damage.NOTICE_SECONDS:
+        return []
+    return [
+        f"a hook failed at {time.strftime('%Y-%m-%d %H:%M', time.localtime(times[-1]))}, so "
+        "changes of that turn may have been missed. `undrift clean --damaged` takes this notice away"
+    ]

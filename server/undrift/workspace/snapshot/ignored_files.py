@@ -17,6 +17,8 @@ from undrift.workspace.store.database import Store
 # Names read from ignored folders at each look, outermost first. It takes about 2 milliseconds.
 MAX_INNER_NAMES = 2_000
 
+# Ignored folders with these names hold what a build can make again, so they are not looked into.
+_OUTPUT_FOLDERS = ("build", "dist", "out", "target", "bin", "obj", "coverage")
 _KEY = "ignored_files"
 
 
@@ -43,7 +45,7 @@ def _homes(root: Path, rules: IgnoreRules, tops: list[str]) -> dict[str, str]:
     queue, room = deque(top for top in homes if top.endswith("/")), MAX_INNER_NAMES
     while queue and room > 0:
         folder = queue.popleft()
-        if rules.is_clutter(folder):
+        if rules.is_clutter(folder) or folder.split("/")[-2] in _OUTPUT_FOLDERS:
             continue
         with suppress(OSError), os.scandir(root / folder) as listing:
             for entry in islice(listing, room):

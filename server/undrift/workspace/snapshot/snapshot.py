@@ -97,6 +97,8 @@ class Snapshot:
         """A file as last seen."""
         if look := self._overlay.get(path):
             return look[0]
+        if not self.tree.has(path):
+            return Version()
         version = self.tree.versions(self._store.get("tree"), [path])[path]
         return self.tree.copies([version])[version]
 

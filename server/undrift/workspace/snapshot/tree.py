@@ -51,6 +51,7 @@ class Tree:
 
     def __init__(self, root: Path, store: Store) -> None:
         self._root, self._store = root, store
+        self._listed: tuple[str, bytes] | None = None
 
     def index_mark(self) -> str:
         """Changes whenever git writes files, or is told to overlook some."""
@@ -81,6 +82,14 @@ class Tree:
             self._survey(survey, new, disk, now, since=store.get("surveyed_at") if old else None)
         store.set("surveyed_at", now)
         return survey
+
+    def has(self, path: str) -> bool:
+        """Each review asks for several files that few projects have, and git is slow to say no."""
+        if not (tree := self._store.get("tree")):
+            return False
+        if self._listed is None or self._listed[0] != tree:
+            self._listed = tree, self._listing()
+        return b"\t%s\0" % os.fsencode(path) in self._listed[1]
 
     def versions(
         self, tree: str | None, paths: Collection[str], lost: bytes | None = None

@@ -21,6 +21,7 @@ def standing_notice(root: Path, store: Store) -> str | None:
 
 
 def dismiss(root: Path, store: Store) -> None:
+    health.forget_misses(store.folder)
     if store.get("loss"):
         with store.writing():
             store.set("loss", None)

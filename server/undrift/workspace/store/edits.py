@@ -66,6 +66,11 @@ class Edits:
     def paths(self) -> list[str]:
         return [path for (path,) in self._store.rows("SELECT DISTINCT path FROM edits")]
 
+    def count(self, turn: int) -> int:
+        """Those that are not the user's."""
+        sql = "SELECT count(*) FROM edits WHERE turn = ? AND author != ?"
+        return int(self._store.value(sql, turn, Author.USER))
+
     def latest_id(self) -> int:
         return int(self._store.value("SELECT max(id) FROM edits") or 0)
 

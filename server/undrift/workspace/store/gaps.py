@@ -8,7 +8,7 @@ DELETED = "deleted"  # it was ignored, and the turn deleted it
 DELETED_MORE = "deleted-more"
 JOINED_LATE = "joined-late"  # the assistant had been at work there before it said so
 
-MAX_DELETED = 20  # that are listed by name
+MAX_NAMED = 20  # paths for one cause
 
 
 def outline(gaps: Mapping[str, str]) -> dict[str, str]:
@@ -18,5 +18,5 @@ def outline(gaps: Mapping[str, str]) -> dict[str, str]:
 
 def of_deleted(paths: Iterable[str]) -> dict[str, str]:
     outermost_first = sorted(paths, key=lambda path: (path.rstrip("/").count("/"), path))
-    more = {".": DELETED_MORE} if len(outermost_first) > MAX_DELETED else {}
-    return dict.fromkeys(outermost_first[:MAX_DELETED], DELETED) | more
+    more = {".": DELETED_MORE} if len(outermost_first) > MAX_NAMED else {}
+    return dict.fromkeys(outermost_first[:MAX_NAMED], DELETED) | more

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import time
 from contextlib import suppress
 from hashlib import sha256
@@ -18,6 +17,7 @@ MAX_FAULT_LENGTH = 500
 OWN_FAULTS = "undrift"
 
 _PREFIX = "hook-"
+_MISSED, _TOLD = "missed-", "-told"
 
 
 class Firing(NamedTuple):
@@ -31,13 +31,11 @@ def record(folder: Path | None, assistant: str, event: str, fault: str | None = 
     """Note a hook's run in `folder`, or else in the current one. This never raises."""
     with suppress(OSError, ValueError):
         place, common = _place(folder), _common_place()
-        location.make_private(place)
         summary = None if fault is None else " ".join(fault.split())[:MAX_FAULT_LENGTH]
         firing = Firing(assistant, event, time.time(), summary)
-        temporary = place / f"writing-{os.getpid()}"
-        with open(os.open(temporary, os.O_CREAT | os.O_WRONLY | os.O_TRUNC, 0o600), "wb") as file:
-            file.write(json.dumps(firing._asdict()).encode())
-        os.replace(temporary, _file(place, assistant, event))
+        location.write_private(
+            _file(place, assistant, event), json.dumps(firing._asdict()).encode()
+        )
         if fault is None and event:
             for each in (place, common):
                 _file(each, assistant, "").unlink(missing_ok=True)
@@ -67,6 +65,34 @@ def forget(folder: Path, assistant: str) -> None:
         if firing.assistant == assistant:
             for place in (_place(folder), _common_place()):
                 _file(place, assistant, firing.event).unlink(missing_ok=True)
+
+
+def note_miss(folder: Path | None) -> None:
+    """A hook that starts or ends a turn has failed. Even a full disk takes an empty file."""
+    with suppress(OSError):
+        if (place := _place(folder)) != _common_place():
+            location.make_private(place)
+            (place / f"{_MISSED}{time.time():.0f}").touch(0o600)
+
+
+def misses(store_folder: Path) -> list[float]:
+    """When such hooks failed, oldest first."""
+    times = (file.name.split("-")[1] for file in store_folder.glob(f"{_MISSED}*"))
+    return sorted(float(moment) for moment in times if moment.isdecimal())
+
+
+def take_new_miss(store_folder: Path) -> bool:
+    """True once after each."""
+    untold = [file for file in store_folder.glob(f"{_MISSED}*") if not file.name.endswith(_TOLD)]
+    for file in untold:
+        with suppress(OSError):
+            file.replace(f"{file}{_TOLD}")
+    return bool(untold)
+
+
+def forget_misses(store_folder: Path) -> None:
+    for file in store_folder.glob(f"{_MISSED}*"):
+        file.unlink(missing_ok=True)
 
 
 def is_record(file: Path) -> bool:

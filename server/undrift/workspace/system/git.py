@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from undrift.workspace.errors import WorkspaceError
+from undrift.workspace.system import location
 
 SUBMODULE = 0o160000
 # Beyond this many paths, listing a whole tree is safer than a long command line.
@@ -119,6 +120,19 @@ def meanwhile(query: Callable[..., _T], *arguments: object) -> Callable[[], _T]:
     thread = threading.Thread(target=ask, daemon=True)
     thread.start()
     return answer
+
+
+def refusal(root: Path) -> str | None:
+    """Why git cannot work in a repository, as when it is missing or distrusts the owner."""
+    try:
+        run(root, "rev-parse", "--git-dir")
+    except GitError as error:
+        return str(error)
+    return None
+
+
+def is_usable(root: Path) -> bool:
+    return location.is_repository(root) and not refusal(root)
 
 
 def status(root: Path) -> Status:

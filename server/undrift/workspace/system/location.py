@@ -54,6 +54,15 @@ def make_private(folder: Path) -> None:
         folder.mkdir(mode=0o700, exist_ok=True)
 
 
+def write_private(file: Path, data: bytes) -> None:
+    """Replace a file in one step, with one that only the owner can read."""
+    make_private(file.parent)
+    temporary = file.with_name(f"writing-{os.getpid()}")
+    with open(os.open(temporary, os.O_CREAT | os.O_WRONLY | os.O_TRUNC, 0o600), "wb") as stream:
+        stream.write(data)
+    os.replace(temporary, file)
+
+
 def _is_same(parts: tuple[str, ...], others: tuple[str, ...]) -> bool:
     return os.path.normcase("/".join(parts)) == os.path.normcase("/".join(others))
 

@@ -10,6 +10,7 @@ from undrift.workspace.enums import Author, Origin
 from undrift.workspace.store.database import Store
 from undrift.workspace.store.edits import Via
 from undrift.workspace.store.turns import Chat, Turn
+from undrift.workspace.turns import worktrees
 from undrift.workspace.turns.journal import Journal
 
 # How long before a tool's only hook, the one after it, a server may have seen its write.
@@ -18,10 +19,15 @@ TOOL_REPORT_SECONDS = 10
 
 class Conversation:
     def __init__(
-        self, chat: Chat, store: Store, journal: Journal, relative: Callable[[Path], str | None]
+        self,
+        chat: Chat,
+        root: Path,
+        store: Store,
+        journal: Journal,
+        relative: Callable[[Path], str | None],
     ) -> None:
         self._chat, self._store, self._journal, self._relative = chat, store, journal, relative
-        self._turns, self._claims = journal.turns, journal.claims
+        self._root, self._turns, self._claims = root, journal.turns, journal.claims
 
     def prompt(self, text: str, *, key: str | None = None, adds: bool = False) -> int:
         """Take a snapshot and start a turn, and return its id.
@@ -101,6 +107,28 @@ class Conversation:
             if turn.is_stopped:
                 self._journal.catch_up()
                 self._turns.reopen(turn)
+
+    def join(self, elsewhere: Conversation) -> None:
+        """The turn that is open in another workspace goes on here too."""
+        if not (origin := elsewhere.last_turn()):
+            return
+        with self._store.writing():
+            turn = self.prompt(origin.request or "", key=f"joined {origin.started_at}")
+            self._turns.change(turn, approved_plan=origin.approved_plan)
+            self._turns.add_gaps(turn, worktrees.missed(self._root, self._store, origin.started_at))
+            self._store.set(worktrees.REPOSITORY, worktrees.repository_of(self._root))
+
+    def take_in_worktree(self, root: Path) -> None:
+        """Add to the turn what it wrote in another worktree. It shows once that text is here."""
+        with self._store.writing():
+            if turn := self._turns.of_chat(self._chat):
+                for path, edits in worktrees.edits_in(
+                    root, self._root, self._chat, self._store
+                ).items():
+                    self._journal.add_work_elsewhere(turn, path, edits)
+
+    def last_turn(self) -> Turn | None:
+        return self._turns.of_chat(self._chat)
 
     def take_feedback(self) -> bool:
         """True the first time it is called for a request."""

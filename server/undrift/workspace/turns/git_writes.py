@@ -76,7 +76,8 @@ class GitWrites:
                 steps += self._steps(change, [leg for leg, own in touched if path in own], last)
             except git.GitError:
                 # It cannot be merged, or git has lost it. So it is all or nothing.
-                is_gits = change.checked_out and not change.was_dirty and not last.authored
+                only_moved = bool(self._activity.moves) and not last.authored
+                is_gits = only_moved and change.checked_out and not change.was_dirty
                 steps.append(change._replace(by_git=is_gits))
         steps = [step for step in steps if step.old != step.new]
         suspects = [s for s in steps if not s.by_git and s.path not in named]

@@ -133,6 +133,19 @@ class Journal:
         if edits:
             self.edits.record(self.turns.get(turn), edits[-1]._replace(old=old, new=new))
 
+    def add_work_elsewhere(self, turn: Turn, path: str, edits: list[Edit]) -> None:
+        """Log edits that were made in another worktree, and then the way back to the file here."""
+        known = self.edits.of_path(path, until=self.edits.latest_id(), limit=len(edits) + 1)
+        if any(
+            (e.turn, e.new) == (turn.id, edits[-1].new) and e.author != Author.USER for e in known
+        ):
+            return
+        here = self._snapshot.version(path)
+        there = Edit(path, Author.USER, here, edits[0].old, Via.GIT)
+        for edit in (there, *edits, there._replace(old=edits[-1].new, new=here)):
+            if edit.old != edit.new:
+                self.edits.record(turn, edit)
+
     def is_reformatting(self, old: Version, new: Version) -> bool:
         """Whether two versions differ only in what a formatter changes."""
         if not old.hash or not new.hash or old.obstacle or new.obstacle or old.mode != new.mode:

@@ -7,7 +7,6 @@ commands, with its line breaks escaped.
 from __future__ import annotations
 
 from collections import Counter
-
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import PurePosixPath
 

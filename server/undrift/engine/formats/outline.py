@@ -10,7 +10,6 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import islice, pairwise
 
@@ -34,7 +33,6 @@ _KEY = re.compile(
 )
 _ELEMENT = re.compile(r"<([\w:.-]+)")
 _IDENTITY = re.compile(r"(^|[_ -])(id|name|title|key|summary|msgid|label|call|fn)$", re.IGNORECASE)
-_CELL = re.compile(r'^[ \t]*"cell_type"\s*:', re.MULTILINE)
 _OBJECT = re.compile(r'\{\s*"[^{}\n]*\}')
 _RECORD_END = re.compile(r"(?<=[}\]],)\s*(?=[{\[])|(?<=>)(?=<\w)|(?<=['~])(?=[A-Z]{3}[+*])")
 
@@ -87,9 +85,7 @@ class OutlineStructure(Structure):
         while node >= 0 and len(chain) < _MAX_DEPTH:
             chain.append(self._unit(node))
             node = parents[node]
-        if self._cells and chain:
-            chain = self._within_cell(chain)
-        elif self.source.of_lines(line, line + 1).size > _ONE_RECORD_LINE:
+        if self.source.of_lines(line, line + 1).size > _ONE_RECORD_LINE:
             chain[:1] = self._inline_record(offset) or chain[:1]
         chain += self._block_at(offset, chain[-1] if chain else None)
         return (
@@ -195,20 +191,6 @@ class OutlineStructure(Structure):
         ]
         starts = (self.source.line_at(block.start) for block in blocks)
         return blocks if len(blocks) > 1 and all(parents[line] < 0 for line in starts) else []
-
-    @cached_property
-    def _cells(self) -> list[int]:
-        """Where each cell of a notebook states its type."""
-        content = self.source.content
-        return [c.start() for c in _CELL.finditer(content)] if '"cells"' in content[:2000] else []
-
-    def _within_cell(self, chain: list[Unit]) -> list[Unit]:
-        """A notebook's cell is known by its number. Its id is random."""
-        for depth, unit in enumerate(chain):
-            first, stop = (bisect_right(self._cells, end) for end in unit.range)
-            if stop - first == 1 and self.source[unit.range][:40].lstrip().startswith("{"):
-                return [*chain[:depth], replace(unit, kind="record", name=f"cell {stop}")]
-        return chain
 
     def _inline_record(self, offset: int) -> list[Unit]:
         """The innermost object around `offset`, where a line lists several."""

@@ -71,7 +71,7 @@ def _entry(decision: Decision, name: str, holders: Mapping[Change, str]) -> Entr
         *_spans([*olds, *(place for own in followers for place in own.olds)], Side.BEFORE),
         *_spans([*news, *(place for own in followers for place in own.news)], Side.AFTER),
     )
-    message, reason, evidence = _message(decision), decision.reason, proposal.evidence
+    message, reason, evidence = message_of(decision), decision.reason, proposal.evidence
     if secret := secrets.exposed([*olds, *news]):
         message, evidence = secrets.message(proposal.kind, secret), ()
         reason = _without_words(decision)
@@ -101,7 +101,7 @@ def safe_to_show(text: str) -> str:
     return printable(masked(text))
 
 
-def _message(decision: Decision) -> str:
+def message_of(decision: Decision) -> str:
     proposal, gone = decision.proposal, "Lost" if decision.severity else "Removed"
     if proposal.message or not proposal.followers:
         return proposal.message or describe(proposal.substance, gone=gone)

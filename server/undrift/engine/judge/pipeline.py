@@ -55,9 +55,12 @@ from undrift.engine.judge.limits import (
     stated_limit,
     written_rule,
 )
+from undrift.engine.judge.notebooks import notebook
+from undrift.engine.judge.notebooks.cells import decide_cells
 from undrift.engine.judge.proposal import Proposal
 from undrift.engine.judge.prose import (
     added_sentence,
+    bleed,
     changed_fact,
     flipped_meaning,
     lost_sentence,
@@ -90,7 +93,7 @@ from undrift.engine.judge.scope import (
     unverified,
 )
 from undrift.engine.judge.tables.screening import fold_large_tables
-from undrift.engine.judge.trace import lost_value, stray_edit
+from undrift.engine.judge.trace import lost_value, named_value, stray_edit
 from undrift.engine.report.model import Unchecked
 
 
@@ -115,6 +118,7 @@ RULES: tuple[Rule, ...] = (
     stated_limit,
     written_rule,
     # Work that spans many changes, and what deviates from it.
+    notebook,
     lock_file,
     conversion,
     lost_in_conversion,
@@ -156,6 +160,8 @@ RULES: tuple[Rule, ...] = (
     mass_loss,
     stray_edit,
     lost_value,
+    named_value,
+    bleed,
     # What follows from the verdicts so far.
     unread_records,
     one_mistake,
@@ -196,7 +202,9 @@ def judge(case: Case) -> Judgement:
                 gaps.append(result)
             else:
                 claims.accept(result, name)
-    return Judgement([decide(case, claims, each) for each in _handed_over(claims)], gaps)
+    decisions = [decide(case, claims, each) for each in _handed_over(claims)]
+    decisions += decide_cells(case, claims, lambda cells: judge(cells).decisions)
+    return Judgement(decisions, gaps)
 
 
 def _handed_over(claims: Claims) -> list[Proposal]:

@@ -31,10 +31,12 @@ def follows_by_arithmetic(value: Decimal, operands: list[Decimal]) -> bool:
     """Whether it is their total, or the sum, difference, product or percentage of two of them."""
     results = [sum(operands, Decimal(0))]
     for a, b in combinations(sorted(set(operands[:_MAX_OPERANDS])), 2):
-        results += [a + b, b - a, a * b, a * b / 100]
+        results += [a + b, b - a, a * b]
         if a and b:
             results += [b / a, 100 * a / b, 100 * (b - a) / a, 100 * (b - a) / b]
-    return any(rounded(result, decimals_of(value)) == value for result in results)
+    # Rounded to one digit, nearly anything would follow.
+    decimals = decimals_of(value) + (len(value.as_tuple().digits) < 2)
+    return any(rounded(result, decimals) == value for result in results)
 
 
 def _untouched_sources(case: Case) -> list[FilePair]:

@@ -125,6 +125,11 @@ class Intent(Enum):
         r"|(?:test|spec)s? (?:is|are) wrong)\b"
     )
     COPY = _starts("duplicat copy copies twice repeat")
+    BORROW = _starts(
+        "cop[yi] pull import sync merg mirror reus borrow match like$ same$ similar based_on"
+        " according_to template look_up from$ as_in$ as_per$ fill kopier ubernimm wie$ aus$ como$"
+        " igual comme$ meme$ скопир 复制 参照 コピー"
+    )
     TRANSLATE = _starts(
         "translat locali[sz] ubersetz tradu vertaal (?:in|into|to|auf|ins|en|al)_(?:english|spanish"
         "|french|german|italian|portuguese|dutch|chinese|japanese|englisch|deutsch|anglais|ingles)"

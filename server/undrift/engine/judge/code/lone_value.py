@@ -86,6 +86,6 @@ def _may_be_meant(request: Request, work: Work, part: Part) -> bool:
         return bool(shared_words(request.earlier, wording.on_lines | wording.nearest_names))
     # A setting that is named or used by the work, and a test's expectation, may follow from it.
     is_expectation = part.kind is Kind.VALUE_CHANGED and shapes.in_test(wording.changes[0].old)
-    may_follow = not part.function or is_expectation
+    may_follow = (not part.function and part.kind is Kind.VALUE_CHANGED) or is_expectation
     is_only_answer = not any(other.is_pointed_at for other in work.parts if other is not part)
     return may_follow or is_only_answer or bool(request.earlier.text)

@@ -73,6 +73,8 @@ def _is_proved(
     last = proposal.substance[-1]
     if shapes.in_test(last.main) and not last.move:
         return False
+    if last.main.path.endswith(".ipynb") and last.op is Op.DELETE and "=" not in last.old.text:
+        return False  # it only showed something, and tidying a notebook takes such lines out
     if last.op is Op.DELETE and last.whole_unit:
         is_move = case.request is not None and case.request.main_intent is Intent.MOVE
         return is_move and any(loss.word == last.whole_unit.name for loss in losses)

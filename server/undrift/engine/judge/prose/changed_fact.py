@@ -33,7 +33,6 @@ from undrift.engine.text.numbers import decimal_mark, readings, spell_like
 from undrift.engine.text.tokens import WORD
 from undrift.engine.text.words import fold, stems
 
-_KEEP_FACTS = "A rewording must keep the facts"
 _RISK_CHANGED, _RISK_UNSOURCED, _RISK_LOST = 0.95, 0.85, 0.6
 _NEEDED = (Sort.PLACEHOLDER, Sort.REFERENCE, Sort.LINK)
 _COPIED = 0.6  # the share of words that two sentences have in common
@@ -71,16 +70,20 @@ class _Check:
         news = [s for s in text.written if text.is_rewording or all(o.is_kept for o in s.partners)]
         for new in news:
             yield from self._changed(new)
-            yield from self._swapped(new) if text.is_rewording else ()
         for new in news:
             yield from self._unsourced(new)
         for old in text.replaced if text.is_rewording else ():
+            yield from self._swapped(old)
             yield from self._lost(old)
 
     def _changed(self, new: Sentence) -> Iterator[_Finding]:
         missing = [fact for old in new.partners for fact in self._unmatched(old, new)]
         for now in self._unmatched(new):
-            rivals = [was for was in missing if was not in self._matched and _is_like(was, now)]
+            rivals = [
+                was
+                for was in missing
+                if was not in self._matched and _is_like(was, now, self._text)
+            ]
             if not rivals or self._is_asked_for(now):
                 continue
             was = max(rivals, key=lambda was: (_shared_neighbours(was, now), _spelling(was, now)))
@@ -89,14 +92,8 @@ class _Check:
             is_proved = self._is_proved(was, now, new, len(rivals))
             self._matched |= {was, now}
             message = f"Changed {_shown(was)} to {_shown(now)} in {location_of(now.place)}"
-            evidence = [f"The old text says {code(_around(was))}, and the new {code(_around(now))}"]
-            stance = Stance.DEVIATES if is_proved else Stance.UNDECIDED
-            reason = (
-                _KEEP_FACTS if is_proved else "The sentence that it seems to be made from differs"
-            )
-            verdict = Proposal(
-                Kind.FACT_CHANGED, stance, reason, (), message, evidence, _RISK_CHANGED
-            )
+            evidence = f"The old text says {code(_around(was))}, and the new {code(_around(now))}"
+            verdict = _verdict(message, evidence, _RISK_CHANGED, is_proved=is_proved)
             yield verdict, [self._slip(was, now)]
 
     def _may_have_replaced(self, was: Fact, now: Fact, new: Sentence) -> bool:
@@ -118,49 +115,36 @@ class _Check:
             return is_copy or (is_in_place and is_fresh and not self._survives(was))
         return (is_in_place or rivals == 1) if is_fresh else is_in_place and rivals == 1
 
-    def _swapped(self, new: Sentence) -> Iterator[_Finding]:
-        """Two facts of a sentence come in the other order."""
-        for old in new.partners[:3]:
-            was, now = _outline(old), _outline(new)
-            single = [key for key in now if now.count(key) == 1 and was.count(key) == 1]
-            stated = [
-                f for f in new.facts[:_MAX_COMPARED] if self._is_clear(f) and _key(f) in single
+    def _swapped(self, old: Sentence) -> Iterator[_Finding]:
+        """Two facts of a sentence come in the other order, with words between them."""
+        news = sorted(old.partners, key=lambda new: new.place.range)
+        was, now = _outline(old), [term for new in news for term in _outline(new)]
+        olds = {_key(fact): fact for fact in old.facts[:_MAX_COMPARED] if self._is_clear(fact)}
+        single = [key for key in olds if now.count(key) == was.count(key) == 1]
+        stated = [fact for new in news for fact in new.facts if _key(fact) in single]
+        for one, other in combinations(stated, 2):
+            a, b = _key(one), _key(other)
+            is_apart = not olds.keys() >= set(now[now.index(a) : now.index(b)])
+            if not is_apart or was.index(a) < was.index(b) or not _is_like(one, other, self._text):
+                continue
+            exchanged = [{a: b, b: a}.get(term, term) for term in now]
+            gain = LCSseq.similarity(was, exchanged) - LCSseq.similarity(was, now)
+            if gain < -1 or one.sort in LITERALS:
+                continue  # their neighbours went with them
+            is_exchanged = gain >= 2 and all(
+                _shared_neighbours(fact, olds[other_key]) > _shared_neighbours(fact, olds[key])
+                for fact, key, other_key in ((one, a, b), (other, b, a))
+            )
+            # Names also change places when a sentence turns from the passive to the active.
+            is_proved = is_exchanged and one.sort is not Sort.NAME and self._is_strict
+            message = f"Swapped {_shown(one)} and {_shown(other)} in {location_of(one.place)}"
+            evidence = "The old sentence has them the other way round"
+            slips = [
+                Slip(olds[b].place, one.place, other.place.text),
+                Slip(olds[a].place, other.place, one.place.text),
             ]
-            for one, other in combinations(stated, 2):
-                a, b = _key(one), _key(other)
-                between = now[now.index(a) + 1 : now.index(b)]
-                # With nothing between them they may be the parts of a date, or of a name.
-                is_apart = any(
-                    term.isalpha() and term not in map(_key, new.facts) for term in between
-                )
-                if is_apart and _is_like(one, other) and was.index(a) > was.index(b):
-                    exchanged = [{a: b, b: a}.get(term, term) for term in now]
-                    gain = LCSseq.similarity(was, exchanged) - LCSseq.similarity(was, now)
-                    if gain >= -1:
-                        yield self._swap(old, one, other, is_among_same_words=gain >= 2)
-                        return
-
-    def _swap(
-        self, old: Sentence, one: Fact, other: Fact, *, is_among_same_words: bool
-    ) -> _Finding:
-        """Names also change places when a sentence turns from the passive to the active."""
-        was = {_key(fact): fact for fact in old.facts}
-        is_exchanged = is_among_same_words and all(
-            _shared_neighbours(a, was.get(_key(b), a)) > _shared_neighbours(a, was.get(_key(a), a))
-            for a, b in ((one, other), (other, one))
-        )
-        is_proved = is_exchanged and one.sort is not Sort.NAME and self._is_strict
-        verdict = Proposal(
-            Kind.FACT_CHANGED,
-            Stance.DEVIATES if is_proved else Stance.UNDECIDED,
-            _KEEP_FACTS if is_proved else "They come in the other order than in the old sentence",
-            message=f"Swapped {_shown(one)} and {_shown(other)} in {location_of(one.place)}",
-            evidence=["Each now stands beside the words that stood beside the other"]
-            * is_exchanged,
-            risk=_RISK_CHANGED if is_among_same_words else _RISK_UNSOURCED,
-        )
-        pairs = (one.place, other.place), (other.place, one.place)
-        return verdict, [Slip(_nowhere(here), here, there.text) for here, there in pairs]
+            yield _verdict(message, evidence, _RISK_CHANGED, is_proved=is_proved), slips
+            return
 
     def _unsourced(self, new: Sentence) -> Iterator[_Finding]:
         for fact in new.facts:
@@ -201,14 +185,9 @@ class _Check:
             )
             is_proved = is_needed and self._text.is_asked and self._is_strict
             place = old.partners[0].place
-            verdict = Proposal(
-                Kind.FACT_CHANGED,
-                Stance.DEVIATES if is_proved else Stance.UNDECIDED,
-                _KEEP_FACTS,
-                message=f"Lost the {fact.sort.value} {_shown(fact)} in {location_of(place)}",
-                evidence=[f"The old text says {code(_around(fact))}, and the new one lacks it"],
-                risk=_RISK_LOST,
-            )
+            message = f"Lost the {fact.sort.value} {_shown(fact)} in {location_of(place)}"
+            evidence = f"The old text says {code(_around(fact))}, and the new one lacks it"
+            verdict = _verdict(message, evidence, _RISK_LOST, is_proved=is_proved)
             yield verdict, [_put_back(fact, place)]
 
     def _unmatched(self, sentence: Sentence, *also: Sentence) -> list[Fact]:
@@ -271,6 +250,14 @@ class _Check:
         return names - lower_case
 
 
+def _verdict(message: str, evidence: str, risk: float, *, is_proved: bool) -> Proposal:
+    stance = Stance.DEVIATES if is_proved else Stance.UNDECIDED
+    reason = (
+        "A rewording must keep the facts" if is_proved else "The text that it was made from differs"
+    )
+    return Proposal(Kind.FACT_CHANGED, stance, reason, (), message, [evidence], risk)
+
+
 def _by_key(sentences: Sequence[Sentence]) -> dict[Hashable, list[Fact]]:
     keyed = ((key, fact) for each in sentences for fact in each.facts for key in fact.keys)
     return {key: [fact for _, fact in same] for key, same in grouped(keyed, lambda k: k[0]).items()}
@@ -280,12 +267,11 @@ def _has(facts: dict[Hashable, list[Fact]], fact: Fact) -> bool:
     return any(fact.equals(other) for key in fact.keys for other in facts.get(key, ()))
 
 
-def _is_like(one: Fact, other: Fact) -> bool:
-    """Whether one could stand in the other's place."""
-    if one.sort is not other.sort:
-        return False
-    measures = [fact.unit and fact.unit[0] for fact in (one, other)]
-    return measures[0] == measures[1] or not one.keys.isdisjoint(other.keys)
+def _is_like(one: Fact, other: Fact, text: Text) -> bool:
+    """Whether one could stand in the other's place. Not all units are known in all languages."""
+    mine, theirs = (fact.unit and fact.unit[0] for fact in (one, other))
+    is_open = text.is_translation and not (mine and theirs)
+    return one.sort is other.sort and (mine == theirs or is_open or bool(one.keys & other.keys))
 
 
 def _spelling(one: Fact, other: Fact) -> float:

@@ -87,7 +87,9 @@ def facts_in(sentence: Place) -> list[Fact]:
     text = _CLOCK.sub(_blank, text)
     for found in numbers.NUMBER.finditer(text):
         if values := numbers.readings(found[0]):
-            facts.append(_measured(Fact(Sort.NUMBER, _at(sentence, found), _keys(*values))))
+            is_dated = re.search("[-/.月]", text[max(found.start() - 1, 0) : found.end() + 1])
+            keys = _keys(*values, *[("month", values[0])] * bool(is_dated and found[0].isdigit()))
+            facts.append(_measured(Fact(Sort.NUMBER, _at(sentence, found), keys)))
     facts += _in_words(sentence, text)
     return sorted(facts, key=lambda fact: fact.place.range)
 
@@ -105,7 +107,7 @@ def _in_words(sentence: Place, text: str) -> Iterator[Fact]:
             is_within = _WITHIN_SENTENCE.search(text, max(start - 12, 0), start) is not None
             is_dated = any(map(str.isdigit, text[max(start - 6, 0) : end + 3]))
             if word in _MONTHS and (is_dated or is_within):
-                yield Fact(Sort.MONTH, _at(sentence, found), _keys(Decimal(_MONTHS[word])))
+                yield Fact(Sort.MONTH, _at(sentence, found), _keys(("month", _MONTHS[word])))
             elif day := next((d for d in _WEEKDAYS if word in (d, f"{d}s", d[:3])), None):
                 yield Fact(Sort.WEEKDAY, _at(sentence, found), _keys(day))
             else:

@@ -80,7 +80,7 @@ def _flips(text: Text, new: Sentence) -> Iterator[_Flip]:
     old, place = olds[0].place.at(olds[0].place.core), new.place.at(new.place.core)
     is_pair = len(olds) == len(news) == 1 and not text.is_translation
     slip = Slip(old, place, old.text if is_pair else None)
-    if len(was) != len(now):
+    if is_negated or (len(was) > len(now) and not text.is_translation):
         verb, word, whole = (
             ("Lost", was[-1], old) if len(was) > len(now) else ("Added", now[-1], place)
         )

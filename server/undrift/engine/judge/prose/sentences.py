@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from undrift.engine.collect import grouped
 from undrift.engine.diff.model import FilePair, Place
@@ -101,6 +101,10 @@ def pair_sentences(olds: Sequence[Sentence], news: Sequence[Sentence]) -> None:
         _link(old, new)
     for old_run, new_run in list(_gaps(olds, news)):
         _pair_in_order(old_run, new_run)
+    # A blank that was filled in, as in a catalogue of messages, renders the line above it.
+    for above, old in pairwise(olds):
+        for new in old.partners if old.text.endswith('""') and not old.is_kept else ():
+            new.partners.append(above)
     # An added summary or table says again what still stands.
     for new, old in _most_alike([new for new in changed_news if not new.partners], olds):
         new.partners.append(old)

@@ -70,6 +70,8 @@ class Text:
 
 def must_keep_facts(request: Request, text: Text) -> bool:
     """Within a conversation, other facts may have been agreed on, unless it asks for just words."""
+    if text.is_asked and request.opens_the_work:
+        return True
     if not text.is_rewording or not request.is_self_contained:
         return False
     is_thorough = len(text.written) >= _MIN_REWORDED or request.wants(

@@ -49,7 +49,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     if request.wants(Intent.REWORK) or any(_asks(request, rest, i) for i in _OPEN_ENDED):
         return
     largest = max(sweeps, key=_size)
-    suspects = [each for each in claims.undecided if _takes_away(each)]
+    suspects = [each for each in claims.undecided if each.rule != "rewording" and _takes_away(each)]
     if len(suspects) > max(_FEW, _SHARE * _size(largest)):
         return
     reason = "The request asks for one operation, and this is no part of it"

@@ -35,7 +35,7 @@ _RISK = 0.9
 
 def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     request = case.request
-    if request is None or not case.is_about_documents or not (trace := trace_of(case, claims)):
+    if request is None or not (trace := trace_of(case, claims)):
         return
     gone = _orphans(trace.old, trace.new, request.asked)
     fresh = _orphans(trace.new, trace.old, request.asked)

@@ -14,12 +14,12 @@ from decimal import Decimal
 from rapidfuzz.distance import Postfix, Prefix
 
 from undrift.engine.collect import grouped
+from undrift.engine.diff.model import Op
 from undrift.engine.formats.base import Family, Range
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
 from undrift.engine.judge.messages import location_of
 from undrift.engine.judge.proposal import Proposal, Stance
-from undrift.engine.judge.prose.texts import has_code
 from undrift.engine.judge.slips import Slip, is_spoken_for, with_slips
 from undrift.engine.judge.trace.alignment import Alignment, Difference
 from undrift.engine.judge.trace.strays import Sort, Sorting, Stray
@@ -36,8 +36,8 @@ _MAX_STRAYS, _MAX_PROVED = 4, 2
 # Of so many words on either side, most must have arrived.
 _NEIGHBOURS, _MIN_INTACT = 8, 11
 _MIN_SENTENCE = 4
-# Fewer new words, moved passages or routine edits than this are no work to stand out from.
-_MIN_NEW_WORDS, _MIN_JUMPS, _MIN_ROUTINE = 15, 2, 3
+# Fewer new words or routine edits than this are no work to stand out from.
+_MIN_NEW_WORDS, _MIN_ROUTINE = 15, 3
 _FREELY = "Several edits like it follow no routine, and the request mentions none of them"
 _RISKS = {Sort.SWAP: 0.95, Sort.VALUE: 0.9, Sort.LOSS: 0.9, Sort.WORDS: 0.85, Sort.ADDITION: 0.8}
 
@@ -47,6 +47,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
         return
     sorting = Sorting(trace, case.request.asked)
     is_answered = any(each.stance is Stance.REQUESTED for each in claims.proposals)
+    is_answered |= sum(change.op is Op.LAYOUT for change in case.diff.changes) >= _MIN_ROUTINE
     if not is_answered and not _has_other_work(trace, sorting):
         return
     arrived = f"{len(trace.arrivals) / len(trace.old.keys):.0%} of the old words were traced"
@@ -86,8 +87,6 @@ def _doubt(case: Case, trace: Alignment, sorting: Sorting, stray: Stray) -> str 
     """Why it may belong to the work after all."""
     assert case.request
     sort, (old, new) = stray.sort, stray.parts[0]
-    if has_code(case) and not _keeps_code(case.request, trace, sorting, stray):
-        return "Work on code may entail it"
     if case.request.earlier.text and max(len(old), len(new)) > 1:
         return "It may have been agreed on earlier in the conversation"
     if sort is Sort.SWAP:
@@ -111,7 +110,8 @@ def _doubt(case: Case, trace: Alignment, sorting: Sorting, stray: Stray) -> str 
     ) < len(old):
         return "Most of its words stand elsewhere, so it may have been a duplicate"
     is_rewritten = old and new and max(len(old), len(new)) > _MIN_SENTENCE
-    is_ragged = sort is Sort.VALUE and len(old) != len(new)
+    is_converted = trace.old.paths != trace.new.paths
+    is_ragged = old and new and len(old) != len(new) and (sort is Sort.VALUE or is_converted)
     if is_rewritten or is_ragged or not _is_intact(trace, old, new):
         return "The text around it changed too"
     if sort is Sort.VALUE and _follows_from_work(trace, old, new):
@@ -121,18 +121,6 @@ def _doubt(case: Case, trace: Alignment, sorting: Sorting, stray: Stray) -> str 
     if any(map(sorting.has_word, _label(trace, old, new))):
         return "The request has a word that stands beside it, but not this change"
     return None
-
-
-def _keeps_code(request: Request, trace: Alignment, sorting: Sorting, stray: Stray) -> bool:
-    """Only one word in code that was otherwise moved, or was to stay the same, is beyond doubt."""
-    old, new = stray.parts[0]
-    if not old or trace.old.place(old).file.family is not Family.CODE:
-        return False
-    if max(len(old), len(new)) > (1 if new else _MIN_SENTENCE):
-        return False
-    if request.keeps_behaviour:
-        return True
-    return len(sorting.strays) == 1 and stray.sort is not Sort.SWAP and trace.jumps >= _MIN_JUMPS
 
 
 def _is_intact(trace: Alignment, old: range, new: range) -> bool:
@@ -229,15 +217,12 @@ def _slip(trace: Alignment, difference: Difference) -> Slip:
 
 
 def _kind(stray: Stray, slip: Slip) -> Kind:
-    family = slip.new.file.family
-    if stray.sort is Sort.LOSS:
-        return {Family.CODE: Kind.CODE_LOST, Family.DATA: Kind.RECORD_LOST}.get(
-            family, Kind.TEXT_LOST
-        )
-    if stray.sort is Sort.ADDITION:
-        return Kind.ADDED
-    is_text = stray.sort is Sort.WORDS and family is Family.PROSE
-    return Kind.TEXT_CHANGED if is_text else Kind.VALUE_CHANGED
+    is_prose = slip.new.file.family is Family.PROSE
+    return {
+        Sort.LOSS: Kind.TEXT_LOST if is_prose else Kind.RECORD_LOST,
+        Sort.WORDS: Kind.TEXT_CHANGED if is_prose else Kind.VALUE_CHANGED,
+        Sort.ADDITION: Kind.ADDED,
+    }.get(stray.sort, Kind.VALUE_CHANGED)
 
 
 def _message(trace: Alignment, stray: Stray, slips: Sequence[Slip]) -> str:

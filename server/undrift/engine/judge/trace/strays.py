@@ -13,7 +13,7 @@ from undrift.engine.judge.mentions import stated_numbers
 from undrift.engine.judge.trace.alignment import Alignment, Difference
 from undrift.engine.judge.trace.stream import Stream, form_of
 from undrift.engine.request.phrase import Phrase
-from undrift.engine.text.numbers import number_of
+from undrift.engine.text.numbers import number_of, values_in
 from undrift.engine.text.words import fold, stems, stems_of
 
 # What happens so often is part of the work.
@@ -190,6 +190,9 @@ class Sorting:
     def has_word(self, word: str) -> bool:
         asked = self._asked
         is_there = fold(word) in asked.words or bool(stated_numbers(asked, [word]))
+        is_there = is_there or (
+            word[0].isalpha() and any(n > 9 for n in values_in(word) & asked.numbers)
+        )
         return is_there or not asked.stems.isdisjoint(stems_of([word]))
 
     def _slots(self, difference: Difference) -> Iterator[Hashable]:

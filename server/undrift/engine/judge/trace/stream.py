@@ -12,8 +12,13 @@ from undrift.engine.formats.base import Range
 from undrift.engine.text.numbers import number_of
 from undrift.engine.text.tokens import WORD
 
-# JSON and XML write some characters with letters, which are no part of any word.
-_ESCAPE = re.compile(r"\\[nrt](?![a-z]*\{)|\\u[\da-fA-F]{4}|&(?:\w{2,5}|#\w{2,6});")
+# What only belongs to a format: escaped characters, the numbers of a list and the tags of text.
+_MARKUP = re.compile(
+    r"\\[nrt](?![a-z]*\{)|\\u[\da-fA-F]{4}|&(?:\w{2,5}|#\w{2,6});|^[ \t#]*\d\d?[.)](?= )"
+    r"|</?(?:h\d|p|[ou]l|li|em|strong|code|pre|div|span|blockquote)\b",
+    re.MULTILINE,
+)
+_SAME = {"yes": "true", "no": "false"}
 # A hash is one word, whatever it starts with, and a number has its sign.
 _SIGNED_WORD = re.compile(rf"\b[\da-f]{{12,}}\b|(?:(?<![\w)\]-])-(?=\.?\d))?{WORD.pattern}")
 _MAX_SPELLED = 200
@@ -27,7 +32,7 @@ class Stream:
         self._spans: list[tuple[int, int]] = []
         self._parts: list[Place] = []
         for part in parts:
-            text = _ESCAPE.sub(lambda found: " " * len(found[0]), part.text)
+            text = _MARKUP.sub(lambda found: " " * len(found[0]), part.text)
             words = list(_SIGNED_WORD.finditer(text))
             self.keys += [*(key_of(word[0]) for word in words), f" {name}{len(self.keys)}"]
             self._spans += [*(word.span() for word in words), (len(text), len(text))]
@@ -105,7 +110,9 @@ class Stream:
 def key_of(word: str) -> str:
     """The same for `4.50` and `4.5`, and for `Total` and `TOTAL`."""
     value = number_of(word)
-    return word.casefold() if value is None else f"{value.normalize():f}"
+    return (
+        _SAME.get(word.casefold(), word.casefold()) if value is None else f"{value.normalize():f}"
+    )
 
 
 def form_of(key: str) -> str:

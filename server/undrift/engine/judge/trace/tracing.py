@@ -8,10 +8,10 @@ from undrift.engine import effort
 from undrift.engine.collect import grouped
 from undrift.engine.diff.model import FilePair, Place
 from undrift.engine.formats import paths
-from undrift.engine.formats.base import Family, Range, Structure
+from undrift.engine.formats.base import Range, Structure
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
-from undrift.engine.judge.prose.texts import rewordings_of
+from undrift.engine.judge.prose.texts import has_code, rewordings_of
 from undrift.engine.judge.sources import untouched_sources
 from undrift.engine.judge.tables.sides import verified_paths
 from undrift.engine.judge.trace.alignment import Alignment
@@ -22,32 +22,29 @@ from undrift.engine.request.vocabulary import Intent
 # Tracing takes about two seconds for so many characters, in both versions together.
 MAX_TRACED = 1_000_000
 _WORK_PER_CHARACTER = 2
-# Of code and of a longer file, only so many characters around its changes are read.
+# Of a longer file, only so many characters around its changes are read.
 _WHOLE, _MARGIN = 20_000, 500
 
 
 def trace_of(case: Case, claims: Claims) -> Alignment | None:
-    """None unless the request says all that is wanted, and the turn is small enough to trace."""
+    """None for code, a rewording, a huge turn, or a request that leans on something else."""
     return case.once(_trace, claims)
 
 
 def _trace(case: Case, claims: Claims) -> Alignment | None:
     request = case.request
-    if (
-        not request
-        or not (request.is_self_contained or request.opens_the_work)
-        or rewordings_of(case)
-    ):
+    if not request or has_code(case) or rewordings_of(case):
         return None
-    verified = verified_paths(claims)
-    files = [
-        f for f in case.diff.files if not paths.is_lock_file(f.path) and f.path not in verified
-    ]
+    if not request.is_self_contained and not request.opens_the_work:
+        return None
     changes = [c for c in case.diff.changes if claims.holder(c).kind not in LAYOUT]
     olds, news = (
         grouped(places, lambda place: place.file)
         for places in ([c.old for c in changes], [c.new for c in changes])
     )
+    verified = verified_paths(claims)
+    changed = (file for file in case.diff.files if file in olds or file in news)
+    files = [f for f in changed if not paths.is_lock_file(f.path) and f.path not in verified]
     was = [part for file in files for part in _parts(file, file.old, olds.get(file, []))]
     now = [part for file in files for part in _parts(file, file.new, news.get(file, []))]
     if any(file.created for file in files) and not request.wants(Intent.NEW_CONTENT):
@@ -61,7 +58,7 @@ def _trace(case: Case, claims: Claims) -> Alignment | None:
 def _parts(file: FilePair, version: Structure, changed: Sequence[Place]) -> list[Place]:
     whole = _whole(file, version)
     longest = max(len(file.old.source.content), len(file.new.source.content))
-    if file.family is not Family.CODE and longest <= _WHOLE:
+    if longest <= _WHOLE:
         return [whole]
     parts: list[Range] = []
     for around in sorted(place.around(_MARGIN) for place in changed):

@@ -1,0 +1,1 @@
+"""Judges a notebook by the source of its cells, with its outputs apart."""

@@ -41,5 +41,5 @@ def _misses(store: Store) -> list[str]:
         return []
     return [
         f"a hook failed at {time.strftime('%Y-%m-%d %H:%M', time.localtime(times[-1]))}, so "
-        "changes of that turn may have been missed. `undrift clean --damaged` takes this notice away"
+        "changes of that turn may have been missed. `undrift clean --damaged` clears this notice"
     ]

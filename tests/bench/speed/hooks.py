@@ -47,13 +47,22 @@ def small(place):
     bare = partial(place.run, sys.executable, "-c", "pass")
     row = partial(_row, floor=bare, target=4, unit="Python starts")
     yield row("small repository: start", place.start)
-    yield row("small repository: prompt hook", place.prompt)
+    hook = partial(row, target=6)
+    yield hook("small repository: prompt hook", place.prompt)
     place.edit(5)
     yield row("small repository, 5 dirty files: start", place.start)
-    yield row("small repository, 5 dirty files: prompt hook", place.prompt)
-    yield row("small repository: hook before a tool", partial(place.tool, "PreToolUse"))
+    yield hook("small repository, 5 dirty files: prompt hook", place.prompt)
+    yield hook("small repository: hook before a tool", partial(place.tool, "PreToolUse"))
     after_tool, edit = partial(place.tool, "PostToolUse"), partial(place.edit, 1)
-    yield row("small repository: hook after a tool's edit", after_tool, prepare=edit)
+    yield hook("small repository: hook after a tool's edit", after_tool, prepare=edit)
+
+    def small_turn():
+        place.prompt()
+        place.tool("PreToolUse")
+        edit()
+        after_tool()
+
+    yield row("small repository: stop hook", place.stop, target=14, prepare=small_turn)
 
 
 def large(place):
@@ -168,6 +177,9 @@ class Place:
 
     def prompt(self):
         self._hook("UserPromptSubmit", prompt="Fix the bug", prompt_id=str(next(self._numbers)))
+
+    def stop(self):
+        self._hook("Stop", last_assistant_message="Done.")
 
     def tool(self, event):
         self._hook(event, tool_name="Edit", tool_input={"file_path": str(self._paths[0])})

@@ -15,7 +15,6 @@ from undrift.engine.report.model import Entry
 from undrift.engine.request.asking import Change, Orders
 from undrift.engine.request.conversation import in_full
 from undrift.workspace.enums import Author
-from undrift.workspace.findings import requests
 from undrift.workspace.findings.comparing import checked_out
 from undrift.workspace.findings.verdicts import Verdict, prompts_before
 from undrift.workspace.store import commits
@@ -72,11 +71,10 @@ class LaterEvents:
     def _made_again(self, verdict: Verdict, later: Sequence[Verdict]) -> list[tuple[int, str]]:
         """Each later turn that brought back a contested entry, with that entry. Oldest first."""
         entries = [entry for entry in verdict.contested if entry.revertible]
+        later = [other for other in later if not other.paths.isdisjoint(verdict.paths)]
 
         def in_turn(index: int) -> list[tuple[int, str]]:
             other, report = later[index], later[index].report
-            if other.paths.isdisjoint(verdict.paths):
-                return []
             before = verdict.presence(Reviewed(report.before, report.modes_before), self._memo)
             after = verdict.presence(Reviewed(report.after, report.modes_after), self._memo)
             return [
@@ -94,13 +92,18 @@ class LaterEvents:
         """Each turn that asks for a change of an earlier one, with the change's name."""
         orders = cache(Orders)
         self._changes = {v.mark: self._changes.get(v.mark, {}) for v in verdicts if v.contested}
+        marks = [verdict.request_mark for verdict in verdicts]
         for index, verdict in enumerate(verdicts):
             if verdict.contested and verdict.turn.ends_at is not None:
-                for turn, name in self._asked_of(verdicts, index, orders):
+                for turn, name in self._asked_of(verdicts, index, marks[index + 1 :], orders):
                     yield turn, verdict.names[name]
 
     def _asked_of(
-        self, verdicts: Sequence[Verdict], index: int, orders: Callable[[str], Orders]
+        self,
+        verdicts: Sequence[Verdict],
+        index: int,
+        request_marks: list[int],
+        orders: Callable[[str], Orders],
     ) -> list[tuple[int, str]]:
         verdict, later = verdicts[index], verdicts[index + 1 :]
         ended_at = verdict.turn.ends_at or 0
@@ -118,7 +121,7 @@ class LaterEvents:
             return [(later[place].turn.id, name) for name in found]
 
         question = "asked", verdict.mark, ended_at, [entry.id for entry in entries]
-        found = self._memo.gather(question, [other.request_mark for other in later], by_request)
+        found = self._memo.gather(question, request_marks, by_request)
         # An approved proposal can ask for a change to be made again, but clears none that stayed.
         again = defaultdict(set)
         for turn, name in self._made_again(verdict, later):
@@ -157,9 +160,14 @@ class LaterEvents:
             return found
         return []
 
+    def head(self) -> str | None:
+        """The commit that was last seen checked out."""
+        head: str | None = self._store.get("noticed")
+        return head
+
     def is_from_older_commit(self, verdict: Verdict, entry: Entry) -> bool:
         """Whether the text only reads like the change, since an older commit is checked out."""
-        head, tree, paths = self._store.get("noticed"), verdict.turn.tree, paths_of(entry)
+        head, tree, paths = self.head(), verdict.turn.tree, paths_of(entry)
         is_same = head == self._store.get("commit") and tree == self._store.get("tree")
         if not head or not tree or is_same:
             return False

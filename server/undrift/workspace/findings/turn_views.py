@@ -7,8 +7,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
+from undrift.engine.judge.history.files import UnreadableError
 from undrift.engine.judge.history.presence import Files, Known, Presence
 from undrift.engine.report.amending import as_alarm, as_explained, overlap
 from undrift.engine.report.integrity import Tally, by_file
@@ -55,22 +56,32 @@ class _Shown:
         return names
 
 
+class _Placed(NamedTuple):
+    entry: Entry
+    now: Entry  # with the id that users see, and its place in the current text
+    back_in: int | None  # the turn that made it again
+
+
+# For each turn, its verdict, all else that its entries' places rest on, and those places.
+_Placements = dict[int, tuple[Verdict, object, list[_Placed]]]
+
+
 class Presenter:
     """Most turns of a session have nothing at issue, and their views are made once."""
 
     def __init__(self, later_events: LaterEvents, memo: Memo) -> None:
         self._later_events, self._memo = later_events, memo
-        self._calm: tuple[_Locator, dict[int, tuple[Verdict, TurnView]]] | None = None
+        self._calm: tuple[_Locator, dict[int, tuple[Verdict, TurnView]], _Placements] | None = None
 
     def turn_views(
         self, verdicts: Sequence[Verdict], sizes: Mapping[str, int], current: Callable[[], Files]
     ) -> list[TurnView]:
         # Taken out meanwhile, so that another thread makes its own.
-        (locator, known), self._calm = self._calm or (_Locator(), {}), None
+        (locator, known, placed), self._calm = self._calm or (_Locator(), {}, {}), None
         if locator.has_answered:
-            locator, known = _Locator(), {}
+            locator, known, placed = _Locator(), {}, {}
         locator.files = Known(current())
-        showing = _Showing(verdicts, self._later_events, self._memo, current(), locator)
+        showing = _Showing(verdicts, self._later_events, self._memo, current(), locator, placed)
         running, views, calm = _Running(sizes), list[TurnView](), {}
         for index, verdict in enumerate(verdicts):
             turn, number = verdict.turn, len(views) + 1
@@ -85,7 +96,7 @@ class Presenter:
             # A write that turned out to be the user's, or changed nothing in the end, is no turn.
             if view.paths or view.origin != Origin.WRITE:
                 views.append(view)
-        self._calm = locator, calm
+        self._calm = locator, calm, showing.placed
         return views
 
 
@@ -99,11 +110,17 @@ class _Showing:
         memo: Memo,
         files: Files,
         locator: _Locator,
+        were_placed: _Placements,
     ) -> None:
         self._verdicts, self._later_events, self._memo = verdicts, later_events, memo
         self._files, self._locator = Known(files), locator
         self._places = {verdict.turn.id: index for index, verdict in enumerate(verdicts)}
         self._seen: set[object] = set()
+        self._were_placed, self.placed, self._head = were_placed, _Placements(), later_events.head()
+        self._work_on: dict[str, int] = {}  # for each file, a mark of all the turns that changed it
+        for verdict in verdicts:
+            for path in verdict.paths:
+                self._work_on[path] = hash((self._work_on.get(path), verdict.mark))
         self.by_turn: dict[int, _Shown] = {}  # at first, only those with something at issue
         for index in reversed(range(len(verdicts))):
             if verdicts[index].report.findings or verdicts[index].reverted:
@@ -119,25 +136,7 @@ class _Showing:
     def _show(self, verdicts: Sequence[Verdict], index: int) -> None:
         verdict = verdicts[index]
         own, identities = self.by_turn[verdict.turn.id], set()
-        present = self._present(verdict)
-        undecided = [
-            entry
-            for entry, _ in present
-            if _is_contested(verdict, entry)
-            and entry.id not in verdict.asked
-            and entry.id not in verdict.kept
-        ]
-        returns = {}
-        if undecided:
-            returns = self._later_events.returns(verdict, undecided, verdicts[index + 1 :])
-        for entry, spans in present:
-            now = replace(entry, id=verdict.names[entry.id], spans=spans)
-            back_in = returns.get(entry.id)
-            may_be_old = _is_contested(verdict, entry) and not back_in
-            if may_be_old and self._later_events.is_from_older_commit(verdict, entry):
-                continue
-            if entry.id in verdict.asked:
-                now = as_explained(now, "A later request asks for it")
+        for entry, now, back_in in self._placed(index):
             if back_in and back_in != verdict.turn.id:
                 _hand_over(now, self.of(self._places[back_in]))
             elif not now.severity and not back_in:
@@ -151,6 +150,40 @@ class _Showing:
             if now.severity:
                 identities.add(_identity(now))
         self._seen |= identities
+
+    def _placed(self, index: int) -> list[_Placed]:
+        """From the last view, unless the turn, its files or the later work on them have changed."""
+        verdict = self._verdicts[index]
+        try:
+            files = [
+                (self._files.version(p), self._work_on.get(p)) for p in verdict.contested_paths
+            ]
+        except UnreadableError:
+            return self._place(index)
+        was, basis, placed = self._were_placed.get(verdict.turn.id, (None, None, []))
+        if was is not verdict or basis != (self._head, files):
+            placed = self._place(index)
+        self.placed[verdict.turn.id] = verdict, (self._head, files), placed
+        return placed
+
+    def _place(self, index: int) -> list[_Placed]:
+        verdict, later_events = self._verdicts[index], self._later_events
+        present, decided = self._present(verdict), verdict.asked | verdict.kept
+        undecided = [e for e, _ in present if _is_contested(verdict, e) and e.id not in decided]
+        later = self._verdicts[index + 1 :] if undecided else ()
+        returns, placed = later_events.returns(verdict, undecided, later), []
+        for entry, spans in present:
+            now, back_in = (
+                replace(entry, id=verdict.names[entry.id], spans=spans),
+                returns.get(entry.id),
+            )
+            may_be_old = _is_contested(verdict, entry) and not back_in
+            if may_be_old and later_events.is_from_older_commit(verdict, entry):
+                continue
+            if entry.id in verdict.asked:
+                now = as_explained(now, "A later request asks for it")
+            placed.append(_Placed(entry, now, back_in))
+        return placed
 
     def _present(self, verdict: Verdict) -> list[tuple[Entry, tuple[Span, ...]]]:
         """A turn's entries that are in the current text, each with its spans there."""

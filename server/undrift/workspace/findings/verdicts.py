@@ -81,6 +81,15 @@ class Verdict:
         return frozenset((*self.report.before, *self.report.after))
 
     @cached_property
+    def contested_paths(self) -> list[str]:
+        """The files whose text decides if a flagged or reverted change is shown, and where."""
+        entries = (
+            *self.report.findings,
+            *(e for e in self.report.explained if e.id in self.reverted),
+        )
+        return sorted({p for e in entries for p in (*e.patch.paths, *(s.path for s in e.spans))})
+
+    @cached_property
     def intact(self) -> Mapping[str, Tally]:
         """Those files, with nothing lost."""
         return {path: Tally(size) for path, size in sorted(self.report.sizes.items())}

@@ -183,3 +183,14 @@ def test_an_older_branch_revives_no_finding(repository, workspace, way):
     workspace.refresh()
 
     assert "5.40" in repository.read() and workspace.view().findings == ()
+
+
+def test_wiped_work_that_is_restored_and_committed_is_not_lost_on_an_older_branch(
+    repository, workspace
+):
+    repository.write(NOTES, repository.read(NOTES) + "Repaint the stairs.\n")
+    play(repository, workspace, f"git restore {NOTES}")
+    revert_everything(workspace)
+    sh(repository, "git commit -qam Notes; git switch -qc old HEAD^")
+    workspace.refresh()
+    assert workspace.view().findings == ()

@@ -15,6 +15,7 @@ from undrift.engine.report.model import Entry
 from undrift.engine.request.asking import Change, Orders
 from undrift.engine.request.conversation import in_full
 from undrift.workspace.enums import Author
+from undrift.workspace.findings import requests
 from undrift.workspace.findings.comparing import checked_out
 from undrift.workspace.findings.verdicts import Verdict, prompts_before
 from undrift.workspace.store import commits

@@ -211,10 +211,11 @@ class Journal:
         return moment >= turn.started_at and is_in_shell
 
     def _notice_commits(self, head: str | None) -> None:
-        if head != self._store.get("noticed"):
+        def last_ended_turn() -> int | None:
             ended = [turn.id for turn in self.turns.of_session() if not turn.is_open]
-            is_users = ended and not _is_announced(self.turns.at_work())
-            self._repository.notice_commits(head, ended[-1] if is_users else None)
+            return ended[-1] if ended and not _is_announced(self.turns.at_work()) else None
+
+        self._repository.notice_commits(head, last_ended_turn)
 
     def _attribute(self, changes: list[Change], at_work: Turn | None) -> None:
         for change in changes:

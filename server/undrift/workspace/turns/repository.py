@@ -85,7 +85,7 @@ class Repository:
         tables = (own / _REFTABLE, shared / _REFTABLE) if (own / "reftable").is_dir() else ()
         marks = [*(own / name for name in _MARKS), shared / _STASH, *tables]
         is_first, is_stirred = store.get("git_marks") is None, self._differ("git_marks", marks)
-        is_logged = self._differ("reflog_mark", [own / "logs/HEAD", *tables])
+        is_logged = self._differ("reflog_mark", self._reflog_files())
         reflog = cache(partial(git_history.reflog, self._root, "HEAD"))
         old_merge, merging_since = store.get("merge_tree"), store.get("merging_since")
         stashes = json.loads(store.get("stashes") or "[]")
@@ -107,21 +107,18 @@ class Repository:
             precedes_index=self.precedes_index,
         )
 
-    def notice_commits(self, head: str | None, last_ended_turn: int | None) -> None:
+    def notice_commits(self, head: str | None, last_ended_turn: Callable[[], int | None]) -> None:
         """Queue new commits for archiving. With no turn given, they are an assistant's."""
         store, known = self._store, self._store.get("noticed")
-        if head == known:
-            return
-        store.set("noticed", head)
-        store.announce()  # Which findings are shown depends on the branch.
-        if head and last_ended_turn:
-            for move in self._new_moves(
-                git_history.reflog(self._root, "HEAD"), known, "noticed_moves"
-            ):
-                if move.action == "commit":
-                    commits.add(store, move.old, move.new, last_ended_turn)
-        else:
-            store.set("noticed_moves", None)
+        if head != known:
+            store.set("noticed", head)
+            store.announce()  # Which findings are shown depends on the branch.
+        if head and self._differ("noticed_mark", self._reflog_files()):
+            moves = self._new_moves(git_history.reflog(self._root, "HEAD"), known, "noticed_moves")
+            made = [move for move in moves if move.action == "commit"]
+            if made and (turn := last_ended_turn()):
+                for move in made:
+                    commits.add(store, move.old, move.new, turn)
 
     def head(self) -> str | None:
         """None too if git is missing or refuses the repository, which a snapshot can do without."""
@@ -182,6 +179,9 @@ class Repository:
     @property
     def _folders(self) -> git.Folders:
         return git.folders(self._root)
+
+    def _reflog_files(self) -> list[Path]:
+        return [self._folders.own / name for name in ("logs/HEAD", _REFTABLE)]
 
     def _differ(self, key: str, files: list[Path]) -> bool:
         """Whether these files were written since this was last asked."""

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from tests.workspace.project import DRIFT, FIX, FIXED, PRICING, REQUEST
-from tests.workspace.turns import finding, revert, revert_everything
+from tests.workspace.turns import finding, revert, revert_everything, turn
 
 NOTES = "docs/notes.txt"
 EDIT = "sed -i s/4.50/5.40/ pricing.py"
@@ -194,3 +194,12 @@ def test_wiped_work_that_is_restored_and_committed_is_not_lost_on_an_older_branc
     sh(repository, "git commit -qam Notes; git switch -qc old HEAD^")
     workspace.refresh()
     assert workspace.view().findings == ()
+
+
+def test_a_watcher_that_looks_in_the_middle_of_a_pull_blames_nobody(repository, workspace):
+    with turn(workspace):
+        repository.write(".git/index.lock", "")
+        repository.write("new.py", "x = 1\n")
+        workspace.files_changed(["new.py"])
+        sh(repository, "rm .git/index.lock new.py; git pull -q")
+    assert written(workspace) == []

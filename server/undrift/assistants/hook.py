@@ -123,8 +123,8 @@ def _stop(call: Call, chat: Conversation, recorder: Recorder) -> Reply | None:
         # Of two hooks that fire for one stop, only this later one may have feedback on.
         chat.resume()
         turn = chat.stop()
-    if not turn:
-        return None
+    if not turn or not (messages or chat.has_changed_files(turn)):
+        return None  # With nothing to judge, the engine need not be loaded.
     from undrift.workspace.workspace import PATIENCE_SECONDS, Workspace
 
     with Workspace(recorder.root, patience=PATIENCE_SECONDS) as workspace:

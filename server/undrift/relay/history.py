@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from undrift.engine.reconstruction import Reconstruction, reconstruct
 from undrift.engine.report.integrity import CRITICAL_LOSS, percent
+from undrift.engine.text.secrets import masked
 from undrift.relay.run_folder import ORIGINAL, Outcome, Run, RunFolder, result_name
 from undrift.relay.scratch import Files
 from undrift.reporting.model import History, Request, Step, Terms
@@ -31,7 +32,10 @@ def to_history(folder: RunFolder, run: Run) -> History:
         step = Step(
             number,
             position=completed + 2,
-            requests=(Request(trip.forward, "Forward"), Request(trip.inverse, "Inverse")),
+            requests=(
+                Request(masked(trip.forward), "Forward"),
+                Request(masked(trip.inverse), "Inverse"),
+            ),
             running=None,
             notes=(trip.note or "The inverse request has not run yet.",),
             extra={"outcome": trip.outcome.value, "k": None},

@@ -7,8 +7,8 @@ import math
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
-from contextlib import closing, suppress
+from concurrent.futures import Future, wait
+from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,6 +17,8 @@ from undrift.workspace.store.jobs import POLL_SECONDS, Job
 
 # A small file takes about 5 milliseconds, so more than these are not even tried.
 MAX_EDITS = 600
+# How many times as long a turn is waited for, while it gets hardly any of the processor.
+BUSY_FACTOR = 3
 
 _KEY = "deferred_turns"
 _T = TypeVar("_T")
@@ -34,9 +36,8 @@ class Deferrals:
         if turn not in self.turns():
             if math.isinf(seconds):
                 return judge()
-            if edits <= MAX_EDITS:
-                with suppress(TimeoutError):
-                    return _in_thread(judge).result(seconds)
+            if edits <= MAX_EDITS and _ends_in_time(future := _in_thread(judge), seconds):
+                return future.result()
         with self._store.writing():
             self._store.set(_KEY, json.dumps(sorted({*self.turns(), turn})))
             if not self._job.is_busy():
@@ -62,6 +63,17 @@ class Deferrals:
                     if not left:
                         lock.close()
                         return
+
+
+def _ends_in_time(future: Future[_T], seconds: float) -> bool:
+    """On a busy machine a small turn is slow too, and handing it over would only delay it more."""
+    began = time.process_time()
+    for _ in range(BUSY_FACTOR):
+        if wait([future], seconds).done:
+            return True
+        if time.process_time() - began >= seconds / BUSY_FACTOR:
+            break
+    return False
 
 
 def _in_thread(work: Callable[[], _T]) -> Future[_T]:

@@ -127,6 +127,9 @@ class Conversation:
                 ).items():
                     self._journal.add_work_elsewhere(turn, path, edits)
 
+    def has_changed_files(self, turn: int) -> bool:
+        return bool(self._journal.edits.count(turn)) or turn in self._turns.gaps()
+
     def last_turn(self) -> Turn | None:
         return self._turns.of_chat(self._chat)
 

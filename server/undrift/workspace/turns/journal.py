@@ -111,6 +111,9 @@ class Journal:
 
     def witness(self, paths: Iterable[str]) -> None:
         with self._store.writing():
+            # Half of a pull looks like the assistant's writing. The turn's next look will see all.
+            if _is_announced(self.turns.at_work()) and self._repository.is_writing():
+                return
             changes = self._look(paths)
             turn = self.turns.at_work()
             if not _is_announced(turn) and any(

@@ -101,7 +101,7 @@ class Repository:
             merging_since=merging_since,
             moves=self._new_moves(reflog(), old_head) if is_logged else [],
             stashes=stashes,
-            is_stirred=(is_stirred and not is_first) or (own / "index.lock").exists(),
+            is_stirred=(is_stirred and not is_first) or self.is_writing(),
             has_new_index=self._differ("indexed_at", [own / "index"]),
             reflog=reflog,
             precedes_index=self.precedes_index,
@@ -126,9 +126,14 @@ class Repository:
             return git.head(self._root) if location.is_repository(self._root) else None
         return None
 
+    def is_writing(self) -> bool:
+        with suppress(git.GitError):
+            return (self._folders.own / "index.lock").exists()
+        return False
+
     def precedes_index(self, change: Change) -> bool:
         """Git writes its index after the files, so a later write is someone else's."""
-        if (self._folders.own / "index.lock").exists():
+        if self.is_writing():
             return True
         try:
             facts = Disk(self._root).stat(change.path)

@@ -8,8 +8,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from pathspec import GitIgnoreSpec
-
 from undrift.engine.diff.model import Change
 from undrift.engine.judge import bounds
 from undrift.engine.judge.case import Case
@@ -19,6 +17,7 @@ from undrift.engine.judge.wording import brief
 from undrift.engine.request.limits import ROOT_RULE_FILES, rule_files, written_rules
 from undrift.engine.request.model import Limit, Request
 from undrift.engine.request.phrase import Phrase
+from undrift.engine.settings import Patterns
 from undrift.engine.text.decoding import decode
 from undrift.engine.text.words import (
     is_identifier,
@@ -47,7 +46,7 @@ def _reading(limit: Limit, folder: str, request: Request) -> bounds.Test | None:
     symbols = {name for name in rest.names if is_identifier(name)}
     if not (patterns or symbols) or len(rest.words) - len(symbols) > _MAX_OTHER_WORDS:
         return None
-    spec = GitIgnoreSpec.from_lines(pattern.removeprefix("./") for pattern in patterns)
+    spec = Patterns([pattern.removeprefix("./") for pattern in patterns])
     said = (request.asked, request.earlier)
 
     def is_barred(change: Change) -> bool:
@@ -57,6 +56,6 @@ def _reading(limit: Limit, folder: str, request: Request) -> bounds.Test | None:
         if named := symbols.intersection(unit.name for unit in bounds.units_of(change)):
             return not any(phrase.quotes(name) for name in named for phrase in said)
         is_named = any(phrase.names_path(path) for phrase in said)
-        return not symbols and spec.match_file(path.removeprefix(folder)) and not is_named
+        return not symbols and spec.match(path.removeprefix(folder)) and not is_named
 
     return is_barred

@@ -1,10 +1,31 @@
-"""No test sees the real home folder, state folder or git configuration."""
+"""No test sees the real home folder, state folder, git configuration or assistants."""
 
 import os
+import shutil
+from pathlib import Path
 
 import pytest
 
 from tests.workspace.project import Project
+from undrift.assistants.adapters import ADAPTERS
+
+ASSISTANTS = {name for adapter in ADAPTERS.values() for name in adapter.setup.programs}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def path_without_assistants(tmp_path_factory):
+    """A reviewer would send text to a real model. A folder that has one gives way to links."""
+    folders = []
+    for folder in os.environ["PATH"].split(os.pathsep):
+        if any(shutil.which(name, path=folder) for name in ASSISTANTS):
+            others = [file for file in Path(folder).iterdir() if file.stem not in ASSISTANTS]
+            folder = tmp_path_factory.mktemp("path")
+            for file in others:
+                (folder / file.name).symlink_to(file.absolute())
+        folders.append(str(folder))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", os.pathsep.join(folders))
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -15,7 +36,10 @@ def isolated_home(tmp_path_factory, monkeypatch):
         "[init]\ndefaultBranch = main\n"
     )
     for name in list(os.environ):
-        if name.startswith(("GIT_", "XDG_")) or name in ("CLAUDE_CONFIG_DIR", "FORCE_COLOR"):
+        if name.startswith(("GIT_", "XDG_", "APPDATA", "UNDRIFT_NESTED")) or name in (
+            "CLAUDE_CONFIG_DIR",
+            "FORCE_COLOR",
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("USERPROFILE", str(home))

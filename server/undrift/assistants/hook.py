@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from undrift.assistants import payloads
+from undrift.assistants import payloads, second_opinion
 from undrift.assistants.adapter import PREFIX, Adapter, Event, Payload, Reply
 from undrift.assistants.payloads import text
+from undrift.reviewers import background
 from undrift.workspace.hooks import Recorder, Visits
 
 if TYPE_CHECKING:
@@ -60,7 +62,7 @@ def _step(call: Call, workspace: Recorder) -> Reply | None:
     if call.event in (Event.BEFORE_TOOL, Event.AFTER_TOOL):
         _tool(call, chat)
         workspace.finish_snapshot_later()
-        return None
+        return _late_news(call, workspace)
     reply = None
     if call.event == Event.PROMPT:
         _prompt(call, chat)
@@ -70,7 +72,16 @@ def _step(call: Call, workspace: Recorder) -> Reply | None:
         reply = _stop(call, chat, workspace) or _miss(call, workspace)
     workspace.finish_snapshot_later()
     workspace.start_checks()  # Last, since feedback opens the turn again.
-    return reply
+    background.start(workspace)
+    return reply or _late_news(call, workspace)
+
+
+def _late_news(call: Call, workspace: Recorder) -> Reply | None:
+    is_heard = call.event in (Event.PROMPT, Event.AFTER_TOOL, Event.STOP)
+    if not (is_heard and call.adapter.notice) or call.is_away or payloads.is_subagent(call.payload):
+        return None
+    news = second_opinion.news(workspace)
+    return call.adapter.notice(news) if news else None
 
 
 def _miss(call: Call, workspace: Recorder) -> Reply | None:
@@ -109,7 +120,7 @@ def _tool(call: Call, chat: Conversation) -> None:
 def _stop(call: Call, chat: Conversation, recorder: Recorder) -> Reply | None:
     from undrift.assistants import transcript
 
-    payload = call.payload
+    payload, started = call.payload, time.monotonic()
     is_complete = call.event == Event.STOP and not payloads.was_cut_short(payload)
     log = text(payload, "transcript_path") if call.adapter.has_transcript else ""
     messages = transcript.messages(Path(log)) if log else []
@@ -129,6 +140,8 @@ def _stop(call: Call, chat: Conversation, recorder: Recorder) -> Reply | None:
 
     with Workspace(recorder.root, patience=PATIENCE_SECONDS) as workspace:
         view = _judged(workspace, chat, messages, call.adapter)
+        if may_send and second_opinion.wait_for(workspace, turn, started):
+            view = workspace.view()
         return _reply(call, chat, workspace, view, turn, may_send=may_send, has_ended=bool(ended))
 
 

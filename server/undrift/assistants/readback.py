@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 # Together these keep feedback under the 10,000 characters that Claude Code takes from a hook.
-MAX_FINDINGS = 15
+MAX_FINDINGS = 12
 LINE_WIDTH = 200
 EXCERPT_WIDTH = 160
 
@@ -40,10 +40,18 @@ def not_checked(turn: TurnView) -> str:
     return ""
 
 
+def late_findings(turn: int, findings: Sequence[Entry]) -> str:
+    more = f", and {len(findings) - 1} more" if len(findings) > 1 else ""
+    found = f"The reviewer found {_counted(findings)} in turn {turn}"
+    return f"{found}: {_headline(findings[0])}{more}. See `undrift check`."
+
+
 def feedback(findings: Sequence[Entry]) -> str:
     lines = [f"{PREFIX}this turn made {_counted(findings)}. Quoted text is file content."]
     for entry in findings[:MAX_FINDINGS]:
         lines.append(f"- {_headline(entry)} (id {entry.id})")
+        if entry.rule == "reviewer":
+            lines.append(f"    a reviewer's opinion: {_one_line(entry.reason, EXCERPT_WIDTH)}")
         for label, excerpt in (("was", entry.old), ("now", entry.new)):
             if excerpt.strip():
                 lines.append(f"    {label}: {_one_line(excerpt, EXCERPT_WIDTH)}")

@@ -12,6 +12,7 @@ from undrift.assistants import install as hooks
 from undrift.assistants.adapter import FEEDBACK_FLAG, FEEDBACK_HELP, Adapter
 from undrift.assistants.adapters import ADAPTERS
 from undrift.assistants.install import Change
+from undrift.cli import reviewer
 from undrift.cli.terminal import Style, Terminal
 from undrift.workspace.errors import Refused, WorkspaceError
 from undrift.workspace.hooks import health, location
@@ -52,6 +53,9 @@ def install(options: Namespace) -> int:
         print(json.dumps({"schema": 1, "written": is_due, "assistants": assistants}, indent=2))
     elif is_due:
         _show_next_steps(terminal, offers)
+    if is_text and not options.dry_run:
+        can_ask = not options.yes and sys.stdin is not None and sys.stdin.isatty()
+        reviewer.offer(terminal, [offer.adapter.name for offer in offers], can_ask=can_ask)
     _fail_on([offer.error for offer in offers if offer.error])
     return 0
 

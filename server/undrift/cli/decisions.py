@@ -23,6 +23,7 @@ def revert_arguments(parser: ArgumentParser) -> None:
     keep_arguments(parser)
     parser.add_argument("--against", metavar="REV", help="for ids from `check --against REV`")
     parser.add_argument("--request", metavar="TEXT", help="the request that was given with it")
+    parser.add_argument("--review", action="store_true", help="if that was given with it too")
     parser.add_argument("--dry-run", action="store_true", help="show the diff, and write nothing")
     force = "with ids: revert even if the result would not parse, or would lack a name"
     parser.add_argument("--force", action="store_true", help=force)
@@ -67,7 +68,8 @@ def revert(options: Namespace) -> int:
 
 def _plan_revert(workspace: Workspace, options: Namespace) -> tuple[Report, Plan]:
     if options.against is not None:
-        report = comparing.against(workspace.root, options.against, options.request)
+        answers = workspace.reviewing().recalled if options.review else None
+        report = comparing.against(workspace.root, options.against, options.request, answers)
         return report, workspace.plan_revert_in(report, options.ids, force=options.force)
     report = _with_archived(workspace.view())
     if options.all:

@@ -12,9 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from undrift.assistants.checkup import Checkup, Connection, Problem, examine
+from undrift.cli.reviewer import state_of
 from undrift.cli.terminal import Style, Terminal, count
+from undrift.reviewers import background, catalog, settings
 from undrift.workspace.errors import WorkspaceError
 from undrift.workspace.hooks import health, location
+from undrift.workspace.views import ReviewState
 from undrift.workspace.workspace import Workspace, git, limits
 
 _UNTIL_THEN = "Until then, and for seven days at most, `undrift check` says so too."
@@ -33,6 +36,7 @@ def doctor(options: Namespace) -> int:
     records = tuple(f.fault or "" for f in health.faults(root) if f.assistant == health.OWN_FAULTS)
     checkup.problems[:] = [
         *of_store,
+        *_reviewer_problems(root),
         *(problem for problem in checkup.problems if not problem.message.endswith(records)),
     ]
     if options.format == "json":
@@ -40,6 +44,7 @@ def doctor(options: Namespace) -> int:
             "schema": 1,
             "workspace": str(root),
             "assistants": [_as_json(connection) for connection in checkup.connections],
+            "reviewer": choice.use if (choice := background.agreed()) else None,
             "problems": [problem._asdict() for problem in checkup.problems],
         }
         print(json.dumps(report, indent=2))
@@ -71,6 +76,26 @@ def _store_problems(root: Path) -> Iterator[Problem]:
             yield Problem(None, excess[0].upper() + excess[1:], remedy)
 
 
+def _reviewer_problems(root: Path) -> Iterator[Problem]:
+    try:
+        if not (choice := settings.load()).enabled:
+            return
+        program = catalog.REVIEWERS[catalog.checked(choice).use].program
+    except WorkspaceError as error:
+        yield Problem(None, f"No turn is reviewed: {error}", f"Mend or delete {settings.file()}.")
+        return
+    if program and choice.use not in catalog.installed():
+        remedy = "Install it, or choose another with `undrift reviewer on NAME`."
+        yield Problem(None, f"No turn is reviewed: `{program}` is not on PATH", remedy)
+        return
+    with suppress(WorkspaceError), Workspace(root) as workspace:
+        reviews = [review for _, review in sorted(workspace.reviews.by_turn().items())]
+        ended = [r for r in reviews if r.state in (ReviewState.DONE, ReviewState.FAILED)]
+        if ended and (last := ended[-1]).state == ReviewState.FAILED:
+            message = f"The last review by {last.reviewer} failed: {last.note}"
+            yield Problem(None, message, last.remedy)
+
+
 def _as_json(connection: Connection) -> dict[str, Any]:
     return {
         "name": connection.adapter.name,
@@ -88,6 +113,9 @@ def _show(terminal: Terminal, root: Path, checkup: Checkup) -> None:
     terminal.line()
     for connection in checkup.connections:
         _show_connection(terminal, connection)
+    terminal.line(
+        ("Reviewer", Style.BOLD), f": {state_of(background.agreed() or settings.Choice())}"
+    )
     terminal.line()
     for problem in checkup.problems:
         terminal.line(("problem", Style.YELLOW), f"  {problem.message}")

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from undrift.assistants import payloads
 from undrift.assistants.adapter import FEEDBACK_FLAG, FEEDBACK_HELP, Event
 from undrift.assistants.adapters import ADAPTERS, TIMEOUT_SECONDS, caller
+from undrift.reviewers.settings import NESTED_VARIABLE
 from undrift.workspace.hooks import health
 
 if TYPE_CHECKING:
@@ -31,6 +32,8 @@ def hook_arguments(parser: ArgumentParser) -> None:
 
 
 def hook(arguments: list[str]) -> int:
+    if os.environ.get(NESTED_VARIABLE):
+        return 0  # This assistant is answering as the reviewer, and its prompt is no turn.
     run = _Run()
     try:
         run.act(arguments)

@@ -12,7 +12,7 @@ from undrift.engine.report.model import Entry, Report, Severity, Unchecked, urge
 from undrift.reporting import wording
 from undrift.reporting.model import History, Step, from_session
 from undrift.reporting.wording import Status, Tone, place, unsettled_checks
-from undrift.workspace.views import CheckState, CheckView, SessionView
+from undrift.workspace.views import CheckState, CheckView, ReviewState, SessionView
 
 EXCERPT_LINES = 8
 READ_IN_FULL = 5
@@ -74,6 +74,7 @@ def show_session(
             _checks(terminal, checks)
             shown += checks
     _summary(terminal, view.summary, wording.check_counts(shown))
+    _reviews(terminal, view)
     if view.archived:
         how = "`undrift revert ID` takes one back" if with_archived else "see `check --archived`"
         terminal.line((f"{count(len(view.archived), 'archived finding')}: {how}.", Style.DIM))
@@ -83,6 +84,17 @@ def show_session(
         _unknown_request(terminal, "`undrift check --request TEXT`")
     if view.findings:
         _next(terminal)
+
+
+def _reviews(terminal: Terminal, view: SessionView) -> None:
+    """Of the latest turn that has one, and of any that is still being reviewed."""
+    reviews = [(turn.number, turn.review) for turn in view.turns if turn.review]
+    for number, review in reviews:
+        is_running = review.state == ReviewState.RUNNING
+        if is_running or number == reviews[-1][0]:
+            style = Style.YELLOW if review.state == ReviewState.FAILED else Style.DIM
+            wait = " `undrift check --wait` waits for it." * is_running
+            terminal.line((wording.review_status(number, review) + wait, style))
 
 
 def show_history(terminal: Terminal, history: History) -> None:
@@ -202,6 +214,10 @@ def show_entries(
         terminal.line(state or (label, _COLOURS[entry.severity]), "  ", (entry.message, Style.BOLD))
         terminal.line(f"  {place(entry)}", (f"  id {entry.id}" * has_ids, Style.DIM))
         _excerpts(terminal, entry.old, entry.new)
+        if entry.suggestion:
+            terminal.line((f"  {wording.SUGGESTION}", Style.DIM))
+            for line in wording.lines_of(entry.suggestion):
+                terminal.line(("  > ", Style.BLUE), line)
         manual = "" if entry.revertible or not has_ids else " (cannot be reverted automatically)"
         terminal.line((f"  {entry.reason}{manual}", Style.DIM))
         terminal.line()

@@ -7,22 +7,20 @@ import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Set
-from dataclasses import replace
+from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Any
 
-from undrift.cli import render
+from undrift.cli import render, reviewer
 from undrift.cli.terminal import Style, Terminal, count
-from undrift.engine.report.integrity import rounded
 from undrift.engine.report.model import Report
 from undrift.engine.text.secrets import masked
 from undrift.reporting import sarif
 from undrift.reporting.annotations import workflow_commands
-from undrift.reporting.data import check_data
+from undrift.reporting.data import session_data
+from undrift.reviewers import background
 from undrift.workspace.errors import WorkspaceError
 from undrift.workspace.hooks import location
-from undrift.workspace.views import SessionView
-from undrift.workspace.workspace import Workspace, comparing, git, staged
+from undrift.workspace.workspace import Workspace, comparing, git, questions_of, staged
 
 _TOP = PurePosixPath()
 
@@ -31,13 +29,21 @@ def compare_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("before", metavar="BEFORE")
     parser.add_argument("after", metavar="AFTER")
     parser.add_argument("--request", metavar="TEXT", help="what was asked for")
+    reviewer.comparison_arguments(parser)
     _output_arguments(parser)
 
 
 def compare(options: Namespace) -> int:
     after = Path(options.after)
-    report = comparing.compare(Path(options.before), after, options.request)
-    return _show_report(report, options.request, options, _from_top(after))
+    judge = partial(comparing.compare, Path(options.before), after, options.request)
+    if options.show_question:
+        return reviewer.show_questions(questions_of(judge))
+    ask = reviewer.Asker(options) if reviewer.is_wanted(options) else None
+    report = judge(ask)
+    code = _show_report(report, options.request, options, _from_top(after))
+    if ask:
+        ask.require_answers()
+    return code
 
 
 def check_arguments(parser: ArgumentParser) -> None:
@@ -57,6 +63,8 @@ def check_arguments(parser: ArgumentParser) -> None:
     request.add_argument("--request", metavar="TEXT", help=asked)
     message = "with --staged: review the staged changes against this commit message"
     request.add_argument("--message-file", metavar="FILE", type=Path, help=message)
+    parser.add_argument("--wait", action="store_true", help="wait for the reviewer's findings")
+    reviewer.comparison_arguments(parser)
     _output_arguments(parser)
 
 
@@ -70,6 +78,10 @@ def check(options: Namespace) -> int:
         )
     if options.against is not None:
         return _check_against(options)
+    if reviewer.is_wanted(options):
+        options.usage_error(
+            "a reviewer's options go with --against; for a turn, see `undrift review`"
+        )
     return _check_message(options) if options.message_file else _check_session(options)
 
 
@@ -83,6 +95,11 @@ def _check_session(options: Namespace) -> int:
         workspace.refresh()
         if options.request is not None:
             _give_request(workspace, options.request)
+        background.start(workspace)
+        if options.wait:
+            workspace.reviews.wait()
+        if options.format == "text" and not options.staged:
+            workspace.reviews.take_news()
         view, has_snapshot = workspace.view(), workspace.has_snapshot()
         if has_snapshot and not options.staged:
             workspace.note_review()
@@ -93,7 +110,7 @@ def _check_session(options: Namespace) -> int:
         if not view.turns:
             return _pass_unchecked("no assistant's turn is recorded here")
     if options.format == "json":
-        print(json.dumps(_session_data(view), indent=2))
+        print(json.dumps(session_data(view), indent=2))
     elif has_snapshot and options.format == "text":
         render.show_session(
             Terminal(sys.stdout),
@@ -115,7 +132,8 @@ def _check_session(options: Namespace) -> int:
 
 def _check_against(options: Namespace) -> int:
     base = comparing.find_base(Path.cwd(), options.against, options.request)
-    notes = Terminal(sys.stdout if options.format == "text" else sys.stderr)
+    is_text = options.format == "text" and not options.show_question
+    notes = Terminal(sys.stdout if is_text else sys.stderr)
     # These notes quote no message, since a CI runner would look for commands in it.
     if options.request is not None:
         source = "from --request"
@@ -127,12 +145,21 @@ def _check_against(options: Namespace) -> int:
     if base.has_moved_on:
         moved = f"{options.against} has commits that HEAD lacks, and they count as undone."
         notes.line((f"{moved} `--against {options.against}...` leaves them out.", Style.YELLOW))
-    report = comparing.since(base)
+    if options.show_question:
+        return reviewer.show_questions(questions_of(partial(comparing.since, base)))
+    ask = reviewer.Asker(options) if reviewer.is_wanted(options) else None
+    if ask:
+        with Workspace(base.root) as workspace:  # so that `revert --against` has the answers
+            report = comparing.since(base, workspace.reviewing().remembering(ask))
+    else:
+        report = comparing.since(base)
     code = _show_report(report, base.request, options)
     if report.findings and options.format == "text":
         request = [] if options.request is None else [f"--request={options.request}"]
-        flags = shlex.join([f"--against={options.against}", *request])
+        flags = shlex.join([f"--against={options.against}", *request, *["--review"] * bool(ask)])
         notes.line((f"Next: undrift revert {flags} ID", Style.DIM))
+    if ask:
+        ask.require_answers()
     return code
 
 
@@ -192,26 +219,6 @@ def _from_top(compared: Path) -> PurePosixPath:
     here = Path.cwd()
     top = next(filter(location.is_repository, (here, *here.parents)), here)
     return PurePosixPath(*folder.relative_to(top).parts) if folder.is_relative_to(top) else _TOP
-
-
-def _session_data(view: SessionView) -> dict[str, Any]:
-    data = view.summary.to_dict()
-    data["archived"] = replace(view.summary, findings=view.archived).to_dict()["findings"]
-    turn_of = {e.id: t.id for t in view.turns for e in (*t.findings, *t.explained, *t.archived)}
-    for entry in (*data["findings"], *data["explained"], *data["archived"]):
-        entry["turn"] = turn_of[entry["id"]]
-    data["turns"] = [
-        {
-            "id": turn.id,
-            "request": turn.request,
-            "open": turn.is_open,
-            "integrity": rounded(turn.integrity),
-            "critical": turn.is_critical,
-            "checks": [check_data(check) for check in turn.checks],
-        }
-        for turn in view.turns
-    ]
-    return data
 
 
 def _exit_code(report: Report) -> int:

@@ -108,8 +108,10 @@ def _run(command: list[str]) -> int:
 
 def _show(terminal: Terminal, workspace: Workspace) -> None:
     from undrift.cli.render import show_session
+    from undrift.reviewers import background
     from undrift.workspace.views import CheckState
 
+    background.start(workspace)
     view = workspace.view()
     show_session(terminal, view)
     if any(check.state == CheckState.RUNNING for turn in view.turns for check in turn.checks):

@@ -38,3 +38,4 @@ class Context:
     settings: Mapping[str, object] | None = None
     files: OtherFiles | None = None
     reviewer: Callable[[str], str] | None = None  # gives a model's answer to a question
+    withholds: Callable[[str], bool] | None = None  # true for a path that it must not see

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from undrift.engine.report.integrity import Tally, rounded
 from undrift.engine.report.model import SCHEMA, Unchecked
 from undrift.engine.text.secrets import masked
 from undrift.reporting.model import History, Step
-from undrift.workspace.views import CheckView
+from undrift.workspace.views import CheckView, SessionView
 
 
 def to_data(history: History) -> dict[str, Any]:
@@ -22,6 +23,27 @@ def to_data(history: History) -> dict[str, Any]:
         **history.extra,
         f"{history.terms.step.replace(' ', '_')}s": [_step(step) for step in history.steps],
     }
+
+
+def session_data(view: SessionView) -> dict[str, Any]:
+    data = view.summary.to_dict()
+    data["archived"] = replace(view.summary, findings=view.archived).to_dict()["findings"]
+    turn_of = {e.id: t.id for t in view.turns for e in (*t.findings, *t.explained, *t.archived)}
+    for entry in (*data["findings"], *data["explained"], *data["archived"]):
+        entry["turn"] = turn_of[entry["id"]]
+    data["turns"] = [
+        {
+            "id": turn.id,
+            "request": turn.request,
+            "open": turn.is_open,
+            "integrity": rounded(turn.integrity),
+            "critical": turn.is_critical,
+            "checks": [check_data(check) for check in turn.checks],
+            "review": turn.review and turn.review._asdict(),
+        }
+        for turn in view.turns
+    ]
+    return data
 
 
 def check_data(check: CheckView) -> dict[str, Any]:

@@ -11,7 +11,9 @@ from undrift.engine.report.integrity import Tally, percent
 from undrift.engine.report.model import Entry, Report, Severity, Side
 from undrift.reporting.model import History, Request, Step
 from undrift.reporting.plain import count
-from undrift.workspace.views import CheckFailure, CheckState, CheckView
+from undrift.workspace.views import CheckFailure, CheckState, CheckView, Review, ReviewState
+
+SUGGESTION = "The revert writes this, with words of the reviewer's own:"
 
 NO_SCORE = "no score"
 UNKNOWN_REQUEST = "(request unknown)"
@@ -212,3 +214,15 @@ def check_counts(checks: Sequence[CheckView]) -> list[Status]:
         for state, (text, tone) in outcomes.items()
         if state in states
     ]
+
+
+def review_status(turn: int, review: Review) -> str:
+    """How the review of a turn, by its number, stands."""
+    return {
+        ReviewState.RUNNING: f"Reviewing turn {turn} with {review.reviewer}.",
+        ReviewState.DONE: f"Turn {turn} was reviewed by {review.reviewer}.",
+        ReviewState.SKIPPED: f"The reviewer was not asked about turn {turn}: {review.note}.",
+        ReviewState.FAILED: (
+            f"Turn {turn} was not reviewed by {review.reviewer}: {review.note}. {review.remedy}"
+        ),
+    }[review.state]

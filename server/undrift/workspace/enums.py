@@ -1,6 +1,7 @@
 """Who made an edit, what started a turn, and the like. Hooks load this, so it stays light."""
 
 from enum import Enum, StrEnum
+from typing import NamedTuple
 
 
 class Author(StrEnum):
@@ -33,3 +34,19 @@ class CheckState(StrEnum):
     PASSED = "passed"  # nothing fails that did not fail before the turn
     FAILED = "failed"
     UNKNOWN = "unknown"  # it gave no answer, as after a time-out, and `note` says why
+
+
+class ReviewState(StrEnum):
+    """How a turn's review by a model stands."""
+
+    RUNNING = "reviewing"
+    DONE = "reviewed"
+    SKIPPED = "skipped"  # there was nothing to ask
+    FAILED = "failed"
+
+
+class Review(NamedTuple):
+    state: ReviewState
+    reviewer: str
+    note: str = ""  # why it failed or was skipped
+    remedy: str = ""

@@ -19,3 +19,11 @@ class Unsafe(Conflict):
 
 class Outdated(WorkspaceError):
     """The store was set aside or tidied during this work, which can be tried again."""
+
+
+class ReviewerError(WorkspaceError):
+    """A reviewer gave no answer. The message is the cause."""
+
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(cause)
+        self.remedy = remedy

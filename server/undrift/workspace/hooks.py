@@ -13,14 +13,15 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from undrift.workspace.enums import Origin
+from undrift.workspace.enums import Origin, ReviewState
 from undrift.workspace.errors import WorkspaceError
 from undrift.workspace.snapshot.backlog import Backlog, Progress
 from undrift.workspace.snapshot.snapshot import Snapshot
 from undrift.workspace.store import chat_roots, health
 from undrift.workspace.store.database import Store, retried
+from undrift.workspace.store.reviews import Reviews
 from undrift.workspace.store.turns import Chat
-from undrift.workspace.system import git, location
+from undrift.workspace.system import background, git, location
 from undrift.workspace.turns.check_schedule import Schedule
 from undrift.workspace.turns.conversation import Conversation
 from undrift.workspace.turns.journal import Journal
@@ -29,7 +30,17 @@ if TYPE_CHECKING:
     from undrift.engine.context import Selection
     from undrift.workspace.turns.buffers import Buffers
 
-__all__ = ["Conversation", "Origin", "Recorder", "RequestFinder", "Visits", "health", "location"]
+__all__ = [
+    "Conversation",
+    "Origin",
+    "Recorder",
+    "RequestFinder",
+    "ReviewState",
+    "Visits",
+    "background",
+    "health",
+    "location",
+]
 
 # Given a workspace's root and a `time.time()`, what the user has asked since then, if anything.
 RequestFinder = Callable[[Path, float], str | None]
@@ -47,6 +58,7 @@ class Recorder:
         """
         self.root: Path = location.find_root(folder)
         self._store = Store(location.store_folder(self.root), self.root)
+        self.reviews = Reviews(self._store)  # by a model
         self._snapshot = Snapshot(self.root, self._store)
         self._backlog = Backlog(self.root, self._store)
         self._loaded_buffers: Buffers | None = None

@@ -14,6 +14,8 @@ from undrift.workspace.enums import Author as Author
 from undrift.workspace.enums import CheckState as CheckState
 from undrift.workspace.enums import NoText as NoText
 from undrift.workspace.enums import Origin as Origin
+from undrift.workspace.enums import Review as Review
+from undrift.workspace.enums import ReviewState as ReviewState
 
 # The path of a notice that is about no one file.
 WHOLE_WORKSPACE = "."
@@ -66,6 +68,7 @@ class TurnView:
     running_integrity: float  # the session's, counting only the open findings up to this turn
     is_rewound: bool = False  # the user went back to before it
     checks: tuple[CheckView, ...] = ()
+    review: Review | None = None  # by a model
     reading: tuple[str, ...] = ()  # how its request was read
     is_judged: bool = True  # if not, that goes on in the background
     lost: tuple[str, ...] = ()  # the ignored files and folders that it deleted

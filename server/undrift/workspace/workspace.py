@@ -15,6 +15,13 @@ from undrift.workspace.checks import configured
 from undrift.workspace.enums import Author, NoText
 from undrift.workspace.errors import Refused, WorkspaceError
 from undrift.workspace.findings import comparing, coverage, locating, reminders, staged
+from undrift.workspace.findings.reviewing import (
+    Questions,
+    Reviewing,
+    is_reviewers,
+    questions_of,
+    usable,
+)
 from undrift.workspace.findings.session import Session
 from undrift.workspace.hooks import Recorder, RequestFinder
 from undrift.workspace.retention import leftovers, limits
@@ -30,15 +37,19 @@ from undrift.workspace.views import Decision, Located, Plan, SessionView
 __all__ = [
     "PATIENCE_SECONDS",
     "Disk",
+    "Questions",
     "Workspace",
     "changes_rules",
     "comparing",
     "git",
+    "is_reviewers",
     "leftovers",
     "limits",
     "processes",
+    "questions_of",
     "staged",
     "steps_to",
+    "usable",
 ]
 
 # How long the end of a turn may keep the user waiting for its findings.
@@ -247,6 +258,10 @@ class Workspace(Recorder):
     def suggest_review(self, view: SessionView) -> str | None:
         """Why to review now, if a review is due. Only the first to ask is told, so show it."""
         return reminders.suggest_review(self._store, view.turns)
+
+    def reviewing(self) -> Reviewing:
+        """The way to have a model review a turn. `reviews` says how each stands."""
+        return Reviewing(self._store, self._session().verdicts)
 
     # Reverting: plan, have the editor apply `plan.buffer_edits`, then commit.
 

@@ -13,12 +13,16 @@ from tests.assistants.real import wire
 # Each run has a network of its own, so the port is always free.
 ADDRESS = ("127.0.0.1", 8400)
 URL = "http://{}:{}".format(*ADDRESS)
+QUESTION_MARK = "An AI assistant edited"
 
 
 @contextmanager
-def playing(script):
-    """Answers with each step in turn, then with text. Yields the list of requests so answered."""
-    steps, numbers, requests = iter(script), itertools.count(1), []
+def playing(script, review=None):
+    """Answers with each step in turn, then with text, and a reviewer's question with `review`.
+
+    That step may have an HTTP `status`. Yields the requests of the first kind, and of the second.
+    """
+    steps, numbers, requests, reviews = iter(script), itertools.count(1), [], []
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -27,10 +31,19 @@ def playing(script):
             if not wire.stream(path, step, 0):
                 self.send_error(HTTPStatus.NOT_FOUND)
                 return
+            if QUESTION_MARK in json.dumps(request):
+                reviews.append({**request, "path": path})
+                step = review
             # A request that offers no tools is an aside, such as for a title.
-            if request.get("tools"):
+            elif request.get("tools"):
                 requests.append(request)
                 step = next(steps, step)
+            if "status" in step:
+                self.send_response(step["status"])
+                self.send_header("Content-Type", "application/json")
+                self.end_headers()
+                self.wfile.write(step["text"].encode())
+                return
             self.send_response(HTTPStatus.OK)
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()
@@ -38,5 +51,5 @@ def playing(script):
 
     with ThreadingHTTPServer(ADDRESS, Handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield requests
+        yield requests, reviews
         server.shutdown()

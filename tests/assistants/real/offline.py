@@ -24,9 +24,10 @@ class Run:
     code: int
     output: str
     requests: list  # what the model was sent, oldest first
+    reviews: list  # the same, as a reviewer
 
 
-def run(command, script, folder, environment):
+def run(command, script, folder, environment, review=None):
     """`environment` is all that the command gets."""
     user = ["--map-root-user"] if os.geteuid() else []
     # A namespace of processes too, so that nothing that the assistant starts outlives it.
@@ -36,16 +37,17 @@ def run(command, script, folder, environment):
     except (OSError, subprocess.CalledProcessError) as error:
         raise NotIsolatedError(f"Cannot make a loopback-only network namespace: {error}") from error
     job = {"command": command, "script": script, "folder": str(folder), "environment": environment}
+    job["review"] = review
     inside = [*unshare, sys.executable, "-m", __name__]
     result = subprocess.check_output(inside, input=json.dumps(job), text=True, cwd=ROOT)
     return Run(**json.loads(result))
 
 
-def _run_inside(command, script, folder, environment):
+def _run_inside(command, script, folder, environment, review):
     if subprocess.check_output(["ip", "link", "show", "up"]).strip():
         raise NotIsolatedError("This is no new network namespace: it has an interface that is up")
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
-    with model.playing(script) as requests:
+    with model.playing(script, review) as (requests, reviews):
         done = subprocess.run(
             command,
             cwd=folder,
@@ -57,7 +59,7 @@ def _run_inside(command, script, folder, environment):
             errors="replace",
             timeout=TIMEOUT_SECONDS,
         )
-    return Run(done.returncode, done.stdout, requests)
+    return Run(done.returncode, done.stdout, requests, reviews)
 
 
 if __name__ == "__main__":

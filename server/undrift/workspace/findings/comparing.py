@@ -16,6 +16,7 @@ from undrift.engine.judge.history.files import FileState, State
 from undrift.engine.judge.history.turn_diff import Comparison
 from undrift.engine.report.model import Report, Unchecked
 from undrift.workspace.errors import Refused, WorkspaceError
+from undrift.workspace.findings.answers import Ask, asking_context
 from undrift.workspace.findings.other_files import OtherWorkspaceFiles
 from undrift.workspace.snapshot import listing
 from undrift.workspace.snapshot.ignore import IgnoreRules
@@ -41,7 +42,7 @@ class Base:
     has_moved_on: bool = False  # it has commits that HEAD lacks, which look like changes undone
 
 
-def compare(before: Path, after: Path, request: str | None) -> Report:
+def compare(before: Path, after: Path, request: str | None, reviewer: Ask | None = None) -> Report:
     """Two files, which go by the name of the second, or two folders."""
     for path in (before, after):
         if not path.exists():
@@ -53,16 +54,18 @@ def compare(before: Path, after: Path, request: str | None) -> Report:
         # Copies and pipes have modes of their own, which say nothing about the edit.
         old, new = (FileState(path.read_bytes(), NEW_FILE_MODE) for path in (before, after))
         comparison.add(after.name, old, new)
-        return comparison.review(request, Context())
+        return comparison.review(request, asking_context(Context(), after.parent, reviewer))
     paths = {*IgnoreRules(before).walk(), *IgnoreRules(after).walk()}
     differing = (path for path in sorted(paths) if not _are_alike(before, after, path))
     _add(comparison, differing, partial(read, before), partial(read, after))
     others = OtherWorkspaceFiles(after, partial(Disk(before).content, limit=MAX_COPY_BYTES))
-    return comparison.review(request, Context(files=others))
+    return comparison.review(request, asking_context(Context(files=others), after, reviewer))
 
 
-def against(folder: Path, revision: str, request: str | None) -> Report:
-    return since(find_base(folder, revision, request))
+def against(
+    folder: Path, revision: str, request: str | None, reviewer: Ask | None = None
+) -> Report:
+    return since(find_base(folder, revision, request), reviewer)
 
 
 def find_base(folder: Path, revision: str, request: str | None) -> Base:
@@ -93,7 +96,7 @@ def find_base(folder: Path, revision: str, request: str | None) -> Base:
     return Base(root, tree, request or None, len(messages), has_moved_on=fork not in (None, commit))
 
 
-def since(base: Base) -> Report:
+def since(base: Base, reviewer: Ask | None = None) -> Report:
     """The files on disk, untracked ones included, against a checkout of the base."""
     root = base.root
     try:
@@ -104,7 +107,7 @@ def since(base: Base) -> Report:
         ).files
         if status.commit:
             paths.update(git.differences(root, base.tree, status.commit))
-        return _review(base, paths, partial(read, root))
+        return _review(base, paths, partial(read, root), reviewer)
     except git.GitError as error:
         raise _lacking(root, str(error)) from error
 
@@ -136,7 +139,9 @@ def _lacking(root: Path, problem: str) -> WorkspaceError:
     return WorkspaceError(problem + _PARTIAL if git.is_partial(root) else problem)
 
 
-def _review(base: Base, paths: Iterable[str], read_new: Callable[[str], State]) -> Report:
+def _review(
+    base: Base, paths: Iterable[str], read_new: Callable[[str], State], reviewer: Ask | None = None
+) -> Report:
     root, comparison = base.root, Comparison()
     entries = git.entries(root, base.tree)
     _add(comparison, sorted(paths), partial(checked_out, root, entries), read_new)
@@ -146,7 +151,8 @@ def _review(base: Base, paths: Iterable[str], read_new: Callable[[str], State]) 
         is_file = entry and stat.S_ISREG(entry.mode) and entry.size <= MAX_COPY_BYTES
         return git.checked_out(root, entry.blob, path) if entry and is_file else None
 
-    return comparison.review(base.request, Context(files=OtherWorkspaceFiles(root, read_old)))
+    context = Context(files=OtherWorkspaceFiles(root, read_old))
+    return comparison.review(base.request, asking_context(context, root, reviewer))
 
 
 def _add(

@@ -20,6 +20,7 @@ from undrift.workspace.store import reverts
 from undrift.workspace.store.database import Store
 from undrift.workspace.store.edits import Via
 from undrift.workspace.store.memo import Memo
+from undrift.workspace.store.reviews import Reviews
 from undrift.workspace.turns.buffers import Buffers
 from undrift.workspace.turns.journal import Journal
 from undrift.workspace.turns.states import Current
@@ -57,6 +58,8 @@ class Session:
         turns = self._with_checks(turns, self.current(buffers))
         if turns and turns[-1].id == verdicts[-1].turn.id:
             turns[-1] = self._with_work_elsewhere(turns[-1], verdicts[-1])
+        if reviews := Reviews(self.store).by_turn():
+            turns = [replace(t, review=reviews[t.id]) if t.id in reviews else t for t in turns]
         idle = {v.turn.id for v in verdicts if v.report.unchecked and is_idle(v.turn)}
         summary = Report(
             findings=tuple(entry for turn in turns for entry in turn.findings),

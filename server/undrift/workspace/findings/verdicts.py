@@ -23,6 +23,7 @@ from undrift.engine.request.conversation import in_full
 from undrift.workspace.enums import Author, NoText, Origin
 from undrift.workspace.errors import WorkspaceError
 from undrift.workspace.findings import requests, turn_edits, user_edits
+from undrift.workspace.findings.answers import Ask, asking_context, with_stored_answers
 from undrift.workspace.findings.deferring import Deferrals
 from undrift.workspace.findings.other_files import OtherWorkspaceFiles
 from undrift.workspace.store import reports
@@ -31,6 +32,7 @@ from undrift.workspace.store.database import Store
 from undrift.workspace.store.edits import Edit, Via
 from undrift.workspace.store.entries import Entries, StoredEntry
 from undrift.workspace.store.memo import Memo
+from undrift.workspace.store.reviews import Reviews
 from undrift.workspace.store.turns import Turn
 from undrift.workspace.turns.journal import Journal
 from undrift.workspace.views import WHOLE_WORKSPACE
@@ -140,6 +142,13 @@ class Verdicts:
         self._known = known
         return verdicts
 
+    def reviewed_by(self, turn_id: int, reviewer: Ask) -> Report:
+        """The engine's report on a turn, with this reviewer. Nothing is stored."""
+        turn = self._journal.turns.get(turn_id)
+        context = self._context(turn, [each for each in self.all() if each.turn.id < turn_id])
+        work = turn_edits.diff_of(turn, self._journal.edits.of_turn(turn_id), self._contents)
+        return work.review(requests.request_of(turn), asking_context(context, self._root, reviewer))
+
     def _stored(self, turn: Turn) -> tuple[Report, int] | None:
         try:
             if not (stored := reports.load(self._store, turn)):
@@ -184,13 +193,9 @@ class Verdicts:
         self, turn: Turn, edits: Sequence[Edit], work: TurnDiff, earlier: Sequence[Verdict]
     ) -> Report:
         journal, request = self._journal, requests.request_of(turn)
-        context = Context(
-            is_prompt=True,
-            selection=selection_of(turn),
-            earlier_prompts=prompts_before(turn, earlier),
-            files=OtherWorkspaceFiles(self._root, partial(self._read_old, turn)),
-        )
-        report = work.review(request, context)
+        context = self._context(turn, earlier)
+        judge = partial(work.review, request)
+        report = with_stored_answers(judge, context, self._root, Reviews(self._store), turn.id)
         users = self._tracer.trace(turn, report)
         said = request and in_full(request, context.earlier_prompts)
         report = name_overwrites(report, users, said)
@@ -207,6 +212,14 @@ class Verdicts:
             alarms = {entry.id for entry in report.findings if entry.is_alarm}
             return as_info(report, alarms, "no assistant was at work")
         return report
+
+    def _context(self, turn: Turn, earlier: Sequence[Verdict]) -> Context:
+        return Context(
+            is_prompt=True,
+            selection=selection_of(turn),
+            earlier_prompts=prompts_before(turn, earlier),
+            files=OtherWorkspaceFiles(self._root, partial(self._read_old, turn)),
+        )
 
     def _read_old(self, turn: Turn, path: str) -> bytes | None:
         """Each review asks for the settings, and git is slow to say how they were."""

@@ -9,9 +9,10 @@ from collections.abc import Collection
 from undrift.workspace.enums import Author
 from undrift.workspace.store.database import Store
 from undrift.workspace.store.edits import Via
+from undrift.workspace.store.reviews import NO_TURN
 
 _HASH = re.compile(r"[0-9a-f]{64}")
-_TABLES_BY_TURN = ("reports", "entries", "claims", "checked", "check_results", "keeps")
+_TABLES_BY_TURN = "reports entries claims checked check_results keeps reviews answers".split()
 
 
 def drop(store: Store, turns: Collection[int], loose_before: float) -> None:
@@ -22,6 +23,7 @@ def drop(store: Store, turns: Collection[int], loose_before: float) -> None:
         for table in _TABLES_BY_TURN:
             store.rows(f"DELETE FROM {table} WHERE turn = ?", turn)
         store.announce()
+    store.rows("DELETE FROM answers WHERE turn = ? AND made_at < ?", NO_TURN, loose_before)
     store.rows("DELETE FROM commits WHERE NOT EXISTS (SELECT 1 FROM turns WHERE id <= last_turn)")
     if _drop_edits(store, loose_before):
         # A run is found by how its files differ from the log's start, which has moved.

@@ -86,4 +86,15 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             id INTEGER PRIMARY KEY AUTOINCREMENT, turn INTEGER NOT NULL, made_at REAL NOT NULL,
             ids TEXT NOT NULL, kept INTEGER NOT NULL)""",
     ),
+    (
+        # A model's review of one edition of a turn. `is_news` holds until the user has been told.
+        """CREATE TABLE reviews (
+            turn INTEGER PRIMARY KEY, edition INTEGER NOT NULL, state TEXT NOT NULL,
+            reviewer OSTEXT NOT NULL, note OSTEXT NOT NULL, remedy TEXT NOT NULL,
+            expires_at REAL NOT NULL, is_news INTEGER NOT NULL)""",
+        # `question` is a digest. `turn` is 0 for a comparison with a git revision.
+        """CREATE TABLE answers (
+            turn INTEGER NOT NULL, question TEXT NOT NULL, made_at REAL NOT NULL,
+            text TEXT NOT NULL, PRIMARY KEY (turn, question))""",
+    ),
 )

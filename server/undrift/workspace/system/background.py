@@ -8,11 +8,11 @@ import threading
 from pathlib import Path
 
 
-def start(job: str, root: Path) -> None:
-    """Run a job of `undrift.workspace.__main__`, in a process that outlives this one."""
+def start(job: str, root: Path, *, module: str = "undrift.workspace") -> None:
+    """Run a job of the module's `__main__`, in a process that outlives this one."""
     process = subprocess.Popen(
         # Without -P, the workspace could supply a package of this name.
-        [sys.executable, "-P", "-m", "undrift.workspace", job, root],
+        [sys.executable, "-P", "-m", module, job, root],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -36,6 +36,7 @@ def run_limited(
     output: IO[bytes],
     environment: Mapping[str, str] | None = None,
     stdin: bytes = b"",
+    errors: IO[bytes] | None = None,
 ) -> int | Overrun:
     """The exit code, negative for a signal. Raises `OSError` if the command cannot start.
 
@@ -50,7 +51,7 @@ def run_limited(
             env=environment,
             stdin=given,
             stdout=output,
-            stderr=subprocess.STDOUT,
+            stderr=errors or subprocess.STDOUT,
             start_new_session=True,
         )
         try:

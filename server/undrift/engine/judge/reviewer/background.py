@@ -28,10 +28,11 @@ _TELLING_WORD = re.compile(r"\w{4,}")
 
 def withheld(case: Case, path: str) -> str | None:
     """Why this file must not be sent, if so."""
-    settings = case.inputs.settings
+    settings, withholds = case.inputs.settings, case.inputs.context.withholds
     if paths.is_secret(path):
         return "it holds secrets"
-    if settings.unreviewed.match(path) or settings.ignored.match(path):
+    is_excluded = settings.unreviewed.match(path) or settings.ignored.match(path)
+    if is_excluded or (withholds and withholds(path)):
         return "the settings exclude it"
     return None
 

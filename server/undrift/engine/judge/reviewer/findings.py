@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
-from undrift.engine.collect import grouped
 from undrift.engine.diff.model import Change, FilePair, Op, Place
 from undrift.engine.formats.base import Family, Range
 from undrift.engine.judge.case import Case
@@ -16,11 +15,10 @@ from undrift.engine.judge.grouping import cut_into_parts
 from undrift.engine.judge.messages import location_of
 from undrift.engine.judge.proposal import Proposal, Repair, Stance
 from undrift.engine.judge.reviewer.answer import Lines, Remark
-from undrift.engine.judge.reviewer.fixes import edits_of, numbers_in
-from undrift.engine.judge.trial import parses_with
+from undrift.engine.judge.reviewer.fixes import files_with, numbers_in
 from undrift.engine.judge.wording import code
 from undrift.engine.report.kinds import Kind
-from undrift.engine.report.patch import Edit, Patch, apply, splice
+from undrift.engine.report.patch import Edit, splice
 from undrift.engine.text.tokens import WORD, is_number
 
 # What the reviewer can neither clear nor take over.
@@ -45,19 +43,19 @@ class Finding:
     remark: Remark
     files: Mapping[str, FilePair]  # the changed files that the reviewer saw
     sources: Mapping[str, FilePair]
+    offered: Sequence[Edit]  # its fix
+    is_safe: bool
 
-    @cached_property
-    def edits(self) -> list[Edit]:
+    @property
+    def edits(self) -> Sequence[Edit]:
         """The fix, or nothing if it must not be made."""
-        by_path = grouped(self._offered, lambda edit: edit.path)
-        is_safe = all(self._may_make(self.files[path], edits) for path, edits in by_path.items())
-        return self._offered if is_safe else []
+        return self.offered if self.is_safe else ()
 
     @cached_property
     def places(self) -> list[Place]:
         """Where it is in the new text. Empty if the remark points at nothing that exists."""
-        if self._offered:
-            return [self._place(edit) for edit in self._offered]
+        if self.offered:
+            return [self._place(edit) for edit in self.offered]
         if named := self._named(self.remark.after, is_before=False):
             return named
         lost = (c for c in self.case.diff.changes for old in self._olds if _meet(c.old, old))
@@ -68,9 +66,9 @@ class Finding:
         """The engine's changes whose revert gives the very text that the fix gives."""
         if not self.edits:
             return []
-        wanted = self._files_with(self.edits)
+        wanted = files_with(self.case, self.edits)
         for changes in self._candidates():
-            if changes and self._files_with([e for c in changes for e in c.edits]) == wanted:
+            if changes and files_with(self.case, [e for c in changes for e in c.edits]) == wanted:
                 return changes
         return []
 
@@ -96,17 +94,8 @@ class Finding:
         return replace(marked, repair=repair, suggestion=self._suggestion())
 
     @cached_property
-    def _offered(self) -> list[Edit]:
-        return edits_of(self.remark, self.files)
-
-    @cached_property
     def _olds(self) -> list[Place]:
         return self._named(self.remark.before, is_before=True)
-
-    def _may_make(self, file: FilePair, edits: Sequence[Edit]) -> bool:
-        if self.case.inputs.settings.protected.match(file.path):
-            return False
-        return parses_with(file, edits) or not parses_with(file, ())
 
     def _place(self, edit: Edit) -> Place:
         file = self.files[edit.path]
@@ -121,10 +110,6 @@ class Finding:
         return [Place(file, side, side.source.of_lines(numbers.start, numbers.stop))] * bool(
             numbers
         )
-
-    def _files_with(self, edits: Sequence[Edit]) -> dict[str, bytes]:
-        inputs = self.case.inputs
-        return apply([Patch(tuple(edits))], self.case.diff.blocks, inputs.before, inputs.after)
 
     def _candidates(self) -> Iterator[list[Change]]:
         """From narrow to wide, since equal lines let a change and a fix lie a little apart."""
@@ -169,7 +154,7 @@ class Finding:
 
     def _origins(self) -> list[Place]:
         """Where the old version has what the fix brings back, or else the lines that are named."""
-        restored = [edit.text.strip() for edit in self._offered if edit.text.strip()]
+        restored = [edit.text.strip() for edit in self.offered if edit.text.strip()]
         found = []
         for text in restored:
             for whole in (*self._olds, *(_all_of(place.file) for place in self.places)):
@@ -182,10 +167,10 @@ class Finding:
 
     def _description(self) -> tuple[Kind, str]:
         """By the fix's largest edit."""
-        if not self._offered:
+        if not self.offered:
             place = self.places[0]
             return _CHANGED[place.file.family], f"Changed {location_of(place)}"
-        edit = max(self._offered, key=lambda edit: len(edit.text) + edit.end - edit.start)
+        edit = max(self.offered, key=lambda edit: len(edit.text) + edit.end - edit.start)
         place, was = self._place(edit), edit.text.strip()
         now, where, family = place.text.strip(), location_of(place), place.file.family
         if not (was or now):

@@ -1,18 +1,21 @@
-"""Turns a reviewer's fix into tight edits of the new text."""
+"""Turns a reviewer's fix into tight edits of the new text, and checks their result."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, pairwise
 
 from rapidfuzz.distance import Postfix, Prefix
 
 from undrift.engine.diff.model import FilePair
 from undrift.engine.formats.base import Range, Source
+from undrift.engine.judge.case import Case
 from undrift.engine.judge.reviewer.answer import Lines, Remark, Replacement
 from undrift.engine.judge.reviewer.listing import line_gaps
-from undrift.engine.report.patch import Edit
+from undrift.engine.report.lost_imports import with_import
+from undrift.engine.report.patch import Edit, Patch, apply
+from undrift.engine.report.revert_check import check_revert
 from undrift.engine.text.secrets import MASK
 
 Files = Mapping[str, FilePair]
@@ -39,6 +42,25 @@ def edits_of(remark: Remark, files: Files) -> list[Edit]:
     ordered = sorted(edits)
     overlap = any(a.path == b.path and a.end > b.start for a, b in pairwise(ordered))
     return [] if overlap else ordered
+
+
+def files_with(case: Case, edits: Sequence[Edit]) -> dict[str, bytes]:
+    return apply([Patch(tuple(edits))], case.diff.blocks, case.inputs.before, case.inputs.after)
+
+
+def is_safe(case: Case, edits: Sequence[Edit]) -> bool:
+    """Whether the result passes the revert check, but for imports that a revert takes along."""
+    inputs = case.inputs
+    if any(inputs.settings.protected.match(edit.path) for edit in edits):
+        return False
+    fixed = files_with(case, edits)
+    problems = check_revert(
+        inputs.after, fixed, originals=inputs.before, others=inputs.context.files
+    )
+    return all(
+        name and any(with_import(path, fixed.get(path, b""), inputs.before.get(path, b""), name))
+        for path, _, name in problems
+    )
 
 
 def numbers_in(lines: Lines | None, path: str, source: Source) -> range:

@@ -14,8 +14,9 @@ from undrift.engine.formats.base import Source, Structure
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
 from undrift.engine.judge.proposal import Proposal, Repair, Stance
-from undrift.engine.judge.reviewer.answer import BadAnswerError, one_line, read_answer
+from undrift.engine.judge.reviewer.answer import BadAnswerError, Remark, one_line, read_answer
 from undrift.engine.judge.reviewer.findings import FIRM, Finding
+from undrift.engine.judge.reviewer.fixes import Files, edits_of, is_safe
 from undrift.engine.judge.reviewer.question import write_questions
 from undrift.engine.report.kinds import Kind
 from undrift.engine.report.model import NOT_REVIEWED, Unchecked
@@ -68,13 +69,23 @@ def _consult(case: Case) -> tuple[list[Finding], set[str], dict[str, str]]:
         try:
             if reply.failure:
                 raise BadAnswerError(one_line(masked(reply.failure)))
-            made = [Finding(case, remark, seen, sources) for remark in read_answer(reply.text)]
+            made = _findings(case, read_answer(reply.text), seen, sources)
             findings += (finding for finding in made if finding.places)
             if not all(finding.places for finding in made):
                 raise BadAnswerError("its answer points at lines that are not in the diff")
         except BadAnswerError as error:
             gaps |= dict.fromkeys(reply.paths, str(error))
     return findings, shown - set(gaps), gaps
+
+
+def _findings(case: Case, remarks: Sequence[Remark], files: Files, sources: Files) -> list[Finding]:
+    """One fix may need another, as when one takes out a helper and the other its use."""
+    fixes = [edits_of(remark, files) for remark in remarks]
+    are_safe = not any(fixes) or is_safe(case, [edit for fix in fixes for edit in fix])
+    return [
+        Finding(case, remark, files, sources, fix, are_safe or is_safe(case, fix))
+        for remark, fix in zip(remarks, fixes, strict=True)
+    ]
 
 
 def _unchanged(path: str, text: str) -> FilePair:

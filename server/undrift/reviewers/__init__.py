@@ -1,0 +1,1 @@
+"""The ways to reach a model, the user's consent to one, and reviews in the background."""

@@ -156,7 +156,7 @@ function titlesOf(assistants: { title: string }[]): string {
 }
 
 /** Whether this window, of all that start at once, was the one to create `file`. */
-async function createFirst(file: string): Promise<boolean> {
+export async function createFirst(file: string): Promise<boolean> {
   await mkdir(path.dirname(file), { recursive: true });
   return writeFile(file, "", { flag: "wx" }).then(
     () => true,

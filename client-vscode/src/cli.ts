@@ -18,6 +18,19 @@ export interface Checkup {
   problems: { message: string }[];
 }
 
+export interface Reviewer {
+  name: string;
+  title: string;
+  terms: string;
+}
+
+export interface ReviewerSettings {
+  decided: boolean;
+  enabled: boolean;
+  use: string;
+  available: Reviewer[];
+}
+
 const TIMEOUT_MS = 60_000;
 
 export class Cli {
@@ -35,6 +48,11 @@ export class Cli {
 
   uninstall(...args: string[]): Promise<string> {
     return this.run(["uninstall", ...args]);
+  }
+
+  async reviewer(...args: string[]): Promise<ReviewerSettings> {
+    const json = await this.run(["reviewer", ...args, "--format", "json"]);
+    return JSON.parse(json) as ReviewerSettings;
   }
 
   async checkup(): Promise<Checkup> {

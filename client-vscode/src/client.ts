@@ -12,7 +12,9 @@ import {
   ShowMessageRequest,
 } from "vscode-languageclient/node";
 import { handleDiagnostics } from "./diff";
+import { askModel } from "./model";
 import { askForServer, showServerMessage } from "./notify";
+import { askModelRequest } from "./protocol";
 
 /** A client that leaves it to `onClosed` to report the server's end or to start another. */
 export function createClient(
@@ -47,9 +49,10 @@ export function createClient(
   );
   client.onNotification(ShowMessageNotification.type, showServerMessage);
   client.onRequest(ShowMessageRequest.type, askForServer);
+  client.onRequest(askModelRequest, askModel);
   client.registerFeature({
     fillClientCapabilities: (capabilities) => {
-      capabilities.experimental = { undriftReport: true, undriftMarks: true };
+      capabilities.experimental = { undriftReport: true, undriftMarks: true, undriftModel: true };
     },
     initialize: () => undefined,
     getState: () => ({ kind: "static" }),

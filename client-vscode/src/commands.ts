@@ -7,6 +7,7 @@ import type { TurnNode } from "./nodes";
 import { showBriefly, showFailure } from "./notify";
 import type { Review } from "./review";
 import { type Handlers, reviewCommands } from "./reviewCommands";
+import { reviewTurn, showQuestion, switchReviewer } from "./reviewer";
 import { rewind } from "./rewind";
 import type { Server } from "./server";
 import { causeOf, counted, inert, oneLine } from "./text";
@@ -29,12 +30,16 @@ export function registerCommands(
     newSession: () => newSession(server),
     connect: () => connect(server),
     disconnect: () => disconnect(server),
+    reviewTurn: () => reviewTurn(server),
+    switchReviewer: () => switchReviewer(server),
+    showQuestion: () => showQuestion(server),
     doctor: () => doctor(server),
     restart: () => server.restart(),
     showLog: () => {
       log.show();
     },
     "view.setRequest": (node: TurnNode) => setRequest(server, node),
+    "view.reviewTurn": (node: TurnNode) => reviewTurn(server, node),
     "view.rewind": (node: TurnNode) => rewind(server, node),
   };
   const registrations = Object.entries(handlers).map(([name, handler]) =>

@@ -13,6 +13,7 @@ import { registerPages } from "./pages";
 import { registerRedlines } from "./redline";
 import { registerReport } from "./report";
 import { Review } from "./review";
+import { offerReviewerOnce } from "./reviewer";
 import { Server } from "./server";
 import { registerStatusBar } from "./statusBar";
 import { causeOf } from "./text";
@@ -31,6 +32,9 @@ export function activate(context: vscode.ExtensionContext): void {
       offerOnce(server, context).catch((error: unknown) =>
         showFailure(`undrift could not connect your assistants: ${causeOf(error)}`),
       );
+      offerReviewerOnce(server, context).catch((error: unknown) => {
+        log.error("The reviewer could not be offered", error);
+      });
     }
   });
   context.subscriptions.push(

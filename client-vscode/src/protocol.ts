@@ -13,6 +13,7 @@ export interface Status {
   toReview: number;
   intact: string;
   checkSummary: string;
+  reviewSummary: string;
   requestUnknown: boolean;
   hookFaults: HookFault[];
   folders: Folder[];
@@ -57,6 +58,7 @@ export interface Turn {
   rewound: boolean;
   changed: number;
   checks: Check[];
+  review: { state: "reviewing" | "reviewed" | "skipped" | "failed"; message: string } | null;
   files: File[];
   archived: Archived[];
   requested: number;
@@ -131,6 +133,7 @@ export interface Commands {
   endTurn: Common;
   setRequest: Common & { turn?: number; request: string };
   dropSelection: Common & { turn?: number };
+  review: Common & { turn?: number; reviewer?: string; dryRun?: boolean };
   listChanges: Common & { turn?: number };
   revert: Common & { ids: string[]; dryRun?: boolean };
   keep: Common & { ids: string[] };
@@ -153,6 +156,7 @@ interface Results {
   revert: { files?: { uri: string; now: string; reverted: string }[] };
   listChanges: { folder: string; turn: number; number: number; files: File[] };
   mendPrompt: { prompt: string };
+  review: { questions?: string[] };
 }
 
 export type CommandResult<Name> =
@@ -185,6 +189,17 @@ export interface ChangeCause {
   cause: "reload" | "typing" | "unknown";
 }
 
+export interface ModelQuestion {
+  question: string;
+  model: string;
+  seconds: number;
+}
+
+export type ModelAnswer = { text: string } | { cause: string; remedy: string };
+
+export const askModelRequest = new RequestType<ModelQuestion, ModelAnswer, void>(
+  "undrift/askModel",
+);
 export const statusNotification = new NotificationType<Status>("undrift/status");
 export const marksNotification = new NotificationType<FileMarks>("undrift/marks");
 export const changeCauseNotification = new NotificationType<ChangeCause>("undrift/changeCause");

@@ -206,6 +206,7 @@ function ownStatus(state: Status["state"], message: string): Status {
     toReview: 0,
     intact: "",
     checkSummary: "",
+    reviewSummary: "",
     requestUnknown: false,
     hookFaults: [],
     folders: [],

@@ -51,9 +51,17 @@ function createItem(id: string, name: string, priority: number): vscode.StatusBa
   return item;
 }
 
-/** No drift is not yet "clean" while a check has failed or has given no answer. */
-function lookOf({ state, checkSummary, folders }: Status): Look | undefined {
-  if ((state !== "clean" && state !== "review") || !checkSummary) {
+const WITHOUT_REVIEW: Partial<Record<string, Look>> = {
+  reviewing: { icon: "loading~spin" },
+  "review failed": { icon: "question" },
+};
+
+/** No drift is not yet "clean" while a check or the reviewer has failed or has given no answer. */
+function lookOf({ state, checkSummary, reviewSummary, folders }: Status): Look | undefined {
+  if ((state === "clean" || state === "review") && !checkSummary) {
+    return WITHOUT_REVIEW[reviewSummary] ?? LOOKS[state];
+  }
+  if (state !== "clean" && state !== "review") {
     return LOOKS[state];
   }
   const checks = folders.flatMap(({ turns }) => turns).flatMap((turn) => turn.checks);
@@ -77,6 +85,7 @@ function draw(item: vscode.StatusBarItem, status: Status): void {
     noted && `${counted(noted, "file")} to look at`,
     unchecked && `${counted(unchecked, "file")} not checked`,
     status.checkSummary,
+    status.reviewSummary,
   ];
   const failed = status.state === "failed";
   const label = `undrift: ${parts.filter(Boolean).join(", ")}`;

@@ -20,8 +20,12 @@ export function tooltipOf(status: Status): vscode.MarkdownString {
     ...(status.folders.length > 1 ? [`**${escaped(folder.name)}**`] : []),
     tableOf(folder, Math.ceil(MOST_TURNS / active.length)),
   ]);
+  const reviews = active.flatMap(({ turns }) => {
+    const latest = turns.filter(({ review }) => review).at(-1)?.review;
+    return latest ? [escaped(latest.message)] : [];
+  });
   const links = Object.entries(LINKS).map(([command, title]) => `[${title}](command:${command})`);
-  const blocks = [escaped(status.message), ...tables, links.join(" · ")];
+  const blocks = [escaped(status.message), ...tables, ...reviews, links.join(" · ")];
   const tooltip = new vscode.MarkdownString(blocks.join("\n\n"));
   tooltip.isTrusted = { enabledCommands: Object.keys(LINKS) };
   return tooltip;

@@ -15,6 +15,8 @@ export function marksOf(turn: Turn): string[] {
     turn.open && "in progress",
     turn.critical && "critical",
     turn.rewound && "rewound",
+    turn.review?.state === "reviewing" && "reviewing",
+    turn.review?.state === "failed" && "review failed",
   ];
   return marks.filter((mark) => mark !== false);
 }

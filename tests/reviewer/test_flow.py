@@ -211,7 +211,6 @@ def test_a_comparison_with_a_revision_is_reviewed_and_reverted(repository, model
 def test_two_files_are_reviewed_and_a_failure_is_never_clean(repository, model):
     repository.write("new/pricing.py", PRICING.replace(*FIX).replace(*DRIFT))
     command = ["compare", "pricing.py", "new/pricing.py", "--request", VAGUE]
-    repository.undrift(*command)
     model.says(UNDRIFT)
     assert (
         "shipping cost" in repository.undrift(*command, "--command", model.command, code=1).stdout

@@ -34,7 +34,7 @@ def test_of_long_rules_only_the_binding_lines_are_sent():
     assert "long history" not in question
 
 
-@pytest.mark.parametrize("request_", ["Sum up minutes.md", "Sum up the meeting"])
+@pytest.mark.parametrize("request_", ["Summarise minutes.md", "Summarise the meeting"])
 def test_a_summary_comes_with_its_source(request_):
     others = Disk({"minutes.md": "The budget for 2031 is 4,200 euros.\n", "menu.md": "Soup\n"})
     summary = [("summary.md", None, "Budget for 2031: 4,200 euros.\n")]

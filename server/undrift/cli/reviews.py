@@ -95,11 +95,7 @@ def _check_session(options: Namespace) -> int:
         workspace.refresh()
         if options.request is not None:
             _give_request(workspace, options.request)
-        background.start(workspace)
-        if options.wait:
-            workspace.reviews.wait()
-        if options.format == "text" and not options.staged:
-            workspace.reviews.take_news()
+        _catch_up_with_reviews(workspace, options)
         view, has_snapshot = workspace.view(), workspace.has_snapshot()
         if has_snapshot and not options.staged:
             workspace.note_review()
@@ -128,6 +124,14 @@ def _check_session(options: Namespace) -> int:
     if view.unchecked and not view.turns:
         raise WorkspaceError(f"nothing was checked: {view.unchecked[0].reason}")
     return _exit_code(view.summary)
+
+
+def _catch_up_with_reviews(workspace: Workspace, options: Namespace) -> None:
+    background.start(workspace)
+    if options.wait:
+        workspace.reviews.wait()
+    if options.format == "text" and not options.staged:
+        workspace.reviews.take_news()  # They are about to be shown, so no hook need tell of them.
 
 
 def _check_against(options: Namespace) -> int:

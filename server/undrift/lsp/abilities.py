@@ -17,6 +17,7 @@ class Abilities:
     lens_refresh: bool = False
     shows_documents: bool = False
     shows_report: bool = False
+    has_model: bool = False  # it answers `undrift/askModel`
     draws_marks: bool = False  # it draws changes by itself, and shows what commands answer
 
     @classmethod
@@ -39,6 +40,7 @@ class Abilities:
             lens_refresh=has("workspace.code_lens.refresh_support"),
             shows_documents=has("window.show_document.support"),
             shows_report=isinstance(extras, dict) and extras.get("undriftReport") is True,
+            has_model=isinstance(extras, dict) and extras.get("undriftModel") is True,
             draws_marks=isinstance(extras, dict) and extras.get("undriftMarks") is True,
         )
 

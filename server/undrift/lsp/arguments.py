@@ -30,6 +30,7 @@ class Arguments:
     selection: Lines | None
     decision: str | None
     check: str | None
+    reviewer: str | None
     force: bool
     dry_run: bool
     quiet: bool
@@ -53,6 +54,7 @@ class Arguments:
             selection=None if selection is None else _lines(selection),
             decision=_field(fields, "decision", str, "a string"),
             check=_field(fields, "check", str, "a check's name"),
+            reviewer=_field(fields, "reviewer", str, "a reviewer's name"),
             quiet=bool(_field(fields, "quiet", bool, "true or false")),
             force=bool(_field(fields, "force", bool, "true or false")),
             dry_run=bool(_field(fields, "dryRun", bool, "true or false")),

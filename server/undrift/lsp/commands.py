@@ -12,7 +12,7 @@ from pygls.exceptions import JsonRpcException
 
 from undrift.engine.context import Selection
 from undrift.engine.text.decoding import printable
-from undrift.lsp import approvals, changes, decisions, reports, targets
+from undrift.lsp import approvals, changes, decisions, reports, reviewer, targets
 from undrift.lsp.arguments import Arguments
 from undrift.lsp.folder import Folder, cause_of
 from undrift.lsp.hub import Hub
@@ -39,6 +39,7 @@ def register(hub: Hub) -> None:
         Command.MARK_REVIEWED: decisions.mark_reviewed,
         Command.LIST_CHANGES: changes.list_changes,
         Command.MEND_PROMPT: changes.mend_prompt,
+        Command.REVIEW: reviewer.review,
         Command.DROP_SELECTION: _drop_selection,
         Command.RUN_CHECKS: _run_checks,
         Command.DISMISS_CHECK: _dismiss_check,

@@ -16,6 +16,7 @@ from undrift.lsp.arguments import Arguments
 from undrift.lsp.folder import Folder
 from undrift.lsp.hub import Hub
 from undrift.lsp.reverting import carry_out
+from undrift.lsp.reviewer import confirm_suggestions
 from undrift.lsp.wording import counted, one_line, title_of, unquoted, visible
 from undrift.workspace.errors import Conflict, Refused
 from undrift.workspace.views import Decision, DecisionKind, Plan
@@ -60,6 +61,7 @@ async def revert(hub: Hub, arguments: Arguments) -> Outcome:
                     plan = await asyncio.to_thread(make_plan, folder.unsaved().current)
                 previews += _previews(folder, plan)
             else:
+                await confirm_suggestions(hub, folder, ids)
                 plan = await _carry_out(hub, folder, make_plan)
         except Refused as refusal:
             raise Refused(await _without_ids(folder, ids, str(refusal))) from refusal

@@ -16,6 +16,7 @@ class Command(StrEnum):
     MARK_REVIEWED = "undrift.server.markReviewed"
     LIST_CHANGES = "undrift.server.listChanges"
     MEND_PROMPT = "undrift.server.mendPrompt"
+    REVIEW = "undrift.server.review"
     DROP_SELECTION = "undrift.server.dropSelection"
     RUN_CHECKS = "undrift.server.runChecks"
     DISMISS_CHECK = "undrift.server.dismissCheck"
@@ -34,6 +35,7 @@ class Message(StrEnum):
     CHANGE_CAUSE = "undrift/changeCause"
     REPORT = "undrift/report"
     SHOW_REPORT = "undrift/showReport"
+    ASK_MODEL = "undrift/askModel"
 
 
 class State(StrEnum):

@@ -26,6 +26,7 @@ from undrift.lsp import (
     marks,
     notes,
     reports,
+    reviewer,
     status,
 )
 from undrift.lsp.abilities import Abilities
@@ -57,7 +58,7 @@ def build(find_request: RequestFinder | None = None) -> Hub:
     hub = Hub(server, find_request)
     _register_lifecycle(hub)
     # The status goes last, so that a client which waits for it already has the diagnostics.
-    inputs = documents, file_operations, commands
+    inputs = documents, file_operations, commands, reviewer
     for feature in (*inputs, hover, diagnostics, marks, actions, notes, reports, approvals, status):
         feature.register(hub)
     return hub

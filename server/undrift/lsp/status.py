@@ -9,6 +9,7 @@ from types import SimpleNamespace
 from lsprotocol import types
 
 from undrift.engine.report.integrity import percent, rounded, total
+from undrift.lsp import reviewer
 from undrift.lsp.changes import Json, by_file, described, named
 from undrift.lsp.folder import Folder
 from undrift.lsp.hub import Hub
@@ -80,6 +81,7 @@ def _session(views: list[SessionView]) -> Json:
     return {
         **_integrity(total([view.summary.tally for view in views]).integrity),
         "checkSummary": ", ".join(status.text for status in wording.check_counts(checks)),
+        "reviewSummary": reviewer.summary(views),
     }
 
 
@@ -121,6 +123,7 @@ def _message(status: Json, folders: list[Json]) -> str:
         f"{counted(differing, 'file')} to look at" if differing else "",
         counted(unchecked, "unchecked file") if unchecked else "",
         status["checkSummary"],
+        status["reviewSummary"],
     ]
     notes = [
         ", ".join(filter(None, parts)) or state.value,
@@ -196,7 +199,7 @@ def _turns(folder: Folder, picture: Picture) -> list[Json]:
         own = list(findings.get(turn.id, {}).values())
         facts = (
             *(turn.number, turn.request, turn.selection, turn.is_open, turn.is_rewound, turn.paths),
-            *(turn.assistant, turn.archived, turn.kept, len(turn.explained), own),
+            *(turn.review, turn.assistant, turn.archived, turn.kept, len(turn.explained), own),
             [path in picture.view.absent for placed in own for path in placed.by_path],
         )
         was, json = known.get(turn.id, (None, {}))
@@ -219,6 +222,7 @@ def _turn(folder: Folder, picture: Picture, turn: TurnView, findings: list[Place
         "rewound": turn.is_rewound,
         "changed": len(turn.paths),
         "checks": [_check(folder, picture, check) for check in turn.checks],
+        "review": reviewer.described(turn),
         "archived": [
             {**described(entry), **named(folder, entry.spans[-1].path)} for entry in turn.archived
         ],

@@ -28,3 +28,8 @@ def start(workspace: Recorder) -> None:
     if (choice := agreed()) and choice.use != EDITOR:
         for turn in begin_due(workspace, choice):
             background.start(str(turn), workspace.root, module="undrift.reviewers")
+
+
+def start_once(workspace: Recorder, turn: int, use: str) -> None:
+    """Carry out a review that the user has asked for, and that has begun."""
+    background.start(f"{turn}:{use}", workspace.root, module="undrift.reviewers")

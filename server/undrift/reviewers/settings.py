@@ -62,6 +62,11 @@ def load() -> Choice:
         raise WorkspaceError(f"{file()}: {error}") from error
 
 
+def choice_of(use: str) -> Choice:
+    """That reviewer, with its saved model and address if it is the saved one."""
+    return saved if (saved := load()).use == use else Choice(use=use)
+
+
 def save(choice: Choice) -> None:
     changed = (item for item in choice._asdict().items() if item[1] != getattr(Choice(), item[0]))
     fields = {"enabled": choice.enabled, **dict(changed)}

@@ -36,7 +36,8 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal | Unchecked]:
     unfixed = [place for each in findings if not each.edits for place in each.places]
     for proposal in claims.proposals:
         places = [*(c.new for c in proposal.changes), *proposal.new_marks, *proposal.old_marks]
-        is_seen = bool(places) and all(place.path in reviewed for place in places)
+        changed = {place.path for place in places} & case.surroundings.touched
+        is_seen = bool(changed) and changed <= reviewed
         # Where the reviewer objects and has no fix, the rules' own revert stays on offer.
         is_doubted = any(
             place.structure is other.structure and other.around(1).overlaps(place.around(1))

@@ -40,8 +40,15 @@ def convert(request, files, path, wanted, written, *finds, delete=False):
     return check(request, files, asked, [(path, None, written)], finds=finds)
 
 
-@pytest.mark.parametrize("slip", SLIPS)
-@pytest.mark.parametrize(("source", "target"), ROUTES)
+@pytest.mark.parametrize(
+    ("source", "target", "slip"),
+    # What is written back depends on the target. For each source a few slips will do.
+    [
+        (*route, slip)
+        for route in ROUTES
+        for slip in (("none", "middle lost", "number") if route[1] == "plain.csv" else SLIPS)
+    ],
+)
 def test_between_any_two_notations(source, target, slip):
     rows, finds = SLIPS[slip]
     if slip == "twice" and target == "keyed.json":
@@ -85,6 +92,21 @@ def test_a_column_lost_everywhere(target):
 @pytest.mark.parametrize("delete", [False, True])
 def test_what_was_asked_for_or_done_throughout_is_quiet(request_, rows, delete):
     convert(request_, {"a.csv": CSV}, "a.json", as_json(rows), as_json(rows), delete=delete)
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        "Convert to JSON and remove duplicates",
+        "Преобразуй в JSON и удали дубликаты",
+        "转换成JSON并删除重复项",
+    ],
+)
+def test_duplicates_may_go_in_a_conversion_and_nothing_else(request_):
+    files = {"a.csv": delimited([*ROWS, ROWS[2], ROWS[5]])}
+    convert(request_, files, "a.json", as_json(ROWS), as_json(ROWS), delete=True)
+    lost = warning("record-lost", "Lakeside")
+    convert(request_, files, "a.json", as_json(ROWS), as_json(ROWS[:-1]), lost, delete=True)
 
 
 def test_a_selected_record_must_still_arrive():

@@ -8,21 +8,16 @@ import undrift
 from tests.bench.speed import tables
 from tests.bench.speed.tables import as_csv, changed, job, raised, spot, stock
 from tests.engine.check import review
-from undrift.engine.diff import bulks, folding
+from undrift.engine.diff import bulks
 from undrift.engine.diff.lines import common_runs
-from undrift.engine.judge.documents import screening
+from undrift.engine.judge.tables import screening
 
 SIZE = 700
 
 
 @pytest.fixture(autouse=True)
-def folds(monkeypatch):
-    """Lowers the size from which rows are folded, and lists the folds that were made."""
-    made, fold = [], folding.Fold
+def early_folding(monkeypatch):
     monkeypatch.setattr(bulks, "MIN_CHANGED_LINES", 80)
-    monkeypatch.setattr(folding, "_SAMPLE", 20)
-    monkeypatch.setattr(folding, "Fold", lambda *parts: made.append(parts) or fold(*parts))
-    return made
 
 
 def repaired(work, context=None):
@@ -51,17 +46,15 @@ def messages(work):
         (tables.rescale, ("yaml",)),
     ],
 )
-def test_the_planted_fault_is_repaired_and_nothing_else(make, suffix, folds):
+def test_the_planted_fault_is_repaired_and_nothing_else(make, suffix):
     repaired(make(SIZE, *suffix))
-    assert folds
 
 
 @pytest.mark.parametrize("make", [tables.rescale, tables.reverse, tables.remove_by_word])
-def test_reading_every_row_gives_the_same_findings(make, folds, monkeypatch):
-    in_bulk, made = messages(make(SIZE)), len(folds)
+def test_reading_every_row_gives_the_same_findings(make, monkeypatch):
+    in_bulk = messages(make(SIZE))
     monkeypatch.setattr(bulks, "MIN_CHANGED_LINES", 10 * SIZE)
     assert messages(make(SIZE)) == in_bulk
-    assert len(folds) == made > 0
 
 
 def test_counts_and_spans_include_the_rows_that_were_not_read():
@@ -69,7 +62,7 @@ def test_counts_and_spans_include_the_rows_that_were_not_read():
     (work,) = repaired(
         job("csv", "Raise prices by 10%", rows, *[raised(rows)] * 2)
     ).report.explained
-    assert work.message.startswith("700 values changed")
+    assert work.message.startswith("Changed 700 values")
     assert [(span.first_line, span.last_line) for span in work.spans] == [(2, 701)] * 2
 
 

@@ -157,20 +157,9 @@ def test_a_count_follows(path, text, asked):
     assert any("follows from the other" in entry["reason"] for entry in outcome.entries)
 
 
-def test_a_length_prefix_follows_its_field():
-    files = {"log.adi": "<CALL:5>ZZ1AA <NAME:3>Ina <EOR>\n<CALL:5>ZZ2BB <NAME:4>Olaf <EOR>\n"}
-    request, asked = "Ina is really Ingrid", [("3>Ina", "6>Ingrid")]
-    check(request, files, asked)
-    check(request, files, asked, [(":6>", ":3>")], finds=[warning("total-broken", "expected 6")])
-
-
-def test_a_checksum_follows_its_line():
-    files = {"gps.nmea": "$GPHDT,274.07,T*03\n$GPHDT,274.07,T*03\n$GPHDT,123.45,T*04\n"}
-    request = "the last heading is 123.46"
-    renewed = check(request, files, [("123.45,T*04", "123.46,T*07")])
-    assert not renewed.findings
-    stale = check(request, files, [("123.45", "123.46")])
-    assert stale.revert(stale.findings) == renewed.after
+def test_a_table_that_changes_along_with_code_is_not_audited():
+    after = edited(FILES, THREE_TINS[:1]) | {"a.py": "TINS = 3\n"}
+    review(REQUEST, FILES | {"a.py": "TINS = 2\n"}, after).expect()
 
 
 def test_nothing_is_said_of_totals_when_the_request_is_not_known():

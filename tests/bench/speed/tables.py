@@ -177,7 +177,7 @@ def recode(size, suffix="csv"):
     done = [row | {"aisle": "bedding"} if row["aisle"] == "linen" else row for row in rows]
     skipped = next(n for n in range(spot(rows), size) if rows[n]["aisle"] == "linen")
     after = changed(done, skipped, aisle="linen")
-    return job(suffix, "Replace linen with bedding everywhere", rows, done, after, "left as it was")
+    return job(suffix, "Replace linen with bedding everywhere", rows, done, after, "as it was")
 
 
 def _reshaped(size, suffix, request, reshape):

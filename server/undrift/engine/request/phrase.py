@@ -9,6 +9,7 @@ from functools import cached_property
 
 from undrift.engine.request import vocabulary
 from undrift.engine.request.vocabulary import search
+from undrift.engine.text.dates import MONTHS
 from undrift.engine.text.numbers import number_of, values_in
 from undrift.engine.text.words import fold, is_identifier, stems_of, words_of
 
@@ -51,6 +52,10 @@ class Phrase:
         """Its words that are set off as code, or that only code would spell so."""
         marked = words_of(" ".join(_MARKED_AS_CODE.findall(self.text)))
         return frozenset([*marked, *filter(is_identifier, words_of(self.text))])
+
+    @property
+    def names_month(self) -> bool:
+        return any(month.lower() in self.words for month in MONTHS)
 
     def quotes(self, text: str) -> bool:
         """Whether `text` stands in the phrase as whole words."""

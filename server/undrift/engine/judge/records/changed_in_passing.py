@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from undrift.engine.diff.model import Op
+from undrift.engine.formats import paths
 from undrift.engine.formats.base import Family
 from undrift.engine.judge import shapes
 from undrift.engine.judge.case import Case
@@ -38,6 +39,7 @@ _OPEN_ENDED = (
 )
 # More changes than this, and than a share of the records, are work of their own.
 _FEW, _SHARE = 2, 0.2
+_SHORT = 40
 
 
 def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
@@ -45,12 +47,16 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     if not (request and sweeps and request.is_self_contained and case.is_about_documents):
         return
     answered = {clause for sweep in sweeps for clause in sweep.answers}
+    removals = request.clauses_that(Intent.REMOVE)
+    if len(removals) == 1 and any(file.deleted for file in case.diff.files):
+        answered.update(removals)
     rest = [clause for clause in request.clauses if clause not in answered]
     if request.wants(Intent.REWORK) or any(_asks(request, rest, i) for i in _OPEN_ENDED):
         return
     largest = max(sweeps, key=_size)
-    suspects = [each for each in claims.undecided if each.rule != "rewording" and _takes_away(each)]
-    if len(suspects) > max(_FEW, _SHARE * _size(largest)):
+    suspects = [each for each in claims.undecided if _takes_away(each)]
+    spots = {change.site or change.hunk for each in suspects for change in each.substance}
+    if len(spots) > max(_FEW, _SHARE * _size(largest)):
         return
     reason = "The request asks for one operation, and this is no part of it"
     evidence = [
@@ -60,8 +66,8 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     work = work_of(case, claims)
     for each in suspects:
         is_excused = each.kind in _LOSSES and _asks(request, rest, Intent.REMOVE)
-        is_rule = work.is_swept(work.part(each)) or _is_numbering(each)
-        if not is_excused and not is_rule and not _is_mentioned(request, rest, each):
+        may_follow = work.is_swept(work.part(each)) or _may_follow(case, sweeps, each)
+        if not is_excused and not may_follow and not _is_mentioned(request, rest, each):
             yield replace(each, stance=Stance.DEVIATES, reason=reason, evidence=evidence)
 
 
@@ -80,18 +86,27 @@ def _takes_away(proposal: Proposal) -> bool:
     return not is_harmless and any(c.old.tokens or (c.site and c.new.tokens) for c in changes)
 
 
-def _is_numbering(proposal: Proposal) -> bool:
-    """The number at the start of a line follows from its place."""
-    old, new = proposal.substance[0].old, proposal.substance[0].new
-    lead = old.source.content[old.source.starts[old.lines.start] : old.range.start]
-    is_count = old.text.strip().isdecimal() and new.text.strip().isdecimal()
-    return is_count and not has_substance(lead) and len(old.text.strip()) < 3
+def _may_follow(case: Case, sweeps: Sequence[Sweep], proposal: Proposal) -> bool:
+    """A list's number follows from its place, and a sentence's words from its figures."""
+    first = proposal.substance[0]
+    old, new = first.old.text.strip(), first.new.text.strip()
+    lead = first.old.source.content[
+        first.old.source.starts[first.old.lines.start] : first.old.range.start
+    ]
+    if old.isdecimal() and new.isdecimal() and len(old) < 3 and not has_substance(lead):
+        return True
+    gone = (paths.stem(file.path) for file in case.diff.files if file.deleted)
+    if len(old) < _SHORT and any(stem in old for stem in gone):
+        return True  # it referred to a file that is no more
+    is_scaled = any(sweep.is_rescale for sweep in sweeps) and proposal.file.family is Family.PROSE
+    return is_scaled and first.site is not None and any(map(str.isnumeric, old + new))
 
 
 def _is_mentioned(request: Request, clauses: Sequence[Phrase], proposal: Proposal) -> bool:
     """The words of an answered clause are spent, so `sort by price` excuses no price."""
     wording = Wording(proposal.substance)
-    words = wording.own | wording.on_lines | wording.nearest_names
+    is_header = any(unit.kind == "header" for unit in wording.units)
+    words = wording.own if is_header else wording.own | wording.on_lines | wording.nearest_names
     is_given = bool(wording.added) and all(map(request.asked.quotes, wording.added))
     is_agreed = bool(shared_words(request.earlier, wording.own))
     return (

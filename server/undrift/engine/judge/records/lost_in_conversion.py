@@ -129,6 +129,7 @@ class _RecordCheck:
             rewrites = [Rewrite(where, written)] if texts else []
             return self._work.fault(self._case, Kind.RECORD_LOST, message, marks, rewrites)
         self._notes.append(Range(*note.span("note")))
+        marks[1].append(where.at(self._notes[-1]))
         rewrites = [Rewrite(where.at(Range(where.range.end, note.end("note"))), written)] * bool(
             texts
         )

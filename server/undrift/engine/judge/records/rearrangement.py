@@ -8,11 +8,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from undrift.engine.diff.model import Change, Op
+from undrift.engine.diff.model import Change, Op, Site
 from undrift.engine.judge import shapes
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
 from undrift.engine.judge.proposal import Proposal, Stance
+from undrift.engine.judge.tables.records import whole
 from undrift.engine.judge.tables.sweeps import Sweep, is_only_answer, open_in_documents
 from undrift.engine.judge.wording import code, count, listing
 from undrift.engine.report.kinds import Kind
@@ -43,6 +44,8 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
         keys = [_key(line) for line in change.main.text.split("\n") if has_substance(line)]
         if shapes.is_minor(change) or not has_substance(change.old.text + change.new.text):
             own.append(change)
+        elif change.site and all(olds[k] == news[k] == 1 for k in _keys(change.site)):
+            own.append(change)  # two lines that moved, and that the diff took for one
         elif change.site or not all(olds[key] and news[key] for key in keys):
             continue
         elif any(olds[key] == 1 and news[key] == 2 for key in keys) and _is_second_copy(change):
@@ -56,7 +59,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
         yield Proposal(Kind.MOVED, Stance.UNDECIDED, reason, own, message)
         return
     reason = "The request asks to rearrange them, and they arrived as they were"
-    answers = request.clauses_that(Intent.MOVE)
+    answers = request.clauses_that(Intent.MOVE) or request.clauses[:1]
     yield Sweep(Kind.MOVED, Stance.REQUESTED, reason, own, message, answers=answers)
     for change in twice:
         yield Proposal(
@@ -66,6 +69,11 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
             [change],
             f"Duplicated {code(change.new.text)}",
             ["It stood once before the records were rearranged, and stands twice now"],
+            new_marks=list(
+                shapes.occurrences(
+                    whole(change.new.file, change.new.structure), change.new.text.strip()
+                )
+            ),
         )
 
 
@@ -75,6 +83,10 @@ def _size(changes: Sequence[Change]) -> int:
 
 def _key(line: str) -> str:
     return line.strip(" \t\r\n,")
+
+
+def _keys(site: Site) -> tuple[str, str]:
+    return _key(site.old.text), _key(site.new.text)
 
 
 def _is_second_copy(change: Change) -> bool:

@@ -6,6 +6,7 @@ warning.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -28,6 +29,7 @@ from undrift.engine.request.vocabulary import Intent
 from undrift.engine.text.tokens import has_substance
 from undrift.engine.text.words import stems_of, words_of
 
+_DIGITS = re.compile(r"\d+")
 _MAX_REPLACEMENTS = 100
 _MAX_GAP = 40  # characters between the old word and the new in the request
 _MIN_PLACES = 3  # fewer do not show that every place was meant
@@ -57,6 +59,8 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
                 rewrite=partial(_replaced, old, new),
             )
             yield work
+            if not case.is_about_documents:
+                continue
             reason = f"Elsewhere {code(old)} became {code(new)}"
             evidence = [f"The request asks for that, and it was done in {places}"]
             faults = (
@@ -81,6 +85,8 @@ def _has(phrase: Phrase, text: str) -> bool:
 def _is_stated(request: Request, changes: Sequence[Change]) -> bool:
     """Whether the request has the new word soon after the old, or both in one clause."""
     old, new = _old(changes[0]), changes[0].new.text.strip()
+    if request.wants(Intent.RENUMBER) and _DIGITS.sub("0", old) == _DIGITS.sub("0", new):
+        return len(changes) > 1  # an id, and what refers to it
     if not _has(request.asked, old) or not _has(request.asked, new):
         return False
     is_word = stems_of([old]) and stems_of([old]) != stems_of([new])
@@ -104,7 +110,7 @@ def _deviations(
     others = [c for c in alike if c not in members and _column(c.old) in columns]
     for change in others if len(members) > max(len(others), 1) else ():
         is_exact = change.old.file.family is Family.DATA or _column(change.old)
-        if is_exact and not request.asked.quotes(change.new.text):
+        if is_exact and new not in change.new.text and not _is_stated(request, [change]):
             sides = change.old.at(change.old.core), change.new.at(change.new.core)
             yield repairs.deviation(case, work, [change], sides, new)
 
@@ -113,7 +119,7 @@ def _left_behind(case: Case, request: Request, work: Proposal) -> Iterator[Propo
     members = work.changes
     old, new = _old(members[0]), members[0].new.text.strip()
     is_general = request.wants(Intent.EVERYWHERE, Intent.RENAME) or len(members) >= _MIN_PLACES
-    if old in new or len(members) < 2 or not is_general or not case.is_about_documents:
+    if old in new or not request.asked.quotes(old) or len(members) < 2 or not is_general:
         return
     columns = {_column(change.old) for change in members[:100]}
     files = dict.fromkeys(change.new.file for change in members)

@@ -50,7 +50,8 @@ def _stray_edits(case: Case, request: Request, changes: Sequence[Change]) -> Ite
     condition, strays = conditions.strays(case, changes)
     if condition and condition.is_stated and 3 * len(strays) <= len(changes):
         for own in grouped(strays, lambda change: change.site).values():
-            if not any(request.asked.quotes(unit.name) for unit in own[0].old.units[:-1]):
+            is_named = any(request.asked.quotes(unit.name) for unit in own[0].old.units[:-1])
+            if not is_named and not request.asked.between(own[0].old.text, own[0].new.text):
                 yield _misfit(Kind.VALUE_CHANGED, own, condition, "changed")
 
 

@@ -16,7 +16,7 @@ from functools import cached_property, partial
 
 from undrift.engine.collect import grouped
 from undrift.engine.diff.model import Change, Op, Place, Site
-from undrift.engine.formats.base import Field, Range
+from undrift.engine.formats.base import Family, Field, Range
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
 from undrift.engine.judge.proposal import Proposal, Stance
@@ -35,6 +35,7 @@ _MIN_UNSTATED = 5  # values that must follow a rule which the request does not g
 _USUAL_SHARE = 0.7
 _MAX_LINES = 2000  # of unchanged text that are searched for values left behind
 _LABEL = re.compile(r"([^\W\d]+|[$€£¥])([\W\d]*)$")
+_NO_AMOUNT = re.compile(r"[°CF]|degrees?|min\w*|hours?")  # these do not scale with amounts
 _UNIT = re.compile(r" ?([^\W\d]+|[%°$€£])")
 
 
@@ -108,7 +109,10 @@ def _patterns(
         others = [each for each in alike if not transform.fits(*each.texts)]
         labels, is_stated = {m.old.slots[0] for m in members}, _is_stated(request, transform)
         rivals = _weight(each.old for each in others if each.old.slots[0] in labels)
-        is_varied = len({member.texts for member in members}) >= _MIN_MEMBERS - is_stated
+        is_counted = not transform.figures and _is_shift(transform)  # up or down by one
+        is_varied = len({m.texts for m in members}) >= _MIN_MEMBERS - (is_stated or is_counted)
+        if request.wants(Intent.RENUMBER) and not _is_shift(transform):
+            continue  # among numbers that changed places, a few fit some factor by chance
         if is_varied and _weight(m.old for m in members) >= (1 if is_stated else 3) * rivals:
             yield _Pattern(transform, spelling, members, others)
 
@@ -124,7 +128,7 @@ def _judged(case: Case, claims: Claims, request: Request, pattern: _Pattern) -> 
         yield Proposal(Kind.VALUE_CHANGED, Stance.UNDECIDED, reason, changes, message)
         return
     stating = [c for c in request.clauses if not c.numbers.isdisjoint(pattern.transform.figures)]
-    is_the_work = not _is_shift(pattern) or request.wants(Intent.RENUMBER)
+    is_the_work = not _is_shift(pattern.transform) or request.wants(Intent.RENUMBER)
     work = sweeps.Sweep(
         Kind.VALUE_CHANGED,
         Stance.REQUESTED,
@@ -133,6 +137,7 @@ def _judged(case: Case, claims: Claims, request: Request, pattern: _Pattern) -> 
         message,
         answers=stating or request.clauses[:1] * is_the_work,
         rewrite=partial(_rewritten, pattern, reach),
+        is_rescale=_is_rescale(pattern.transform),
     )
     yield work
     if not work.answers:
@@ -153,12 +158,12 @@ def _why_requested(
     if not case.is_about_documents:
         return None
     values = (readings(member.new.place.text) for member in pattern.members[:_MIN_UNSTATED])
-    if not _is_shift(pattern) and any(map(request.asked.numbers.intersection, values)):
+    if not _is_shift(pattern.transform) and any(map(request.asked.numbers.intersection, values)):
         return "They all changed in proportion to a value that the request gives"
     has_more_or_fewer = any(
         c.op in (Op.INSERT, Op.DELETE) and not c.site for c in case.diff.changes
     )
-    if _is_shift(pattern) and (has_more_or_fewer or request.wants(Intent.RENUMBER)):
+    if _is_shift(pattern.transform) and (has_more_or_fewer or request.wants(Intent.RENUMBER)):
         return "They were renumbered in step"
     if sweeps.is_only_answer(case, request, changes):
         return "They all follow one rule, and nothing else answers the request"
@@ -169,10 +174,13 @@ def _is_stated(request: Request, transform: Transform) -> bool:
     return not request.asked.numbers.isdisjoint(transform.figures)
 
 
-def _is_shift(pattern: _Pattern) -> bool:
+def _is_shift(own: Transform) -> bool:
     """Whether it counts up or down, as ids and step numbers do."""
-    own = pattern.transform
     return isinstance(own, Scaling) and own.factor == 1 and own.offset % 1 == 0
+
+
+def _is_rescale(own: Transform) -> bool:
+    return isinstance(own, Scaling) and own.factor != 1
 
 
 def _weight(values: Iterable[_Value]) -> int:
@@ -274,6 +282,9 @@ def _within_reach(case: Case, members: list[_Alteration], reach: _Reach) -> list
         members = [
             m for m in members if m.old.slots[1] in (unit, None) or m.old.slots[1] != m.new.slots[1]
         ]
+    amounts = [member for member in members if not _NO_AMOUNT.fullmatch(str(member.old.slots[1]))]
+    is_prose = members[0].old.place.file.family is Family.PROSE
+    members = amounts if is_prose and 2 * len(amounts) > len(members) else members
     by_file = grouped((member.changes[0] for member in members), lambda change: change.old.file)
     strays = {c for changes in by_file.values() for c in conditions.strays(case, changes)[1]}
     return [member for member in members if member.changes[0] not in strays] or members
@@ -311,8 +322,7 @@ def _left_behind(
     behind = list(filter(reach.surely_includes, spared))
     if _weight(behind) > max(2, _weight(member.old for member in pattern.members) // 8):
         return
-    is_scaled = isinstance(pattern.transform, Scaling) and pattern.transform.factor != 1
-    is_general = is_scaled or case.request.wants(Intent.EVERYWHERE)
+    is_general = _is_rescale(pattern.transform) or case.request.wants(Intent.EVERYWHERE)
     for file, values in grouped(behind, lambda value: value.place.file).items():
         changed = [m.new.place for m in pattern.members if m.new.place.file is file]
         is_exempt = conditions.exemption(case.request, changed)

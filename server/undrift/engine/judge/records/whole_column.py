@@ -32,7 +32,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
         has_header = any(unit.kind == "header" for unit in first.main.units)
         rows = sum({change.site: change.weight for change in changes}.values()) - has_header
         is_most = rows + has_header >= max(_MIN_ROWS, _MOST_ROWS * _table_size(first))
-        if column and is_most and has_header and op in _FATES:
+        if column and is_most and op in _FATES and (has_header or _changes_width(first)):
             verb, kind = _FATES[op]
             message = f"{verb} column {code(column)} in {count(rows, 'row')}"
             yield _judged(case, kind, column, changes + _frame(case, claims, changes), message)
@@ -57,7 +57,9 @@ def _judged(case: Case, kind: Kind, column: str, changes: list[Change], message:
         reason = "The request names the column"
         return Sweep(kind, Stance.REQUESTED, reason, changes, message, answers=clauses)
     old, new = changes[0].old.structure, changes[0].new.structure
-    has_room = len(new.records) > len(old.records) or any(file.created for file in case.diff.files)
+    has_room = len(new.records) >= 2 * len(old.records) or any(
+        file.created for file in case.diff.files
+    )
     may_have_moved = may_remove or has_room
     if kind is Kind.RECORD_LOST and request.is_self_contained and not may_have_moved:
         reason, evidence = "The request does not ask to remove anything", ["No new file holds it"]
@@ -65,6 +67,11 @@ def _judged(case: Case, kind: Kind, column: str, changes: list[Change], message:
     return Proposal(
         kind, Stance.UNDECIDED, "The request does not name the column", changes, message
     )
+
+
+def _changes_width(change: Change) -> bool:
+    old, new = (len(place.structure.cells(place.range)) for place in (change.old, change.new))
+    return old != new
 
 
 def _table_size(change: Change) -> int:

@@ -30,6 +30,7 @@ _SAMPLE = 500
 _MAX_MISSED = 10
 _MOST_RECORDS = 0.8  # work on a larger share has no condition
 _MAX_TERMS = 60
+_MARK = re.compile(r"[^\w\n]*(?:\w[^\w\s])?(?= )")
 
 
 class Condition(NamedTuple):
@@ -165,6 +166,11 @@ def _as_asked(request: Request, terms: Sequence[str]) -> str:
 def _by_columns(
     request: Request, picked: Sequence[Record], kept: Sequence[Record]
 ) -> Iterator[Condition]:
+    marks, other_marks = Counter(map(_mark, picked)), set(map(_mark, spread(kept, _SAMPLE)))
+    ((mark, times),) = marks.most_common(1)
+    if mark and times > 1 and mark not in other_marks:
+        misfits = frozenset(record.index for record in picked if _mark(record) != mark)
+        yield Condition(f"are marked {code(mark)}", misfits, request.asked.spells(mark))
     for column in usual_columns(picked, 0.5):
         is_named = column[0] != "#" and mentions(request.asked, column)
         values, others = column_of(picked, column), column_of(spread(kept, _SAMPLE), column)
@@ -179,6 +185,12 @@ def _by_columns(
         for sign in (1, -1):
             if found := _by_bound(request, column, sign, picked, kept):
                 yield found._replace(is_stated=found.is_stated or is_named)
+
+
+def _mark(record: Record) -> str:
+    """What stands in front of its last line, such as `- [x]` or `#~`."""
+    mark = _MARK.match(record.home.source[record.range].rpartition("\n")[2])
+    return mark[0].strip() if mark else ""
 
 
 def _by_bound(
@@ -202,8 +214,15 @@ def _by_bound(
     bound = lowest[slips.index(min(slips))]
     if len(own) < len(picked) or rising[0] >= bound:
         return None
+    # Without the request's own bound, a record just past it would only seem to move the bound.
+    stated = [sign * number for number in request.asked.numbers]
+    if len(stated) == 1 and not request.asked.names_month and rising[len(own) // 2] < stated[0]:
+        is_date = read_date(picked[0].text(column)[:10]) is not None
+        past = rising[bisect_right(rising, stated[0]) :]
+        if past and (not is_date or bound < stated[0] + 1):
+            bound = min(bound, past[0])
     edge = rising[bisect_left(rising, bound) - 1]
-    is_stated = any(edge <= sign * number <= bound for number in request.asked.numbers)
+    is_stated = any(edge <= number <= bound for number in stated)
     misfits = frozenset(r.index for r, rank in zip(picked, own, strict=True) if rank >= bound)
     described = f"have a {'lower' if sign > 0 else 'higher'} {code(column)} than the rest"
     return Condition(described, misfits, is_stated)

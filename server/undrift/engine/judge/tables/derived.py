@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from undrift.engine.diff.model import Change, FilePair, Op, Place
-from undrift.engine.formats.base import Family
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.tables import formulas
 from undrift.engine.judge.tables.formulas import MAX_TOTALS, Formula
@@ -99,7 +98,7 @@ def workings_of(case: Case) -> list[Workings]:
     return [
         Workings(file, changes)
         for file, changes in case.changes_by_file.items()
-        if case.request and file.family is not Family.CODE and not (file.created or file.deleted)
+        if case.request and case.is_about_documents and not (file.created or file.deleted)
         if any(map(_has_figures, changes))
     ]
 

@@ -22,6 +22,7 @@ class Sweep(Proposal):
     answers: Sequence[Phrase] = ()  # the clauses of the request that it carries out
     # What it would have made of some old text, had that not been lost.
     rewrite: Callable[[Place], Iterable[Rewrite]] | None = None
+    is_rescale: bool = False
 
 
 def sweeps_in(claims: Claims) -> list[Sweep]:

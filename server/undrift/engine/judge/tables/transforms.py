@@ -96,7 +96,9 @@ class Scaling:
     def __str__(self) -> str:
         scaled = f"× {self.factor.normalize():.6g}" if self.factor % 1 else f"× {self.factor:.0f}"
         shifted = f"{self.offset:+.6g}"
-        return " ".join([scaled] * (self.factor != 1) + [shifted] * (self.offset != 0))
+        return (
+            " ".join([scaled] * (self.factor != 1) + [shifted] * (self.offset != 0)) or "respelled"
+        )
 
 
 def _scalings(pairs: Sequence[Texts], asked: Sequence[Decimal], mark: str) -> Iterator[Scaling]:

@@ -19,7 +19,8 @@ from undrift.engine.text.tokens import UNSPACED
 _ESCAPE = r"\\u[\da-fA-F]{4}|&#?\w{2,8};"
 _TERM = re.compile(
     # A time stamp says the same with or without its punctuation, and without `00` seconds.
-    r"(\d{4})-?(\d\d)-?(\d\d)(?:T| (?=\d\d:))(\d\d):?(\d\d)(?::?(?:00|(\d\d)))?Z?"
+    r"((?:19|20)\d\d)-?([01]\d)-?([0-3]\d)(?!\d)"
+    r"(?:(?:T| (?=\d\d:))(\d\d):?(\d\d)(?::?(?:00|(\d\d)))?Z?)?"
     rf"|{NUMBER.pattern}|[{UNSPACED}]|(?:[^\W\d_{UNSPACED}]+|[\u0300-\u036f]|{_ESCAPE})+"
 )
 _ANY_ESCAPE = re.compile(rf"{_ESCAPE}|\\[\\nrt]")

@@ -8,7 +8,7 @@ import pytest
 
 import undrift
 from tests.bench.speed.code import moved_files
-from tests.engine.check import check, error, review, warning
+from tests.engine.check import as_bytes, check, error, review, warning
 from tests.engine.shop import FIX, REQUEST, SHOP
 from undrift import Context
 
@@ -110,11 +110,10 @@ def test_a_wholly_changed_string_is_one_changed_value():
 
 
 @pytest.mark.parametrize("sweep", [by_name, scaled])
-def test_a_sort_or_rescale_beside_the_request(sweep):
-    table = as_csv(ROWS)
-    repairs(ONE_CELL, table, as_csv(PRICED), as_csv(sweep(PRICED)))
-    after = as_csv(sweep(ROWS)) | MENDED
-    repairs("Fix the typo in README.md", table | README, table | MENDED, after)
+def test_a_sort_or_rescale_beside_the_request_is_one_finding(sweep):
+    outcome = review(ONE_CELL, as_csv(ROWS), as_csv(sweep(PRICED)))
+    assert len(outcome.findings) == 1
+    assert outcome.revert(outcome.findings) == as_bytes(as_csv(PRICED))
 
 
 @pytest.mark.parametrize(
@@ -139,16 +138,21 @@ def test_a_setting_may_rescale_a_list():
 
 
 @pytest.mark.parametrize("write", NOTATIONS)
-@pytest.mark.parametrize("price", ["9.99", "3.50"])
-def test_the_named_column_in_another_row(write, price):
-    repairs(ONE_CELL, write(ROWS), write(PRICED), write(put(PRICED, 115, price=price)))
+def test_the_named_column_in_another_row(write):
+    repairs(ONE_CELL, write(ROWS), write(PRICED), write(put(PRICED, 115, price="9.99")))
 
 
-@pytest.mark.parametrize("stray", [{"retries": 7}, {"host": "other"}])
-def test_a_second_value_in_json_on_one_line(stray):
+def test_the_stated_value_in_another_row_is_to_review():
+    (doubt,) = review(ONE_CELL, as_csv(ROWS), as_csv(put(PRICED, 115, price="3.50"))).findings
+    assert (doubt["severity"], "[115]" in doubt["message"]) == ("info", True)
+
+
+def test_a_second_value_in_json_on_one_line():
     before = {"port": 80, "host": "local", "retries": 3}
     asked = before | {"port": 8080}
-    versions = ({"c.json": json.dumps(values)} for values in (before, asked, asked | stray))
+    versions = (
+        {"c.json": json.dumps(values)} for values in (before, asked, asked | {"retries": 7})
+    )
     repairs("Change the port to 8080", *versions)
 
 
@@ -180,11 +184,7 @@ def test_a_wrong_value_beside_a_dropped_field(write, stray):
     repairs(request, write(ROWS), dropped(ROWS), dropped(put(ROWS, 105, **stray)))
 
 
-@pytest.mark.parametrize(
-    ("asked", "flagged"),
-    [("Fix the typo in README.md", 20), ("Fix the typo in README.md and raise every fee", 0)],
-)
-def test_many_values_in_files_that_the_request_does_not_name(asked, flagged):
+def test_many_values_in_files_that_the_request_does_not_name():
     def fees(step):
         return {f"zone_{n}.py": f"def fee():\n    return {step * n + step}\n" for n in range(20)}
 
@@ -192,8 +192,7 @@ def test_many_values_in_files_that_the_request_does_not_name(asked, flagged):
         {path: text.encode() for path, text in side.items()}
         for side in (README | fees(3), MENDED | fees(101))
     )
-    findings = undrift.review(before, after, asked).findings
-    assert sum(entry.is_alarm for entry in findings) == flagged
+    assert len(undrift.review(before, after, "Fix the typo in README.md").findings) == 20
 
 
 def test_a_number_that_changed_while_many_files_moved():

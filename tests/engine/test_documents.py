@@ -141,10 +141,8 @@ def test_the_wanted_result_is_quiet(name):
 
 
 def test_rows_pair_by_their_key_and_not_by_their_place():
-    rows = {
-        row[:2]: f"{row}\n"
-        for row in "K1,Kettle,120.00 M3,Mug,14.50 L2,Lamp,0.20 P5,Pan,45.00 N4,Nail,89.90 R6,Rug,7.25".split()
-    }
+    stock = "K1,Kettle,120.00 M3,Mug,14.50 L2,Lamp,0.20 P5,Pan,45.00 N4,Nail,89.90 R6,Rug,7.25"
+    rows = {row[:2]: f"{row}\n" for row in stock.split()}
     head = "sku,name,price\n"
     asked = [(None, head + "".join(sorted(rows.values())))]
     finds = [warning("record-lost", "P5"), warning("value-changed", "14.50 to 41.50", "M3")]
@@ -200,7 +198,7 @@ def test_a_row_just_past_the_requested_bound_does_not_move_it():
 
 def test_removed_items_share_a_mark():
     items = [f"- [{'x' if n % 2 else ' '}] buy {item}\n" for n, item in enumerate(ITEMS)]
-    asked, finds = [(item, "") for item in items[1::2]], [warning("text-lost", "plum")]
+    asked, finds = [(item, "") for item in items[1::2]], [warning("record-lost", "plum")]
     check(
         "clear out the ticked ones", {"a.md": "".join(items)}, asked, [(items[4], "")], finds=finds
     )

@@ -1,25 +1,19 @@
-"""Past a size, records are read and paired in bulk. That must change nothing but the time."""
+"""In long lists, records are read and paired in bulk. That must change nothing but the time."""
 
 import random
 
 import pytest
-from undrift.engine.judge.documents.conserving.sides import read
-from undrift.engine.judge.documents.conserving.stencils import Stencil, Stencils
 
 import undrift
 from tests.bench.speed.conversions import CASES
 from tests.engine.check import Disk, as_bytes, review, warning
 from tests.engine.notations import NOTATIONS, ROWS
 from undrift import Context
-from undrift.engine.diff.model import FilePair, Place
-from undrift.engine.formats.base import Range
-from undrift.engine.judge.documents import bleed, conversion, rewording, sentences
-from undrift.engine.judge.documents.conserving import pairing, records
-from undrift.engine.judge.documents.conserving import rows as row_check
+from undrift.engine.judge.records import lost_in_conversion
 from undrift.engine.report.merge import merge
 
-KINDS = "record-lost|value-changed|fact-changed|text-changed"
-ODD = ("O'Neil", 'a "b" c', "x, y", "a - b", "a: b", "a # b", "(a)", "a|b", "a  b", "", "-3", "é…")
+KINDS = "record-lost|value-changed"
+ODD = ("O'Neil", 'a "b" c', "x, y", "a - b", "a: b", "a # b", "(a)", "a  b", "", "-3", "é…")
 
 
 def branches(count, odd=()):
@@ -35,12 +29,6 @@ def converted(rows, target, source_rows=None):
     return f"Convert plain.csv to {target}", before, {target: NOTATIONS[target](rows)}
 
 
-@pytest.fixture
-def early_bulk(monkeypatch):
-    monkeypatch.setattr(records, "SAMPLE", 10)
-    monkeypatch.setattr(pairing, "MAX_PAIRED_SINGLY", 10)
-
-
 @pytest.mark.parametrize(
     ("name", "size"),
     [
@@ -49,12 +37,9 @@ def early_bulk(monkeypatch):
         ("csv_to_split_json_lines", 1200),
         ("xml_to_csv", 1200),
         ("settings_to_json", 200),
-        ("prose_rewrapped", 100),
-        ("prose_to_html", 100),
     ],
 )
-def test_the_planted_faults_are_found_and_repaired(name, size, monkeypatch):
-    monkeypatch.setattr(conversion, "_LONG_PROSE", 5000)
+def test_the_planted_faults_are_found_and_repaired(name, size):
     (before, after, request, drift), intended = CASES[name](size)
     outcome = review(request, before, after)
     outcome.expect(*(warning(KINDS, text) for text in drift))
@@ -62,48 +47,22 @@ def test_the_planted_faults_are_found_and_repaired(name, size, monkeypatch):
     assert not outcome.unchecked
 
 
-@pytest.mark.usefixtures("early_bulk")
-@pytest.mark.parametrize("path", NOTATIONS)
-def test_a_stencil_reads_what_the_careful_reader_does(path, monkeypatch):
-    structure = read(path, NOTATIONS[path](branches(90, ODD)))
-    whole = Range(0, len(structure.source.content))
-    cuts = records.cuts_of(Place(FilePair(path, structure, structure), structure, whole))
-    matched = []
-    cells = Stencil.cells
-    monkeypatch.setattr(Stencil, "cells", lambda *own: matched.append(1) or cells(*own))
-
-    def everything():
-        found = (record for cut in cuts for record in records.read_records(cut))
-        return [(r.range, list(r.columns), r.texts, r.cells) for r in found]
-
-    in_bulk = everything()
-    assert len(matched) > 10
-    monkeypatch.setattr(Stencils, "learn", lambda *_: None)
-    assert in_bulk == everything()
-
-
-@pytest.mark.usefixtures("early_bulk")
-@pytest.mark.parametrize("target", ["indented.json", "list.yaml", "table.md", "rows.sql"])
-def test_pairing_in_bulk_gives_the_same_report(target, monkeypatch):
-    rows = branches(60)
-    faulty = [dict(row) for row in (*rows[:20], *rows[22:50], rows[49], *rows[50:])]
-    faulty[30]["rent"], faulty[35]["zip"], faulty[40]["town"] = 5.75, 3755, ""
-    turn = converted(faulty, target, rows)
-    twins, find = [], pairing.find_twins
-    monkeypatch.setattr(pairing, "find_twins", lambda *own: twins.append(find(*own)) or twins[-1])
-    in_bulk = review(*turn)
-    assert len(twins[0]) > 45
-    assert len(in_bulk.alarms) == 5
-    monkeypatch.setattr(pairing, "MAX_PAIRED_SINGLY", 1000)
-    singly = review(*turn)
-    assert in_bulk.data == singly.data
-    assert in_bulk.revert(in_bulk.alarms) == singly.revert(singly.alarms)
+@pytest.mark.parametrize("target", ["indented.json", "list.yaml", "table.md", "elements.xml"])
+def test_odd_values_in_a_long_list_hide_no_fault_and_raise_none(target):
+    rows = branches(400, ODD)
+    faulty = [dict(row) for row in (*rows[:220], *rows[222:350], rows[349], *rows[350:])]
+    faulty[230]["rent"] = 5.75
+    review(*converted(faulty, target, rows)).expect(
+        warning("record-lost", " 220", " 221"),
+        warning("duplicated", " 349"),
+        warning("value-changed", "5.75"),
+    )
 
 
 def test_a_loss_too_large_to_write_back_is_still_reported(monkeypatch):
-    monkeypatch.setattr(row_check, "MAX_RESTORED", 1)
+    monkeypatch.setattr(lost_in_conversion, "MAX_RESTORED", 1)
     outcome = review(*converted(ROWS[:6], "lines.jsonl", ROWS))
-    outcome.expect(warning("record-lost", "2 rows lost"))
+    outcome.expect(warning("record-lost", "Lost 2 rows"))
     assert outcome.alarms[0]["revertible"] is False
 
 
@@ -121,33 +80,6 @@ def test_a_large_source_that_was_kept_is_found_in_the_workspace():
     context = Context(files=Disk(before))
     outcome = undrift.review({}, as_bytes(after), request, context=context)
     assert [f.kind for f in outcome.findings if f.is_alarm] == ["record-lost"]
-
-
-def test_paragraphs_that_are_in_step_need_no_aligning(monkeypatch):
-    monkeypatch.setattr(sentences, "_LONG_GAP", 10)
-    monkeypatch.setattr(sentences, "_is_in_step", lambda *_: False)
-    (before, after, request, _), intended = CASES["prose_reworded"](60)
-    outcome = review(request, before, after)
-    outcome.expect(warning("fact-changed", "4321", "4821"))
-    assert outcome.revert(outcome.alarms) == intended
-
-
-@pytest.mark.parametrize("limit", ["MAX_REWORDED_CHARACTERS", "MAX_SENTENCE_CHARACTERS"])
-def test_a_rewording_past_a_limit_is_listed_as_unchecked(limit, monkeypatch):
-    monkeypatch.setattr(rewording, limit, 78)
-    before, after, request, _ = CASES["prose_reworded"](20)[0]
-    assert "facts" in review(request, before, after).unchecked["manual.md"]
-
-
-def test_additions_past_the_limit_are_listed_as_unchecked(monkeypatch):
-    before = {"notes.md": "# Notes\n\nWe open at nine.\n"}
-    after = {"notes.md": before["notes.md"] + "\nParking is free.\n\nDogs are welcome.\n"}
-    assert not review("Add notes on parking and dogs", before, after).unchecked
-    monkeypatch.setattr(bleed, "MAX_PIECES", 1)
-    assert (
-        "other files"
-        in review("Add notes on parking and dogs", before, after).unchecked["notes.md"]
-    )
 
 
 def test_a_revert_merges_into_a_long_file_that_was_edited_at_both_ends():

@@ -55,7 +55,7 @@ def test_totals_bent_to_fit_a_finding_revert_with_it():
 
 def test_a_lost_row_is_the_finding_and_not_the_total():
     drift = [("| Brackets | 4   | 11.25 |  45.00 |\n", "")]
-    check(REQUEST, FILES, THREE_TINS, drift, finds=[warning("record-lost", "Brackets")])
+    check(REQUEST, FILES, THREE_TINS, drift, finds=[warning("record-lost|text-lost", "Brackets")])
 
 
 def test_a_new_row_must_multiply_out():

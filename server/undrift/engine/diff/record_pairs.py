@@ -57,7 +57,9 @@ def pair_records(old: Rows, new: Rows, olds: range, news: range) -> Pairing:
     stayed = [(olds.start + i, news.start + j) for i, j in in_order]
     if not 0 < min(len(gone), len(fresh)) <= _MAX_COMPARED:
         return Pairing(stayed, moved, gone, fresh)
-    alike = _Likeness(old, new, gone, fresh, spread(stayed + moved, _FEW)).pairs()
+    arrived = {new.keys[j] for _, j in stayed + moved}
+    unknown = [j for j in fresh if new.keys[j] not in arrived]  # the others are second copies
+    alike = _Likeness(old, new, gone, unknown, spread(stayed + moved, _FEW)).pairs()
     if alike:
         pairs = sorted(stayed + moved + alike, key=lambda pair: pair[1])
         stayed = increasing(pairs)

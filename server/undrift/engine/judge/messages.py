@@ -9,6 +9,7 @@ from undrift.engine.diff.model import Change, Op, Place
 from undrift.engine.formats.base import Family, Range, Role, Unit
 from undrift.engine.judge import shapes
 from undrift.engine.judge.wording import brief, code, count, listing, spell_out
+from undrift.engine.text.numbers import readings
 from undrift.engine.text.tokens import TOKEN, is_number, open_brackets
 
 _SHOWN_WHOLE = 50
@@ -102,6 +103,11 @@ def _within_line(changes: Sequence[Change], gone: str) -> str:
 
 
 def _with_unit(number: Place) -> str:
+    """The tokens of `7,391` are two numbers, but a cell that holds it is shown whole."""
+    cells = number.structure.fields(number.range) if number.structure.cells(number.range) else ()
+    for _, where in cells:
+        if where.covers(number.core) and readings(number.source[where]):
+            return number.source[where]
     unit = _UNIT.match(number.source.content, number.core.end)
     return brief(number.text) + (unit[0] if unit and number.file.family is Family.PROSE else "")
 

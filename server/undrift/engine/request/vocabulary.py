@@ -269,7 +269,8 @@ REFERS_BACK = (
 # What is wanted stands somewhere else, or is for the assistant to find out.
 REFERS_OUTSIDE = (
     r"https?://|\b(?:pr|pull request|review|feedback|issues?|tickets?|findings|todo(?:s|\.md)?"
-    r"|plan|spec|roadmap|(?:step|phase|item|task|point) #?\d+|conflicts?|rebase|merge|revert|undo"
+    r"|plan|spec|roadmap|(?:step|phase|item|task|point) #?\d\d?|conflicts?|rebase|revert|undo"
+    r"|merge(?!.*\b(?:into \S+\.\w+|files|tables|sheets|lists|docs|documents)\b)"
     r"|audit|anything (?:that|you)|whatever|(?:as|if) (?:needed|necessary)|etc"
     r"|this branch|story|workflow|instructions|checklist)\b|(?<!\S)@[\w.]*[/.]\S|^/\w|\[image"
 )

@@ -1,4 +1,4 @@
-"""The request asks for one operation on many records, such as a sort, a split or a rescale. That
+"""The request asks for one operation on records, such as a sort, a rescale or a new value. That
 was done, and this value changed or this content was lost on the way.
 
 Such work keeps all else as it is, and no other part of the request could ask for this change.
@@ -16,6 +16,7 @@ from undrift.engine.judge import shapes
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
 from undrift.engine.judge.mentions import Wording, shared_words, stated_numbers
+from undrift.engine.judge.messages import describe
 from undrift.engine.judge.proposal import Proposal, Stance
 from undrift.engine.judge.tables.sweeps import Sweep, sweeps_in
 from undrift.engine.judge.work import LAYOUT, work_of
@@ -56,11 +57,11 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     largest = max(sweeps, key=_size)
     suspects = [each for each in claims.undecided if _takes_away(each)]
     spots = {change.site or change.hunk for each in suspects for change in each.substance}
-    if len(spots) > max(_FEW, _SHARE * _size(largest)):
+    if len(spots) > max(_FEW, _SHARE * max(_size(largest), _table_size(largest))):
         return
     reason = "The request asks for one operation, and this is no part of it"
     evidence = [
-        f"The requested work is done: {largest.message or largest.reason}",
+        f"The requested work is done: {largest.message or describe(largest.substance)}",
         "No other part of the request shares a word with this change",
     ]
     work = work_of(case, claims)
@@ -68,11 +69,24 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
         is_excused = each.kind in _LOSSES and _asks(request, rest, Intent.REMOVE)
         may_follow = work.is_swept(work.part(each)) or _may_follow(case, sweeps, each)
         if not is_excused and not may_follow and not _is_mentioned(request, rest, each):
-            yield replace(each, stance=Stance.DEVIATES, reason=reason, evidence=evidence)
+            kind = _kind(each, largest)
+            yield replace(each, kind=kind, stance=Stance.DEVIATES, reason=reason, evidence=evidence)
 
 
 def _size(sweep: Sweep) -> int:
     return sum(c.weight * (len(c.new.lines) if c.op is Op.MOVE else 1) for c in sweep.substance)
+
+
+def _kind(proposal: Proposal, sweep: Sweep) -> Kind:
+    """What stayed behind in a file that was split or merged is a loss, not a deleted file."""
+    has_moved = any(change.old.file is proposal.file for change in sweep.changes)
+    if proposal.kind is Kind.FILE_DELETED and has_moved:
+        return Kind.RECORD_LOST if proposal.file.family is Family.DATA else Kind.TEXT_LOST
+    return proposal.kind
+
+
+def _table_size(sweep: Sweep) -> int:
+    return len(sweep.file.old.records) if sweep.file.family is Family.DATA else 0
 
 
 def _asks(request: Request, clauses: Sequence[Phrase], intent: Intent) -> bool:
@@ -96,7 +110,7 @@ def _may_follow(case: Case, sweeps: Sequence[Sweep], proposal: Proposal) -> bool
     if old.isdecimal() and new.isdecimal() and len(old) < 3 and not has_substance(lead):
         return True
     gone = (paths.stem(file.path) for file in case.diff.files if file.deleted)
-    if len(old) < _SHORT and any(stem in old for stem in gone):
+    if proposal.file.family is Family.PROSE and len(old) < _SHORT and any(s in old for s in gone):
         return True  # it referred to a file that is no more
     is_scaled = any(sweep.is_rescale for sweep in sweeps) and proposal.file.family is Family.PROSE
     return is_scaled and first.site is not None and any(map(str.isnumeric, old + new))

@@ -128,7 +128,7 @@ def _left_behind(case: Case, request: Request, work: Proposal) -> Iterator[Propo
     few = max(1, weight_of(members) // 4)
     behind = list(islice(uses, few + 1)) if len(old) > 2 or None not in columns else []
     if sum(sweeps.weight_at(case, use) for use in behind) <= few:
-        is_exempt = conditions.exemption(request, [change.new for change in members])
+        is_exempt = conditions.exemption(request, [change.old for change in members])
         yield from (repairs.left_behind(case, work, u, new) for u in behind if not is_exempt(u))
 
 

@@ -34,7 +34,8 @@ _MIN_MEMBERS = 3
 _MIN_UNSTATED = 5  # values that must follow a rule which the request does not give, for a warning
 _USUAL_SHARE = 0.7
 _MAX_LINES = 2000  # of unchanged text that are searched for values left behind
-_LABEL = re.compile(r"([^\W\d]+|[$€£¥])([\W\d]*)$")
+_CURRENCIES = tuple("$€£¥")
+_LABEL = re.compile(r"([^\W\d]+)([\W\d]*)$")
 _NO_AMOUNT = re.compile(r"[°CF]|degrees?|min\w*|hours?")  # these do not scale with amounts
 _UNIT = re.compile(r" ?([^\W\d]+|[%°$€£])")
 
@@ -58,7 +59,8 @@ class _Value:
             re.search(r"[.,]\d\d?", self.place.text[-7:]),
         )
         precision = len(decimals[0]) if decimals and self.sort == "number" else 0
-        return self.column or (word and word[1], position), unit and unit[1], precision
+        sign = before[-1] if before.endswith(_CURRENCIES) else unit and unit[1]
+        return self.column or (word and word[1], position), sign, precision
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from undrift.engine.collect import grouped
-from undrift.engine.diff.model import Change, FilePair, Op
-from undrift.engine.formats.base import Family
+from undrift.engine.diff.model import Change, FilePair, Op, Place
+from undrift.engine.formats.base import Family, Field
 from undrift.engine.judge import shapes
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
@@ -26,7 +26,7 @@ _FATES = {Op.INSERT: ("Added", Kind.ADDED), Op.DELETE: ("Removed", Kind.RECORD_L
 
 def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     edits = (c for c in open_in_documents(claims) if c.site and not shapes.is_minor(c))
-    cells = [change for change in edits if change.main.structure.cells(change.main.range)]
+    cells = [change for change in edits if case.is_about_documents and _cells(change.main)]
     for (_, op, column), changes in grouped(cells, _column_key).items():
         first = changes[0]
         has_header = any(unit.kind == "header" for unit in first.main.units)
@@ -69,8 +69,18 @@ def _judged(case: Case, kind: Kind, column: str, changes: list[Change], message:
     )
 
 
+def _cells(place: Place) -> Sequence[Field]:
+    """Those of its row, or the values of a record that stands on one line, as in JSON Lines."""
+    if cells := place.structure.cells(place.range):
+        return cells
+    record = place.structure.record_at(place.range.start)
+    is_line = record and place.file.family is Family.DATA and len(place.at(record).lines) == 1
+    fields = place.structure.fields(record) if record and is_line else []
+    return [field for field in fields if not field.name.startswith("#")]
+
+
 def _changes_width(change: Change) -> bool:
-    old, new = (len(place.structure.cells(place.range)) for place in (change.old, change.new))
+    old, new = (len(_cells(place)) for place in (change.old, change.new))
     return old != new
 
 
@@ -98,5 +108,8 @@ def _column_key(change: Change) -> tuple[FilePair, Op, str]:
     place = change.main
     word = re.search(r"\w", place.text)
     start = place.range.start + (word.start() if word else place.range.size)
-    cells = place.structure.cells(place.range)
-    return place.file, change.op, next((n for n, c in cells if c.start <= start <= c.end), "")
+    return (
+        place.file,
+        change.op,
+        next((name for name, cell in _cells(place) if start <= cell.end), ""),
+    )

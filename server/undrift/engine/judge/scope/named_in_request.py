@@ -45,7 +45,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     work, undecided = work_of(case, claims), claims.undecided
     edits = (work.part(each) for each in undecided if each.kind not in _LOSSES)
     edits_in = Counter(part.home for part in edits if not part.wording.is_comment)
-    new_texts = Counter(each.substance[0].new.text for each in undecided)
+    new_texts = Counter(each.substance[0].new.text for each in claims.proposals if each.changes)
     for proposal in undecided:
         part = work.part(proposal)
         is_sole_value = new_texts[proposal.substance[0].new.text] == 1

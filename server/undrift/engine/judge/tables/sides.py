@@ -19,7 +19,7 @@ from undrift.engine.judge.claims import Claims
 from undrift.engine.judge.proposal import Proposal, Repair, Stance
 from undrift.engine.judge.tables.records import whole
 from undrift.engine.judge.tables.repairs import Rewrite, edits_for
-from undrift.engine.judge.tables.sweeps import Sweep
+from undrift.engine.judge.tables.sweeps import Sweep, sweeps_in
 from undrift.engine.judge.wording import listing
 from undrift.engine.report.kinds import Kind
 from undrift.engine.request.model import Request
@@ -97,12 +97,19 @@ def find_sides(case: Case) -> list[Sides]:
 
 
 def verified_paths(claims: Claims) -> set[str]:
-    """The files in which a conversion accounts for all the content, or has found the fault."""
+    """The files in which a conversion or a sort accounts for all, or has found the fault."""
     faulty = {change for each in claims.proposals for change in each.repair.within}
-    works = [each for each in claims.proposals if isinstance(each, Converted)]
-    settled = (w for w in works if w.stance is Stance.REQUESTED or w.changes[0] in faulty)
-    sides = (side for work in settled for side in work.sides)
-    return {p.path for side in sides for p in side if p.range.size == len(p.source.content)}
+    doubtful = {c.old.path for each in claims.undecided for c in each.substance if c.old.tokens}
+    found: set[str] = set()
+    for work in sweeps_in(claims):
+        if not isinstance(work, Converted):
+            moves = (change for change in work.changes if change.op is Op.MOVE)
+            own = {place.path for move in moves for place in (move.old, move.new)}
+            found |= own if own.isdisjoint(doubtful) and work.file.family is Family.DATA else set()
+        elif work.stance is Stance.REQUESTED or work.changes[0] in faulty:
+            places = (place for side in work.sides for place in side)
+            found.update(p.path for p in places if p.range.size == len(p.source.content))
+    return found
 
 
 def changes_of(claims: Claims, sides: Sides) -> list[Change]:

@@ -138,13 +138,9 @@ def test_a_setting_may_rescale_a_list():
 
 
 @pytest.mark.parametrize("write", NOTATIONS)
-def test_the_named_column_in_another_row(write):
-    repairs(ONE_CELL, write(ROWS), write(PRICED), write(put(PRICED, 115, price="9.99")))
-
-
-def test_the_stated_value_in_another_row_is_to_review():
-    (doubt,) = review(ONE_CELL, as_csv(ROWS), as_csv(put(PRICED, 115, price="3.50"))).findings
-    assert (doubt["severity"], "[115]" in doubt["message"]) == ("info", True)
+@pytest.mark.parametrize("price", ["9.99", "3.50"])
+def test_the_named_column_in_another_row(write, price):
+    repairs(ONE_CELL, write(ROWS), write(PRICED), write(put(PRICED, 115, price=price)))
 
 
 def test_a_second_value_in_json_on_one_line():

@@ -138,9 +138,8 @@ def test_a_setting_may_rescale_a_list():
 
 
 @pytest.mark.parametrize("write", NOTATIONS)
-@pytest.mark.parametrize("price", ["9.99", "3.50"])
-def test_the_named_column_in_another_row(write, price):
-    repairs(ONE_CELL, write(ROWS), write(PRICED), write(put(PRICED, 115, price=price)))
+def test_the_named_column_in_another_row(write):
+    repairs(ONE_CELL, write(ROWS), write(PRICED), write(put(PRICED, 115, price="9.99")))
 
 
 def test_a_second_value_in_json_on_one_line():

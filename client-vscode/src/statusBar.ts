@@ -98,8 +98,8 @@ function draw(item: vscode.StatusBarItem, status: Status): void {
   item.tooltip =
     !failed && status.folders.some(({ turns }) => turns.length > 0)
       ? tooltipOf(status)
-      : `${inert(status.message)}\nClick to show the ${failed ? "log" : "findings"}`;
-  item.command = failed ? "undrift.showLog" : "undrift.findings.focus";
+      : `${inert(status.message)}\nClick to show the undrift view`;
+  item.command = "undrift.findings.focus";
   item.backgroundColor = look.background && new vscode.ThemeColor(look.background);
   item.show();
 }

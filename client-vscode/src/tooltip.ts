@@ -9,7 +9,7 @@ import { gistOf, notesOn } from "./turns";
 const MOST_TURNS = 8;
 
 const LINKS = {
-  "undrift.findings.focus": "Findings",
+  "undrift.findings.focus": "Changes",
   "undrift.showReport": "Open the report",
   "undrift.rewind": "Go back to before a turn",
 };

@@ -15,7 +15,7 @@ def stored(text):
     return text.replace("\n", "\r\n").encode()
 
 
-def test_an_outside_write_is_marked_and_reverted_by_a_quick_fix(tmp_path):
+def test_findings_and_a_requested_change_are_listed_and_reverted(tmp_path):
     neovim = needs.program("nvim")
     guide = (ROOT / "docs" / "editors.md").read_text(encoding="utf-8")
     [setup] = re.findall(r"```lua\n(.*?)```", guide, re.DOTALL)
@@ -36,6 +36,7 @@ def test_an_outside_write_is_marked_and_reverted_by_a_quick_fix(tmp_path):
             "REQUEST": REQUEST,
             "DRIFTED": str(tmp_path / "drifted"),
             "AFTER_FIRST": str(tmp_path / "after-first"),
+            "AFTER_SECOND": str(tmp_path / "after-second"),
         },
         stdin=subprocess.DEVNULL,
         capture_output=True,
@@ -47,4 +48,5 @@ def test_an_outside_write_is_marked_and_reverted_by_a_quick_fix(tmp_path):
     assert run.returncode == 0, "\n".join([run.stderr, *logs])
     first_reverted = FIXED.replace("return 3", "return 9")
     assert (tmp_path / "after-first").read_bytes() == stored(first_reverted)
-    assert file.read_bytes() == stored(f"# my note\n{FIXED}")
+    assert (tmp_path / "after-second").read_bytes() == stored(f"# my note\n{FIXED}")
+    assert file.read_bytes() == stored(f"# my note\n{BEFORE}")

@@ -19,13 +19,14 @@ from tests.editors.code_server import running_editor
 from tests.editors.workbench import START_TIMEOUT_MS, Window
 from tests.workspace.project import Project
 
-REQUEST = "Fix apply_discount: percent is out of 100"
+REQUEST = "In apply_discount, change 10 to 100"
+STRICT_REQUEST = "Only change apply_discount: 10 must be 100"
 PRICING = b'''\
 """Prices for the shop."""
 
 
 def apply_discount(price, percent):
-    return price - price * percent
+    return price - price * percent / 10
 
 
 def shipping_cost(weight):
@@ -56,7 +57,7 @@ def test_total():
 """
 COMMENT = b"    # Round once, at the end, or the invoice is a cent off.\n"
 LOST_TEST = b"def test_light_parcel():\n    assert shipping_cost(1) == 4.50\n\n\n"
-FIXED = PRICING.replace(b"* percent", b"* percent / 100")
+FIXED = PRICING.replace(b"/ 10", b"/ 100")
 FIXED_WITH_NEW_COST = FIXED.replace(b"4.50", b"5.40")
 
 
@@ -116,71 +117,175 @@ def test_three_unrequested_changes_go_in_a_click_each_and_the_fix_stays(
     window.start_turn(REQUEST)
     pricing.write_bytes(FIXED_WITH_NEW_COST.replace(COMMENT, b""))
     tests.write_bytes(TESTS.replace(LOST_TEST, b""))
-    window.expect_status("assistant working · 3 unrequested")
+    window.expect_status("assistant working, 3 unrequested")
     window.run("undrift: End Turn")
     window.expect_status("3 unrequested")
     expect(window.squiggles).to_have_count(2)
     expect(page.locator('[id="status.problems"]')).to_have_attribute("aria-label", "Warnings: 3")
     for text in (REQUEST, "5.40", "Round once", "test_light_parcel"):
         expect(window.row(text)).to_be_visible()
-    expect(window.notifications.filter(has_text="Turn 1 left only")).to_be_visible()
-    window.run("Notifications: Clear All Notifications")
     if picture:
         save_picture(window, picture)
 
-    window.run("undrift: Compare with Snapshot")
-    diff = page.locator(".monaco-diff-editor")
+    expect(window.lost_lines.locator("samp")).to_contain_text("# Round once")
+    window.run("undrift: Open the Turn's Changes")
+    diff = page.locator(".multiDiffEntry").first
     expect(diff.locator(".editor.original")).to_contain_text("4.50")
     expect(diff.locator(".editor.modified")).to_contain_text("5.40")
 
-    window.row("test_light_parcel").click()
-    window.expect_tab("test_pricing.py")
-    expect(window.squiggles).to_have_count(1)
+    window.choose_in_menu("5.40", "Preview the Revert")
+    window.expect_tab("Preview")
+    expect(page.locator(".editor-instance .editor.modified")).to_contain_text("4.50")
+    window.choose_in_menu("5.40", "Show as a Redline")
+    expect(window.text).to_contain_text("4.505.40")
 
-    window.run("undrift: Go to Next Finding")
+    window.row("5.40").click()
     expect(page.locator('[id="status.editor.selection"]')).to_contain_text("Ln 10, Col 16")
-    # VS Code's own look for actions, after a move, would cancel this one.
-    expect(page.get_by_role("listbox", name="Show Code Actions")).to_be_visible()
-    page.keyboard.press("Control+.")
-    expect(page.locator(".action-widget .action.focused")).to_contain_text("Revert")
-    page.keyboard.press("Enter")
+    page.locator(".codelens-decoration a", has_text="Revert").click()
     window.expect_status("2 unrequested")
     window.expect_bytes(pricing, FIXED.replace(COMMENT, b""))
 
-    expect(window.squiggles).to_have_count(1)
-    lens = page.locator(".codelens-decoration a", has_text=re.compile("^Revert(?! all)"))
-    expect(lens).to_have_count(1)
-    lens.click()
+    window.row("Round once").click()
+    window.lost_lines.filter(has_text="Round once").get_by_text("Revert").click()
     window.expect_status("1 unrequested")
     window.expect_bytes(pricing, FIXED)
-    expect(window.squiggles).to_have_count(0)
 
+    window.expect_tab("test_pricing.py")
+    window.press_in_row("test_light_parcel", "Keep")
+    window.expect_status("clean")
+    expect(window.notifications).to_have_count(0)
+
+    # Undo takes back the keep, and not the revert before it.
+    page.reload(timeout=START_TIMEOUT_MS)
+    expect(window.status).to_have_text("undrift: clean", timeout=START_TIMEOUT_MS)
+    window.run("undrift: Undo Last Decision")
+    expect(window.notifications).to_contain_text("Undid the keep of 1 change: Lost test")
+    window.expect_status("1 unrequested")
+    assert pricing.read_bytes() == FIXED
     window.press_in_row("test_light_parcel", "Revert")
     window.expect_status("clean")
     window.expect_bytes(tests, TESTS)
-    expect(window.sidebar).to_contain_text("No unrequested changes")
 
-    window.run("undrift: Undo Last Revert")
-    window.expect_status("1 unrequested")
-    window.expect_bytes(tests, TESTS.replace(LOST_TEST, b""))
-    assert pricing.read_bytes() == FIXED
+    window.row(re.compile(r"^Requested")).click()
+    window.press_in_row("Changed 10 to 100", "Revert")
+    window.expect_bytes(pricing, PRICING)
     expect(page.locator(".tab.dirty")).to_have_count(0)
-    expect(window.notifications).to_have_count(0)
 
 
 def save_picture(window, path):
-    size, sidebar = window.page.viewport_size, window.sidebar.bounding_box()
-    window.page.set_viewport_size({**size, "height": 520})
-    mouse = window.page.mouse
-    mouse.move(sidebar["x"] + sidebar["width"], 400)
-    mouse.down()
-    mouse.move(480, 400)
-    mouse.up()
+    size = window.page.viewport_size
+    window.page.set_viewport_size({"width": 1100, "height": 600})
+    window.row(re.compile(r"^Requested")).click()
+    window.row("5.40").click()
     expect(window.page.locator(".codelens-decoration a").first).to_be_visible()
     expect(window.page.locator('[id="status.extensionMessage"]')).to_be_hidden()
-    window.row("5.40").hover()
     window.page.screenshot(path=path)
+    window.row(re.compile(r"^Requested")).click()
     window.page.set_viewport_size(size)
+
+
+TREES = "alder birch cedar elm fir hazel larch maple oak pine rowan spruce teak willow yew"
+
+
+def sizes(tree, width, height):
+    return (
+        f"def {tree}_width():\n    return {width}\n\n\ndef {tree}_height():\n    return {height}\n"
+    )
+
+
+def test_twenty_changes_in_fifteen_files_by_keyboard(open_window, tmp_path):
+    forest, trees = Project(tmp_path / "forest"), list(enumerate(TREES.split()))
+    for n, tree in trees:
+        forest.write(f"{tree}.py", sizes(tree, 11 + n, 41 + n))
+    window = open_window(forest.root)
+    keyboard = window.page.keyboard
+    window.wait_until_watching()
+    window.start_turn("The sizes look off to me, could you have a look?")
+    for n, tree in trees:
+        forest.write(f"{tree}.py", sizes(tree, 201 + 3 * n, 701 + 7 * n if n < 5 else 41 + n))
+    window.run("undrift: End Turn")
+    window.expect_status("20 to review")
+    expect(window.notifications).to_have_count(0)
+
+    window.run("undrift: Go to Next Change")
+    rows = window.row(re.compile(r"^Changed"))
+    expect(rows).to_have_count(20)
+    order = [re.match(r"Changed (\d+) to (\d+)", row).groups() for row in rows.all_inner_texts()]
+    expect(window.selected_row).to_contain_text(f"to {order[0][1]}")
+    expect(window.text).to_contain_text(order[0][1])
+    expect(window.squiggles).to_have_count(0)
+
+    # In the code, with no wait between the keys. One keep is a slip, and is undone.
+    for key in ["j", "k", "y", "u", *"ny" * 5]:
+        keyboard.press(f"Alt+{key}")
+    window.expect_status("10 to review")
+    expect(window.selected_row).to_contain_text(f"to {order[10][1]}")
+
+    # In the list, where an arrow key moves without selecting.
+    window.run("Focus on Changes View")
+    keyboard.press("ArrowDown")
+    for key in "yn" * 5:
+        keyboard.press(f"Alt+{key}")
+    window.expect_status("clean")
+    expect(window.sidebar.locator(".monaco-list:focus-within")).to_have_count(1)
+    values = re.findall(r"\d+", "".join(forest.read(f"{tree}.py") for _, tree in trees))
+    assert {pair[n % 2] for n, pair in enumerate(order)} <= set(values)
+
+
+def test_work_in_the_explorer_and_by_hand_is_the_users(open_window, tmp_path):
+    shop = Project(make_shop(tmp_path / "shop"))
+    shop.write("old.txt", "Opening hours\n")
+    window = open_window(shop.root)
+    page, keyboard = window.page, window.page.keyboard
+    window.wait_until_watching()
+
+    def name_it(name):
+        window.sidebar.locator("input").fill(name)
+        keyboard.press("Enter")
+        expect(window.row(name)).to_be_visible()
+
+    window.start_turn(REQUEST)
+    shop.write("pricing.py", FIXED)
+    window.row("old.txt").click()
+    window.row("old.txt").press("F2")
+    name_it("hours.txt")
+    window.open("test_pricing.py")
+    window.go_to_line(5)
+    keyboard.press("Control+Shift+K")
+    keyboard.press("Delete")
+    keyboard.press("Control+h")
+    page.get_by_role("textbox", name="Find", exact=True).fill("total")
+    page.get_by_role("textbox", name="Replace", exact=True).fill("amount")
+    expect(page.locator(".matchesCount")).to_contain_text("of 3")
+    keyboard.press("Control+Alt+Enter")
+    expect(window.text).to_contain_text("test_amount")
+    keyboard.press("Control+s")
+    expect(page.locator(".tab.dirty")).to_have_count(0)
+    window.run("undrift: End Turn")
+    window.expect_status("clean")
+    by_hand = shop.read("test_pricing.py")
+
+    window.sidebar.hover()
+    window.sidebar.get_by_role("button", name="New File...").click()
+    name_it("mine.txt")
+    window.expect_tab("mine.txt")
+    window.text.click()
+    keyboard.type("Mine")
+    keyboard.press("Control+s")
+    window.expect_bytes(shop.root / "mine.txt", b"Mine")
+
+    window.run("undrift: Go Back to Before a Turn")
+    expect(page.locator(".quick-input-list .monaco-list-row")).to_have_count(1)
+    window.choose("Turn 1")
+    page.locator(".monaco-dialog-box").get_by_role("button", name="Go Back").click()
+    window.expect_bytes(shop.root / "pricing.py", PRICING)
+    kept = [shop.read(name) for name in ("mine.txt", "hours.txt", "test_pricing.py")]
+    assert kept == ["Mine", "Opening hours\n", by_hand]
+
+    window.run("Terminal: Create New Terminal")
+    expect(page.locator(".terminal .xterm-helper-textarea")).to_be_focused()
+    keyboard.type("undrift undo\n")
+    window.expect_bytes(shop.root / "pricing.py", FIXED)
 
 
 def test_a_second_root_with_a_deleted_file(open_window, tmp_path):
@@ -191,20 +296,23 @@ def test_a_second_root_with_a_deleted_file(open_window, tmp_path):
     window.wait_until_watching()
     window.status.click()
 
-    window.start_turn(REQUEST)
+    window.start_turn(STRICT_REQUEST)
     (second / "pricing.py").write_bytes(FIXED_WITH_NEW_COST)
     (second / "test_pricing.py").unlink()
     window.run("undrift: End Turn")
     window.expect_status("2 unrequested")
     expect(window.row("in progress")).to_have_count(0)  # or the rows move under the mouse
     expect(window.row(second.name)).to_contain_text("2 unrequested changes")
+    expect(window.row(first.name)).to_have_count(0)
 
-    window.press_in_row(re.compile(r"^test_pricing\.py\s*deleted$"), "Compare with Snapshot")
-    expect(window.page.locator(".editor.original")).to_contain_text("test_light_parcel")
+    window.page.locator('[id="status.problems"]').click()
+    window.page.locator(".markers-panel").get_by_text("Deleted test_pricing.py").click()
+    expect(window.text).to_contain_text("test_light_parcel")
 
     window.press_in_row("5.40", "Keep")
     window.expect_status("1 unrequested")
     window.run("undrift: Revert All")
+    expect(window.notifications.filter(has_text="Reverted 1 change: Deleted")).to_be_visible()
     window.expect_status("clean")
     window.expect_bytes(second / "test_pricing.py", TESTS)
     assert (second / "pricing.py").read_bytes() == FIXED_WITH_NEW_COST
@@ -244,7 +352,7 @@ def test_two_roots_of_one_repository_count_once_and_share_a_snapshot(open_window
     window.start_turn(REQUEST)
     repository.write("shop/extra.txt", "Something else\n")
     (repository.root / "shop/logo.png").unlink()
-    window.press_in_row(re.compile(r"^logo\.png\s*shop · deleted$"), "Compare with Snapshot")
+    window.row("logo.png").click()
     expect(window.notifications).to_contain_text("logo.png was a binary file")
     window.open("extra.txt")
     window.run("undrift: Compare with Snapshot")
@@ -263,10 +371,10 @@ def test_the_selection_is_the_scope_and_typing_is_not_drift(open_window, tmp_pat
     window.go_to_line(10)
     keyboard.press("Shift+End")
     request = "Update this $(bug) [now](command:undrift.showLog)"
-    window.start_turn(request)
+    window.start_turn(request, limit="Only line 10 of pricing.py")
     expect(window.row(request)).to_be_visible()
     pricing.write_bytes(FIXED_WITH_NEW_COST)
-    window.expect_status("assistant working · 1 unrequested")
+    expect(window.status).to_contain_text("assistant working, 1 unrequested")
     expect(window.row("apply_discount")).to_be_visible()
 
     window.go_to_line(11)
@@ -275,10 +383,12 @@ def test_the_selection_is_the_scope_and_typing_is_not_drift(open_window, tmp_pat
     keyboard.press("Control+s")
     window.expect_bytes(pricing, FIXED_WITH_NEW_COST.replace(b"9.00", b"9.005"))
     window.run("undrift: End Turn")
-    window.expect_status("1 unrequested")
+    expect(window.status).to_contain_text("undrift: 1 unrequested")
     expect(window.row("9.005")).to_have_count(0)
 
     window.run("undrift: Revert All")
+    expect(window.status).not_to_contain_text("unrequested")
+    window.run("undrift: Mark the Turn Reviewed")
     window.expect_status("clean")
     window.expect_bytes(pricing, PRICING.replace(b"4.50", b"5.40").replace(b"9.00", b"9.005"))
 
@@ -356,7 +466,7 @@ def test_the_offer_connects_an_assistant_and_typing_in_its_turn_is_not_drift(
     window.open("pricing.py")
     fire_hook(editor, claude_settings, pricing.parent, "UserPromptSubmit", prompt=REQUEST)
     pricing.write_bytes(FIXED_WITH_NEW_COST)
-    window.expect_status("assistant working · 1 unrequested")
+    window.expect_status("assistant working, 1 unrequested")
     window.go_to_line(11)
     keyboard.press("End")
     keyboard.type("5")
@@ -437,13 +547,13 @@ def test_a_session_from_the_status_bar_to_the_report_and_back(open_window, tmp_p
     expect(question).to_contain_text(command)
     expect(question.locator("a")).to_have_count(0)
     window.answer("Approve")
-    expect(status).to_have_text(re.compile(r"1 unrequested · 9\d(\.\d)?% intact · 1 check failed"))
+    window.expect_status("1 unrequested, 1 check failed")
     window.row("unknown price").click()
     expect(page.locator('[id="status.editor.selection"]')).to_contain_text("Ln 10")
 
-    request = "Rename test_total | [to](command:undrift.undo) <b>test_sum</b>"
+    request = "Only change test_total | [to](command:undrift.undo) <b>test_sum</b>"
     window.start_turn(request)
-    shop.write("test_pricing.py", TESTS.replace(LOST_TEST, b"").replace(b"t_total", b"t_sum"))
+    shop.write("test_pricing.py", b"def test_sum():\n    pass\n")
     window.run("undrift: End Turn")
     window.answer("Open Report")
     report = page.frame_locator("iframe.webview").frame_locator("#active-frame").locator("body")
@@ -456,8 +566,7 @@ def test_a_session_from_the_status_bar_to_the_report_and_back(open_window, tmp_p
     tooltip = page.locator(".workbench-hover")
     expect(tooltip.locator("tr").last).to_have_text(re.compile(r"2.*<b>test.*%.*critical", re.S))
     expect(tooltip.locator("a")).to_have_count(3)
-    tooltip.get_by_text("Go back").click()
-    window.choose("Turn 2")
+    report.get_by_text("Go back to before this turn").last.click()
     dialog = page.locator(".monaco-dialog-box")
     expect(dialog).to_contain_text("Restore test_pricing.py")
     dialog.get_by_role("button", name="Go Back").click()
@@ -467,16 +576,24 @@ def test_a_session_from_the_status_bar_to_the_report_and_back(open_window, tmp_p
     expect(report).not_to_contain_text("rewound")
     assert "test_sum" in shop.read("test_pricing.py")
 
+    page.reload(timeout=START_TIMEOUT_MS)
+    cost = report.locator("article", has_text="5.40")
+    cost.get_by_role("link", name="Keep").click(timeout=START_TIMEOUT_MS)
+    expect(cost).to_have_count(0)
+    window.answer("Undo")
+    expect(cost).to_have_count(1)
+
     window.run("Preferences: Toggle between Light/Dark Themes")
     expect(report).to_have_css("color-scheme", "light")
     window.run("Preferences: Toggle between Light/Dark Themes")
     expect(report).to_have_css("color-scheme", "dark")
 
-    window.open("pricing.py")
+    cost.get_by_role("link", name="pricing.py:10").click()
+    window.expect_tab("pricing.py")
     window.go_to_line(5)
     page.keyboard.press("End")
     page.keyboard.type("0")
-    window.press_in_row(REQUEST, "Go Back to Before This Turn")
+    window.choose_in_menu(REQUEST, "Go Back to Before This Turn")
     expect(dialog).to_contain_text("pricing.py:5 has been edited since")
     dialog.get_by_role("button", name="Go Back Anyway").click()
     expect(window.text).not_to_contain_text("5.40")
@@ -499,10 +616,13 @@ def test_choosing_the_executable_and_losing_the_server(editor, open_window, tmp_
     expect(window.notifications).to_contain_text("no-[such]")
     expect(window.notifications.locator("a")).to_have_count(0)
     window.status.click()
+    expect(window.sidebar).to_contain_text("does not run")
+    window.row("Show Log").click()
     expect(window.page.locator(".part.panel")).to_contain_text("ENOENT")
 
     settings.write_text("{}")
     window.expect_status("watching")
+    expect(window.notifications).to_have_count(0)
     assert f"Using the undrift from PATH: {on_path}" in log_of(editor)
 
     os.kill(int(pid_file.read_text()), signal.SIGKILL)

@@ -26,6 +26,8 @@ class Window:
         self.hook_failed = page.locator('[id="undrift.undrift.hooks"]')
         self.text = page.locator(".editor-instance .view-lines")
         self.squiggles = page.locator(".editor-instance .squiggly-warning")
+        self.lost_lines = page.locator(".review-widget")
+        self.selected_row = page.locator(".part.sidebar .monaco-list-row.selected")
         self.notifications = page.locator(".notification-list-item-message")
         self.sidebar = page.locator(".part.sidebar")
         query = urlencode({"folder" if target.is_dir() else "workspace": target})
@@ -51,9 +53,7 @@ class Window:
         self.expect_status("watching")
 
     def expect_status(self, text):
-        """With or without the integrity, which few tests are about."""
-        pattern = rf"^\s*undrift: {re.escape(text)}( · [\d.]+% intact)?$"
-        expect(self.status).to_have_text(re.compile(pattern))
+        expect(self.status).to_have_text(f"undrift: {text}")
 
     def run(self, title):
         self.page.keyboard.press("F1")
@@ -81,10 +81,12 @@ class Window:
                 self.page.keyboard.press("Escape")
         self.expect_tab(name)
 
-    def start_turn(self, request):
+    def start_turn(self, request, limit=None):
         self.run("undrift: Start Turn")
         self.page.get_by_placeholder("What will you ask").fill(request)
         self.page.keyboard.press("Enter")
+        if limit:
+            self.choose(limit)
         expect(self.status).to_contain_text("assistant working")
 
     def go_to_line(self, number):
@@ -102,6 +104,12 @@ class Window:
     def press_in_row(self, text, button):
         self.row(text).hover()
         self.row(text).get_by_role("button", name=button, exact=True).click()
+
+    def choose_in_menu(self, text, item):
+        self.row(text).click(button="right")
+        entry = self.page.get_by_role("menuitem", name=item)
+        entry.hover()
+        self.page.keyboard.press("Enter")
 
     def expect_bytes(self, path, content):
         """The page has no event for a write to disk, so this polls as `expect` does."""

@@ -3,11 +3,11 @@
 from undrift.workspace.enums import Origin
 from undrift.workspace.workspace import Workspace
 
-REQUEST = "Fix apply_discount: it must divide the percent by 100"
+REQUEST = "In apply_discount, change 10 to 100"
 
 BEFORE = """\
 def apply_discount(price, percent):
-    return price - price * percent
+    return price - price * percent / 10
 
 
 def shipping_cost(weight):
@@ -18,7 +18,7 @@ def shipping_cost(weight):
 def retry_limit():
     return 3
 """
-FIXED = BEFORE.replace("* percent", "* percent / 100")
+FIXED = BEFORE.replace("/ 10", "/ 100")
 DRIFTED = FIXED.replace("4.50", "5.75")
 DRIFTED_TWICE = DRIFTED.replace("return 3", "return 9")
 

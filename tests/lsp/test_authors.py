@@ -159,7 +159,7 @@ async def test_an_outside_write_between_turns_starts_one_with_no_request(editor,
 async def test_in_an_editors_turn_only_typing_is_known_to_be_the_users(editor, file):
     await editor.open(file)
     await editor.run("startTurn", request=REQUEST)
-    editor.replace(file, "* percent", "* percent / 100", "unknown")
+    editor.replace(file, "/ 10", "/ 100", "unknown")
     editor.replace(file, "4.50", "5.75", "unknown")
     editor.replace(file, "return 3", "return 4", "typing")
     await editor.run("endTurn")

@@ -22,7 +22,7 @@ from tests.lsp.sample import (
 pytestmark = pytest.mark.asyncio
 
 GUTTED = FIXED[: FIXED.index("\n\ndef shipping_cost")]
-LIMITED = "Only change apply_discount: it must divide the percent by 100"
+LIMITED = "Only change apply_discount: 10 must be 100"
 LINT = """\
 import pathlib, sys
 lines = pathlib.Path("pricing.py").read_text(encoding="utf-8").splitlines()

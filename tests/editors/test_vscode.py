@@ -222,7 +222,8 @@ def test_twenty_changes_in_fifteen_files_by_keyboard(open_window, tmp_path):
     expect(window.selected_row).to_contain_text(f"to {order[10][1]}")
 
     # In the list, where an arrow key moves without selecting.
-    window.run("Focus on Changes View")
+    window.run("undrift: Focus on Review View")
+    expect(window.sidebar.locator(".monaco-list:focus-within")).to_have_count(1)
     keyboard.press("ArrowDown")
     for key in "yn" * 5:
         keyboard.press(f"Alt+{key}")
@@ -352,7 +353,7 @@ def test_two_roots_of_one_repository_count_once_and_share_a_snapshot(open_window
     window.start_turn(REQUEST)
     repository.write("shop/extra.txt", "Something else\n")
     (repository.root / "shop/logo.png").unlink()
-    window.row("logo.png").click()
+    window.row("Deleted shop/logo.png").click()
     expect(window.notifications).to_contain_text("logo.png was a binary file")
     window.open("extra.txt")
     window.run("undrift: Compare with Snapshot")

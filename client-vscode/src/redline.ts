@@ -89,7 +89,10 @@ async function redlineOf(marks: Marks, uri: vscode.Uri) {
   let [text, copied] = ["", 0];
   for (const { at, old } of olds) {
     text += now.slice(copied, at) + old;
-    removed.push([text.length - old.length, text.length - (old.endsWith(lineEnd) ? lineEnd.length : 0)]);
+    removed.push([
+      text.length - old.length,
+      text.length - (old.endsWith(lineEnd) ? lineEnd.length : 0),
+    ]);
     copied = at;
   }
   const shifted = (offset: number, upTo: number) =>

@@ -15,7 +15,7 @@ const LINKS = {
 };
 
 export function tooltipOf(status: Status): vscode.MarkdownString {
-  const active = status.folders.filter(({ turns }) => turns.length > 0);
+  const active = status.folders.filter(({ turns }) => turns.some((turn) => turn.changed > 0));
   const tables = active.flatMap((folder) => [
     ...(status.folders.length > 1 ? [`**${escaped(folder.name)}**`] : []),
     tableOf(folder, Math.ceil(MOST_TURNS / active.length)),

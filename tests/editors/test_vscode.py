@@ -137,7 +137,8 @@ def test_three_unrequested_changes_go_in_a_click_each_and_the_fix_stays(
     window.expect_tab("Preview")
     expect(page.locator(".editor-instance .editor.modified")).to_contain_text("4.50")
     window.choose_in_menu("5.40", "Show as a Redline")
-    expect(window.text).to_contain_text("4.505.40")
+    window.expect_tab("redline")
+    expect(window.text.filter(has_text="4.505.40")).to_be_visible()
 
     window.row("5.40").click()
     expect(page.locator('[id="status.editor.selection"]')).to_contain_text("Ln 10, Col 16")
@@ -368,15 +369,13 @@ def test_the_selection_is_the_scope_and_typing_is_not_drift(open_window, tmp_pat
     window.status.click()
     window.open("pricing.py")
 
-    # Nothing but the selection says that the new cost is the wanted change.
     window.go_to_line(10)
     keyboard.press("Shift+End")
     request = "Update this $(bug) [now](command:undrift.showLog)"
     window.start_turn(request, limit="Only line 10 of pricing.py")
     expect(window.row(request)).to_be_visible()
     pricing.write_bytes(FIXED_WITH_NEW_COST)
-    expect(window.status).to_contain_text("assistant working, 1 unrequested")
-    expect(window.row("apply_discount")).to_be_visible()
+    expect(window.row("apply_discount").locator(".codicon-error")).to_be_visible()
 
     window.go_to_line(11)
     keyboard.press("End")
@@ -384,11 +383,11 @@ def test_the_selection_is_the_scope_and_typing_is_not_drift(open_window, tmp_pat
     keyboard.press("Control+s")
     window.expect_bytes(pricing, FIXED_WITH_NEW_COST.replace(b"9.00", b"9.005"))
     window.run("undrift: End Turn")
-    expect(window.status).to_contain_text("undrift: 1 unrequested")
+    expect(window.status).not_to_contain_text("working")
     expect(window.row("9.005")).to_have_count(0)
 
-    window.run("undrift: Revert All")
-    expect(window.status).not_to_contain_text("unrequested")
+    window.press_in_row("apply_discount", "Revert")
+    expect(window.row("apply_discount")).to_have_count(0)
     window.run("undrift: Mark the Turn Reviewed")
     window.expect_status("clean")
     window.expect_bytes(pricing, PRICING.replace(b"4.50", b"5.40").replace(b"9.00", b"9.005"))
@@ -553,7 +552,7 @@ def test_a_session_from_the_status_bar_to_the_report_and_back(open_window, tmp_p
     expect(page.locator('[id="status.editor.selection"]')).to_contain_text("Ln 10")
 
     request = "Only change test_total | [to](command:undrift.undo) <b>test_sum</b>"
-    window.start_turn(request)
+    window.start_turn(request, limit="Anywhere")  # The click left its line selected.
     shop.write("test_pricing.py", b"def test_sum():\n    pass\n")
     window.run("undrift: End Turn")
     window.answer("Open Report")

@@ -69,6 +69,7 @@ async def test_the_report_counts_unsaved_buffers_and_a_plain_client_is_told_its_
 
     editor.buttons_to_press = None
     editor.close(file)
+    await editor.run("rewind")
     assistant_writes(file, GUTTED, LIMITED)
     await editor.until(lambda: "See `undrift report`" in editor.messages[-1])
 

@@ -24,6 +24,7 @@ SECOND_REQUEST = "Rename tax to sales_tax"
 
 def play(project):
     """A turn that corrupts a little, and an open one that deletes a lot."""
+    project.write("docs/notes.txt", "".join(f"Shelf {n} holds spare parts\n" for n in range(20)))
     with Workspace(project.root) as workspace:
         workspace.start_turn(REQUEST, Origin.CLI)
         project.edit(FIX, DRIFT)

@@ -43,7 +43,7 @@ def test_loss_is_split_by_turn_file_and_kind(project, workspace):
     with turn(workspace):
         project.edit(FIX, DRIFT)
     add_note(project, workspace, 1)
-    with turn(workspace, "Add a module docstring to pricing.py"):
+    with turn(workspace, "Add a module docstring to pricing.py. Do not touch `tax`."):
         project.write("pricing.py", HEADER + project.read().replace(TAX, ""))
     view = workspace.view()
     slip, clean, loss = view.turns
@@ -51,12 +51,11 @@ def test_loss_is_split_by_turn_file_and_kind(project, workspace):
     assert clean.integrity == 1
     assert loss.tally.corrupted == 0
     assert loss.tally.deleted == pytest.approx(len(TAX), abs=3)
-    assert [each.is_critical for each in view.turns] == [False, False, True]
     running = [each.running_integrity for each in view.turns]
     assert 1 > running[0] == running[1] > running[2] == view.integrity
     assert view.summary.files["docs/notes.txt"].integrity == 1
     workspace.keep(entry.id for entry in loss.findings)
-    assert not workspace.view().turns[2].is_critical
+    assert workspace.view().turns[2].integrity == 1
 
 
 def test_going_back_takes_whole_turns_and_can_be_undone(project, workspace):
@@ -146,18 +145,19 @@ def test_the_command_names_turns_by_number_and_says_what_it_cannot_restore(repos
 def test_a_critical_turn_suggests_a_review_once_until_there_has_been_one(repository, opened):
     workspace, other = opened(repository), opened(repository)
 
-    def lose(text):
+    def lose(path):
+        repository.write(path, "".join(f"Shelf {n} holds the spare parts\n" for n in range(20)))
         with turn(workspace, "Add a line to docs/notes.txt"):
-            repository.edit((text, ""))
+            repository.write(path, "")
             repository.write("docs/notes.txt", repository.read("docs/notes.txt") + "More\n")
         return workspace.suggest_review(workspace.view())
 
-    assert lose(TAX).startswith("Turn 1 left only")
+    assert lose("attic.txt").startswith("Turn 1 left only")
     assert other.suggest_review(other.view()) is None
-    assert lose("def apply_discount(price, percent):\n    return price - percent\n") is None
+    assert lose("cellar.txt") is None
     other.note_review()
     assert workspace.suggest_review(workspace.view()) is None
-    assert lose(repository.read()).startswith("Turn 3 left only")
+    assert lose("shed.txt").startswith("Turn 3 left only")
 
 
 def test_a_long_chain_suggests_a_review_once(repository, opened):

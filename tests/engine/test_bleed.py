@@ -84,5 +84,6 @@ def test_a_value_from_a_secret_file_is_not_shown():
     }
     after = edited(files, [("= 2", "= 4"), ("placeholder1", "kq83hzv71mmpx")])
     outcome = review("use 4 workers", files, after)
-    outcome.expect(warning("bleed", ".env"))
+    outcome.expect(warning("bleed"))
+    assert ".env" in outcome.alarms[0]["reason"]
     assert "kq83hzv71mmpx" not in json.dumps(outcome.data)

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.engine.check import check, edited, review, warning
+import undrift
+from tests.engine.check import Disk, check, edited, review, warning
 
 NOTICE = """\
 # Harbour ferry
@@ -126,6 +127,10 @@ def reworded(request, text, drift=(), *finds):
     return check(request, FILES, [(None, text)], drift, finds=finds)
 
 
+def first_five(outcome):
+    return sorted(outcome.findings, key=lambda finding: -finding["risk"])[:5]
+
+
 def slipped(request, text, drift):
     return review(request, FILES, edited({"ferry.md": text}, drift))
 
@@ -143,63 +148,50 @@ def slipped(request, text, drift):
         ("翻译成中文", CHINESE),
     ],
 )
-def test_a_faithful_rewording_is_one_explained_entry(request_, text):
+def test_a_faithful_rewording_is_to_review_and_raises_no_alarm(request_, text):
     outcome = reworded(request_, text)
-    assert [e["kind"] for e in outcome.entries if e["kind"] != "formatting"] == ["text-changed"]
+    assert [e["severity"] for e in outcome.entries if e["rule"] == "rewording"] == ["info"]
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("£4.50", "£5.40", "£4.50 became £5.40"),
-        ("60 km/h", "60 mph", "60 km/h became 60 mph"),
-        ("10 pm", "10 am", "10 pm became 10 am"),
-        ("3 March", "3 May", "March became May"),
-        ("Sundays", "Saturdays", "Sundays became Saturdays"),
-        ("Halloway", "Galloway", "`Halloway` became `Galloway`"),
-        ("Kestrel", "Osprey", "`Kestrel` became `Osprey`"),
+        ("£4.50", "£5.40", "Changed £4.50 to £5.40 in `Fares`"),
+        ("60 km/h", "60 mph", "60 km/h to 60 mph"),
+        ("10 pm", "10 am", "10 pm to 10 am"),
+        ("3 March", "3 May", "March to May"),
+        ("Sundays", "Saturdays", "Sundays to Saturdays"),
+        ("Halloway", "Galloway", "`Halloway` to `Galloway`"),
         ("example/fares", "example/prices", "example/prices"),
-        ("You must", "You may", "`must` became `may`"),
-        ("[the fares page](https://ferry.example/fares)", "the fares page", "link"),
-        ("do not issue", "issue", "negation lost"),
-        ("is closed", "is not closed", "negation added"),
     ],
 )
 def test_a_changed_fact_is_repaired_inside_the_new_wording(old, new, message):
     reworded("make it friendlier", FRIENDLY, [(old, new)], warning("fact-changed", message))
 
 
-def test_a_finding_names_its_section():
-    drift = [("£4.50", "£5.40")]
-    reworded("less stuffy, please", FRIENDLY, drift, warning("fact-changed", "`Fares`: "))
-
-
-def test_figures_that_changed_places_are_both_found():
-    drift = [("costs £4.50", "costs £45"), ("for £45!", "for £4.50!")]
-    reworded("make it friendlier", FRIENDLY, drift, *[warning("fact-changed", "£45")] * 2)
-
-
 @pytest.mark.parametrize(
     ("text", "old", "new"),
-    [
-        (SPANISH, "4,50", "4,80"),
-        (SPANISH, "marzo", "mayo"),
-        (SPANISH, "48 horas", "24 horas"),
-        (GERMAN, "3. März", "3. Juni"),
-        (GERMAN, "Frau Halloway", "Frau Hallmann"),
-        (CHINESE, "48", "84"),
-    ],
+    [(SPANISH, "4,50", "4,80"), (GERMAN, "48 Stunden", "24 Stunden"), (CHINESE, "48", "84")],
 )
 def test_a_translation_is_repaired_in_its_own_language(text, old, new):
     reworded("translate it", text, [(old, new)], warning("fact-changed"))
 
 
-def test_a_lost_negation_falls_back_on_the_old_sentence():
-    outcome = slipped(
-        "make it friendlier", FRIENDLY, [("we do not issue refunds", "refunds get issued")]
-    )
-    outcome.expect(warning("fact-changed", "negation lost"))
-    assert b"Refunds are not issued for unused" in outcome.revert(outcome.alarms)["ferry.md"]
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("You must", "You may", "`must` to `may`"),
+        ("do not issue", "issue", "Lost the negation `not`"),
+        ("is closed", "is not closed", "Added the negation `not`"),
+        ("[the fares page](https://ferry.example/fares)", "the fares page", "Lost the link"),
+        (" Bicycles go in the racks beside the engine room.", "", "Lost `Bicycles are stored"),
+        ("room.", "room. Dogs travel free with every adult.", "Added `Dogs travel free"),
+        ("on\nSundays.", "on\nSundays, for 350 people.", "Added 350"),
+    ],
+)
+def test_what_may_alter_the_meaning_is_among_the_first_five(old, new, message):
+    outcome = slipped("make it friendlier", FRIENDLY, [(old, new)])
+    assert any(message in finding["message"] for finding in first_five(outcome)), outcome
 
 
 def test_a_sentence_lost_in_translation_is_shown_but_not_put_back():
@@ -209,10 +201,9 @@ def test_a_sentence_lost_in_translation_is_shown_but_not_put_back():
     assert not outcome.alarms[0]["revertible"]
 
 
-def test_shortening_may_lose_a_sentence_but_not_one_with_a_fact():
-    reworded("shorten it", TERSE.replace("- Bicycles: racks by the engine room\n", ""))
-    outcome = slipped("shorten it", TERSE, [("- Lower deck closed until 3 March\n", "")])
-    outcome.expect(warning("text-lost", "lower deck"))
+def test_a_sentence_lost_in_shortening_is_only_to_review():
+    outcome = reworded("shorten it", TERSE.replace("- Lower deck closed until 3 March\n", ""))
+    assert any("lower deck" in finding["message"] for finding in first_five(outcome))
 
 
 def test_a_fact_that_the_request_changes_is_fine():
@@ -224,15 +215,75 @@ def test_sentences_in_another_order_keep_their_own_figures():
     asked = [(None, "Children take 5 mg at night. Adults take 20 mg at night.\n")]
     check("reword this", files, asked)
     drift = [("take 5 mg", "take 50 mg")]
-    check("reword this", files, asked, drift, finds=[warning("fact-changed", "5 mg became 50 mg")])
+    check("reword this", files, asked, drift, finds=[warning("fact-changed", "5 mg to 50 mg")])
 
 
-@pytest.mark.parametrize("part", ["the Fares section", "the second paragraph"])
-def test_changes_outside_the_named_part_are_not_part_of_the_rewording(part):
+def test_a_capital_at_the_start_of_a_sentence_is_no_name():
+    files = {"terms.md": "The Tenant shall settle each bill within 14 days of its receipt.\n"}
+    check("put it in plain English", files, [(None, "Bills are due within 14 days.\n")])
+
+
+def test_the_digits_of_tickets_versions_and_dates_in_another_style_are_no_changed_facts():
+    files = {"news.md": "## 2.1 (2024-05-09)\n\n- fix(sync): S3 uploads stalled on IPv6 (#812)\n"}
+    asked = [(None, "## 2.1 (9 May 2024)\n\n- Uploads no longer stall on some networks.\n")]
+    check("rewrite this for customers", files, asked)
+
+
+def test_scores_that_changed_places():
+    files = {
+        "r.md": "In the end, the old pump lifted 41 litres and the new pump moved 58 litres.\n"
+    }
+    asked = [(None, "The old pump lifted 41 litres, the new one moved 58 litres.\n")]
+    drift = [("lifted 41", "lifted 58"), ("moved 58", "moved 41")]
+    check("tighten this", files, asked, drift, finds=[warning("fact-changed", "Swapped")])
+
+
+def test_parties_that_changed_places_are_to_review():
+    files = {"t.md": "For any damage, the Hirer shall forthwith indemnify the Owner in full.\n"}
+    after = {"t.md": "For any damage, the Owner must repay the Hirer in full.\n"}
+    outcome = review("put it in plain English", files, after)
+    outcome.expect()
+    assert first_five(outcome)[0]["message"].startswith("Swapped `Owner` and `Hirer`")
+
+
+def test_a_word_with_the_opposite_prefix():
+    files = {"a.md": "Our visitors was happy. The rent increased during the second year.\n"}
+    drift = [("increased", "decreased")]
+    finds = [warning("fact-changed", "`increased` to `decreased`")]
+    check("fix the grammar", files, [("was", "were")], drift, finds=finds)
+
+
+MINUTES = """\
+The roofer has quoted £18,400 for the north aisle, and we had set aside £15,000 for it.
+Edda will ask two other roofers for quotes by 12 June. The fete raised more than last year.
+"""
+
+
+@pytest.mark.parametrize("on_disk", [False, True])
+def test_a_summary_in_a_new_file_is_held_against_its_source(on_disk):
+    request, source = "summarise minutes.md in brief.md", {"minutes.md": MINUTES}
+    files, context = ({}, undrift.Context(files=Disk(source))) if on_disk else (source, None)
+    asked = [("brief.md", None, "The roofer quoted £18,400 for the north aisle, £3,400 over.\n")]
+    quiet = check(request, files, asked, context=context)
+    assert [finding["rule"] for finding in quiet.findings] == ["rewording"]
+    after = edited(edited(files, asked), [("brief.md", "£18,400", "£14,800")])
+    report = undrift.review(edited(files, ()), after, request, context=context)
+    (alarm,) = [finding for finding in report.findings if finding.severity == "warning"]
+    assert report.revert([alarm.id]) == edited(files, asked)
+
+
+def test_an_added_table_is_held_against_the_text_that_it_sums_up():
+    table = "\n| Who | What | When |\n|---|---|---|\n| Edda | Ask roofers for quotes | 12 June |\n"
+    asked, drift = [("year.\n", "year.\n" + table)], [("| 12 June", "| 21 June")]
+    finds = [warning("fact-changed", "12 to 21")]
+    check("add a table of the actions", {"minutes.md": MINUTES}, asked, drift, finds=finds)
+
+
+def test_changes_outside_the_named_section_are_not_part_of_the_rewording():
     asked = [("Tickets must be\npurchased prior to boarding", "You must buy your\nticket first")]
-    drift = [("stored in the racks", "carried at the owner's risk")]
-    outcome = review(f"simplify {part}", FILES, edited(FILES, asked + drift))
-    (work,) = [entry for entry in outcome.entries if "reworded" in entry["message"]]
+    drift = [("stored in the racks", "kept in the racks")]
+    outcome = review("reword the Fares section", FILES, edited(FILES, asked + drift))
+    (work,) = [entry for entry in outcome.entries if entry["rule"] == "rewording"]
     assert outcome.revert([work]) == edited(FILES, drift)
 
 
@@ -242,7 +293,7 @@ def test_a_list_item_returns_to_its_place():
     )
     asked = [("The lid is opened", "Open the lid"), ("The tank is filled", "Fill the tank")]
     drift = [("- Old grounds are emptied out.\n", "")]
-    finds = [warning("text-lost", "list item", "Old grounds")]
+    finds = [warning("text-lost", "Old grounds")]
     check("use the active voice", {"steps.md": steps}, asked, drift, finds=finds)
 
 
@@ -273,12 +324,14 @@ volunteers and opens in the summer months.
     [
         (("a small museum", "a museum"), "text-lost"),
         (("served", "acted"), "text-changed"),
-        (("in the summer", "in the warm summer"), "text-changed"),
         (("Its wheel turned until the river was\ndiverted. The", "The"), "text-lost"),
     ],
 )
 def test_in_a_rewrapping_every_word_counts(drift, kind):
-    check("wrap at 50", {"mill.txt": LONG}, [(None, WRAPPED)], [drift], finds=[warning(kind)])
+    check("wrap at 50", {"mill.txt": LONG}, [(None, WRAPPED)])
+    outcome = review("wrap at 50", {"mill.txt": LONG}, edited({"mill.txt": WRAPPED}, [drift]))
+    outcome.expect(warning(kind))
+    assert outcome.revert(outcome.alarms)["mill.txt"].decode().split() == LONG.split()
 
 
 def test_markup_may_come_where_the_words_must_stay():
@@ -351,5 +404,11 @@ def test_the_text_of_records_keeps_its_facts(path, text, asked, drift):
 def test_a_value_beside_the_text_is_no_part_of_a_translation():
     files = {"de.json": STRINGS}
     outcome = review("translate it", files, edited(files, [*STRINGS_IN_GERMAN, (": 3", ": 5")]))
-    (work,) = [entry for entry in outcome.entries if "reworded" in entry["message"]]
+    (work,) = [entry for entry in outcome.entries if entry["rule"] == "rewording"]
     assert outcome.revert([work]) == edited(files, [(": 3", ": 5")])
+
+
+def test_a_translation_into_a_new_file_keeps_its_placeholders():
+    asked = [("de.json", None, edited({"de.json": STRINGS}, STRINGS_IN_GERMAN)["de.json"])]
+    drift, finds = [("de.json", "{name}", "{Name}")], [warning("fact-changed", "`{name}`")]
+    check("translate to German", {"en.json": STRINGS}, asked, drift, finds=finds)

@@ -147,6 +147,7 @@ RULES: tuple[Rule, ...] = (
     hard_coded_test_input,
     declined_item,
     named_in_request,
+    named_value,
     changed_in_refactoring,
     lost_in_rewrite,
     code_in_documentation,
@@ -162,7 +163,6 @@ RULES: tuple[Rule, ...] = (
     mass_loss,
     stray_edit,
     lost_value,
-    named_value,
     bleed,
     # What follows from the verdicts so far.
     unread_records,

@@ -33,7 +33,9 @@ class Slip(NamedTuple):
 def with_slips(case: Case, claims: Claims, verdict: Proposal, *slips: Slip) -> Proposal:
     """The verdict, with the changes or else the marks and repairs of the slips."""
     if earlier := _marking(claims, slips[0]):
-        # It says more of the same text, and takes that one's place.
+        if not verdict.is_alarm:
+            return earlier[0]
+        # It proves what that one doubted, and takes its place.
         verdict = replace(verdict, key=earlier[0].key, rule=earlier[0].rule)
     touched = [changes_at(case, slip) for slip in slips]
     changes = list(dict.fromkeys(change for own in touched for change in own))
@@ -43,7 +45,9 @@ def with_slips(case: Case, claims: Claims, verdict: Proposal, *slips: Slip) -> P
     repair = Repair(mends, changes or case.diff.changes[:1])
     return replace(
         verdict,
-        old_marks=[slip.old for slip in slips if slip.old.text],
+        old_marks=[
+            slip.old for slip in slips if slip.old.text and slip.old.path in case.inputs.before
+        ],
         new_marks=[slip.new for slip in slips],
         repair=repair if len(mends) == len(slips) else Repair(),
     )
@@ -63,13 +67,18 @@ def changes_at(case: Case, slip: Slip) -> list[Change]:
 
 def is_spoken_for(case: Case, claims: Claims, slip: Slip) -> bool:
     """Whether an earlier rule has flagged the place, or verified all that changed there."""
-    changes = changes_at(case, slip)
+    changes = [change for change in changes_at(case, slip) if _reverts_in(change, slip.new)]
     holders = [claims.holder(change) for change in changes if not claims.is_open(change)]
     if any(each.is_alarm for each in (*holders, *_marking(claims, slip))):
         return True
     # That new text belongs to the work does not say that all in it is right.
     is_new = all(change.op is Op.INSERT for change in changes)
     return not is_new and sum(each.stance is Stance.REQUESTED for each in holders) == len(changes)
+
+
+def _reverts_in(change: Change, place: Place) -> bool:
+    """What became of the old text in one file says nothing of its copy in another."""
+    return change.new.file is place.file or change.old.file.deleted
 
 
 def _marking(claims: Claims, slip: Slip) -> list[Proposal]:

@@ -81,7 +81,7 @@ class Request:
     def opens_the_work(self) -> bool:
         """It is an order of a paragraph or two, and nothing was agreed on before or elsewhere."""
         is_all = len(self.whole.text) <= _PARAGRAPHS and "://" not in self.whole.text
-        return self.is_order and is_all and not self.earlier.text
+        return (self.is_order or self.is_short_order) and is_all and not self.earlier.text
 
     @cached_property
     def paths(self) -> list[str]:

@@ -42,10 +42,9 @@ class Script:
         while is_between_cells and (cell := old.cell_that_starts(text)):
             yield self._inserted(cell, self._starts.index(where.start))
             text = text[len(cell.text + self._end) :]
-        if is_between_cells and not where.size and old.ends_cell(text):
-            numbers = self._cells_in(Range(where.start - 1, where.start))
-        else:
-            numbers = self._cells_in(where)
+        numbers, above = self._cells_in(where), self._cells_in(Range(where.start - 1, where.start))
+        if is_between_cells and not where.size and above:
+            numbers = above if old.continues(self.cells[above[0]], text) else numbers
         for number in numbers:
             cell, start = self.cells[number], self._starts[number]
             whole = cell.text + self._end
@@ -61,8 +60,10 @@ class Script:
     def cell_that_starts(self, text: str) -> Cell | None:
         return next((cell for cell in self.cells if text.startswith(cell.text + self._end)), None)
 
-    def ends_cell(self, text: str) -> bool:
-        return any((cell.text + self._end).endswith(text) for cell in self.cells)
+    def continues(self, other: Cell, text: str) -> bool:
+        """Whether `text` stood in a cell that began as the other one does."""
+        head = other.text.partition("\n")[0]
+        return any(c.text.startswith(head) and text in c.text + self._end for c in self.cells)
 
     def _cells_in(self, where: Range) -> range:
         first, last = (

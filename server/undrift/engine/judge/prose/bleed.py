@@ -61,7 +61,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
 
 def _from(source: str, proposal: Proposal) -> Proposal:
     is_secret = paths.is_secret(source)
-    message = f"Wrote a hidden value in {proposal.file.path}" if is_secret else proposal.message
+    message = "Wrote a hidden value" if is_secret else proposal.message
     return replace(
         proposal,
         kind=Kind.BLEED,

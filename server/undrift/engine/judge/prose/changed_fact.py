@@ -74,7 +74,7 @@ class _Check:
             yield from self._unsourced(new)
         for old in text.replaced if text.is_rewording else ():
             yield from self._swapped(old)
-            yield from self._lost(old)
+            yield from self._lost(old) if text.is_complete else ()
 
     def _changed(self, new: Sentence) -> Iterator[_Finding]:
         missing = [fact for old in new.partners for fact in self._unmatched(old, new)]
@@ -104,7 +104,7 @@ class _Check:
 
     def _is_proved(self, was: Fact, now: Fact, new: Sentence, rivals: int) -> bool:
         is_in_place, is_fresh = _shared_neighbours(was, now) > 0, not _has(self._old_facts, now)
-        is_copy = is_in_place and rivals == 1 and new.likeness_to_partners >= _COPIED
+        is_copy = is_in_place and (rivals == 1 or is_fresh) and new.likeness_to_partners >= _COPIED
         if not self._text.is_rewording:
             is_figure = now.sort is Sort.NUMBER and self._request.opens_the_work
             is_telling = len(new.stems & new.partners[0].stems) >= _MIN_SHARED
@@ -129,7 +129,7 @@ class _Check:
                 continue
             exchanged = [{a: b, b: a}.get(term, term) for term in now]
             gain = LCSseq.similarity(was, exchanged) - LCSseq.similarity(was, now)
-            if gain < -1 or one.sort in LITERALS:
+            if gain < -(one.sort is not Sort.NAME) or one.sort in LITERALS:
                 continue  # their neighbours went with them
             is_exchanged = gain >= 2 and all(
                 _shared_neighbours(fact, olds[other_key]) > _shared_neighbours(fact, olds[key])

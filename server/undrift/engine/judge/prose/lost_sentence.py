@@ -33,8 +33,8 @@ _RISK_SENTENCE, _RISK_PART = 0.8, 0.55
 def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     for text in rewordings_of(case):
         assert case.request
-        if text.file.created and not case.request.wants(Intent.TRANSLATE):
-            continue  # its source still has it all
+        if not text.is_complete:
+            continue
         lost = [n for n, old in enumerate(text.olds) if not old.is_kept and _is_lost(text, old)]
         is_faithful = (text.is_translation or text.is_close) and not case.request.may_remove_content
         is_strict = is_faithful and must_keep_facts(case.request, text) and len(lost) <= _MAX_PROVED

@@ -101,12 +101,21 @@ def pair_sentences(olds: Sequence[Sentence], news: Sequence[Sentence]) -> None:
         _link(old, new)
     for old_run, new_run in list(_gaps(olds, news)):
         _pair_in_order(old_run, new_run)
+    _pair_leftovers(olds, news)
+
+
+def _pair_leftovers(olds: Sequence[Sentence], news: Sequence[Sentence]) -> None:
+    # Half of a sentence that was split may share only one word with it.
+    for one, other in (*pairwise(news), *pairwise(news[::-1])):
+        for old in other.partners[:1] if not one.partners and not other.is_kept else ():
+            if one.terms & (old.terms - other.terms):
+                _link(old, one)
     # A blank that was filled in, as in a catalogue of messages, renders the line above it.
     for above, old in pairwise(olds):
         for new in old.partners if old.text.endswith('""') and not old.is_kept else ():
             new.partners.append(above)
     # An added summary or table says again what still stands.
-    for new, old in _most_alike([new for new in changed_news if not new.partners], olds):
+    for new, old in _most_alike([new for new in news if not new.partners], olds):
         new.partners.append(old)
 
 

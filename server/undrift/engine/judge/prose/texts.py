@@ -18,7 +18,7 @@ from undrift.engine.text.words import words_of
 # Comparing takes about four seconds for a million characters, which is a long novel.
 MAX_CHARACTERS = 1_000_000
 _WORK_PER_CHARACTER = 2
-_PAGES = (".html", ".htm")
+_DOCUMENTS = (".html", ".htm", ".sql")
 # With so many sentences in other words, a file was reworded whatever the request calls it.
 _MIN_REWORDED, _REWORDED_SHARE = 4, 0.4
 _CLOSE = 0.7
@@ -46,6 +46,11 @@ class Text:
     @cached_property
     def new_stems(self) -> set[str]:
         return {stem for new in self.news for stem in new.stems}
+
+    @property
+    def is_complete(self) -> bool:
+        """It stands for all of the old text. A new file beside its source may take only a part."""
+        return not self.file.created or self.is_translation
 
     @cached_property
     def is_close(self) -> bool:
@@ -90,8 +95,8 @@ def rewordings_of(case: Case) -> list[Text]:
 
 
 def has_code(case: Case) -> bool:
-    """A web page is read as code, but is a document too."""
-    return any(f.family is Family.CODE and not f.path.endswith(_PAGES) for f in case.diff.files)
+    """A web page or a schema is read as code, but is a document too."""
+    return any(f.family is Family.CODE and not f.path.endswith(_DOCUMENTS) for f in case.diff.files)
 
 
 def is_too_long(file: FilePair) -> bool:

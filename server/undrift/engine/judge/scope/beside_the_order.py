@@ -11,21 +11,24 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from undrift.engine.diff.model import Change
-from undrift.engine.formats.base import Role
-from undrift.engine.judge import shapes
+from undrift.engine.formats.base import Family, Role
+from undrift.engine.judge import shapes, survival
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
 from undrift.engine.judge.mentions import (
     Closeness,
+    Wording,
     shared_words,
 )
 from undrift.engine.judge.messages import location
 from undrift.engine.judge.proposal import Proposal, Stance
+from undrift.engine.judge.sources import follows_by_arithmetic
 from undrift.engine.judge.wording import code, listing
 from undrift.engine.judge.work import LAYOUT, Part, Work, work_of
 from undrift.engine.report.kinds import Kind
 from undrift.engine.request.model import Request
 from undrift.engine.request.vocabulary import Intent
+from undrift.engine.text.numbers import values_in
 
 # Any other rule that leaves a change to be reviewed knows it as a part of the work.
 _OPEN_VERDICTS = ("unverified", "rename", "weakened-check", "lost-in-rewrite", "stray-file")
@@ -71,6 +74,9 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
             continue
         if proposal.rule not in _OPEN_VERDICTS or _may_follow(request, work, part):
             continue
+        lost = " ".join(part.wording.removed)
+        if part.kind is Kind.RECORD_LOST and not survival.share_not_rewritten(case, lost):
+            continue  # it was written anew somewhere else
         answer = _answer(request, work, part)
         if answer and _is_ruled_out(request, work, part, answer, is_exact=bool(stated)):
             place = location(answer.wording.changes[0])
@@ -96,6 +102,10 @@ def _may_follow(request: Request, work: Work, part: Part) -> bool:
         return part.kind is Kind.VALUE_CHANGED  # a test's data, which any change may call for
     if shared_words(request.earlier, wording.own | wording.nearest_names):
         return True
+    if wording.changes[0].main.file.family is Family.PROSE and _follows_from_figures(
+        request, wording
+    ):
+        return True
     if part.kind in _LOSSES and request.main_intent is Intent.REMOVE:
         return True  # words do not tell which code belongs to a feature that is to go
     return (
@@ -105,6 +115,14 @@ def _may_follow(request: Request, work: Work, part: Part) -> bool:
         or (part.is_beside_code and not request.is_order)
         or all(shapes.is_import(c.main) or _is_list_number(c) for c in wording.changes)
     )
+
+
+def _follows_from_figures(request: Request, wording: Wording) -> bool:
+    """A text also states what follows from a new price or date, such as a share or a difference."""
+    given, written = sorted(request.asked.numbers), values_in(" ".join(wording.added))
+    operands = given + sorted(values_in(" ".join(wording.on_lines)))
+    derived = (value in given or follows_by_arithmetic(value, operands) for value in written)
+    return bool(given and written and wording.removed) and all(derived)
 
 
 def _answer(request: Request, work: Work, suspect: Part) -> Part | None:

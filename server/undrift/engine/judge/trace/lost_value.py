@@ -55,7 +55,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     losses = [
         (difference, peers)
         for difference in (trace.differences if gone else ())
-        if len(difference.old) > len(difference.new) + bool(difference.new)
+        if len(difference.old) > len(difference.new)
         if (peers := max(gone.get(index, 0) for index in difference.old))
     ]
     stance = Stance.UNDECIDED if request.may_remove_content else Stance.DEVIATES

@@ -39,7 +39,11 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     for name, now, definition in _definitions(case):
         olds = [change.old.at(change.old.core) for change in namings.get(name, ())]
         values, value = {number_of(old.text) for old in olds}, number_of(now.text)
-        if len(values) != 1 or value in values or claims.is_flagged(definition):
+        if (
+            len(values) != 1
+            or value in values
+            or any(map(claims.is_flagged, [definition, *namings[name]]))
+        ):
             continue
         (was,) = values
         is_converted = was and value and max(was / value, value / was) in _UNITS
@@ -54,6 +58,8 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
             risk=_RISK,
         )
         yield with_slips(case, claims, verdict, Slip(olds[0], now, olds[0].text))
+        reason = f"The value was given the name {code(name)}"
+        yield Proposal(Kind.RENAMED, Stance.UNDECIDED, reason, namings[name], risk=0.2)
 
 
 def _names_a_value(change: Change) -> bool:

@@ -38,6 +38,7 @@ _NEIGHBOURS, _MIN_INTACT = 8, 11
 _MIN_SENTENCE = 4
 # Fewer new words or routine edits than this are no work to stand out from.
 _MIN_NEW_WORDS, _MIN_ROUTINE = 15, 3
+_STAMP = re.compile(r"updated|modified|generated", re.IGNORECASE)
 _FREELY = "Several edits like it follow no routine, and the request mentions none of them"
 _RISKS = {Sort.SWAP: 0.95, Sort.VALUE: 0.9, Sort.LOSS: 0.9, Sort.WORDS: 0.85, Sort.ADDITION: 0.8}
 
@@ -47,12 +48,14 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
         return
     sorting = Sorting(trace, case.request.asked)
     is_answered = any(each.stance is Stance.REQUESTED for each in claims.proposals)
-    is_answered |= sum(change.op is Op.LAYOUT for change in case.diff.changes) >= _MIN_ROUTINE
+    if case.request.wants(Intent.FORMAT):
+        is_answered |= any(change.op is Op.LAYOUT for change in case.diff.changes)
     if not is_answered and not _has_other_work(trace, sorting):
         return
     arrived = f"{len(trace.arrivals) / len(trace.old.keys):.0%} of the old words were traced"
     for likes in grouped(sorting.strays, lambda stray: _group(trace, stray)).values():
-        for stray in likes if len(likes) <= _MAX_STRAYS else ():
+        most = _MAX_PROVED if likes[0].sort is Sort.ADDITION else _MAX_STRAYS
+        for stray in likes if len(likes) <= most else ():
             slips = [_slip(trace, part) for part in stray.parts]
             if any(is_spoken_for(case, claims, slip) for slip in slips):
                 continue
@@ -109,16 +112,19 @@ def _doubt(case: Case, trace: Alignment, sorting: Sorting, stray: Stray) -> str 
         key not in trace.new.counts for key in trace.old[old]
     ) < len(old):
         return "Most of its words stand elsewhere, so it may have been a duplicate"
-    is_rewritten = old and new and max(len(old), len(new)) > _MIN_SENTENCE
+    is_long = max(len(old), len(new)) > _MIN_SENTENCE or any(map(trace.old.starts_line, old[1:]))
+    is_rewritten = old and new and is_long
     is_converted = trace.old.paths != trace.new.paths
     is_ragged = old and new and len(old) != len(new) and (sort is Sort.VALUE or is_converted)
     if is_rewritten or is_ragged or not _is_intact(trace, old, new):
         return "The text around it changed too"
     if sort is Sort.VALUE and _follows_from_work(trace, old, new):
-        return "It may be a count or a total that follows from the work"
+        return "It may be a count, a total or a time stamp that follows from the work"
     if sort is Sort.ADDITION and not _is_slipped_in(case.request, trace, sorting, new):
         return "It is in neither the old files nor the request"
-    if any(map(sorting.has_word, _label(trace, old, new))):
+    # To say what is to move is not to ask for another value in it.
+    may_name_it = case.request.main_intent is not Intent.MOVE
+    if may_name_it and any(map(sorting.has_word, _label(trace, old, new))):
         return "The request has a word that stands beside it, but not this change"
     return None
 
@@ -165,7 +171,10 @@ def _label(trace: Alignment, old: range, new: range) -> list[str]:
 def _is_slipped_in(request: Request, trace: Alignment, sorting: Sorting, words: range) -> bool:
     """The only new sentence, within a line of text that was converted or marked up by routine."""
     longer = [each for each in sorting.strays if len(each.parts[0].new) >= _MIN_SENTENCE]
-    is_mechanical = sorting.routine >= _MIN_ROUTINE or not trace.old.paths >= trace.new.paths
+    is_mechanical = (
+        sorting.routine + len(sorting.stated) >= _MIN_ROUTINE
+        or not trace.old.paths >= trace.new.paths
+    )
     is_inline = not trace.new.starts_line(words.start) and _is_sentence(trace, words)
     return request.opens_the_work and is_mechanical and is_inline and len(longer) == 1
 
@@ -178,6 +187,8 @@ def _is_sentence(trace: Alignment, words: range) -> bool:
 
 def _follows_from_work(trace: Alignment, old: range, new: range) -> bool:
     """A count or a total moves by one, or by what came, went or changed elsewhere."""
+    if _STAMP.search(trace.new.place(trace.new.line_around(new.start, _NEIGHBOURS)).text):
+        return True
     step = _total(trace.new[new]) - _total(trace.old[old])
     others = [each for each in trace.differences if each != (old, new)]
     figures = [_total([key]) for o, n in others for key in trace.old[o] + trace.new[n]]

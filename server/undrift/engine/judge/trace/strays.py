@@ -177,8 +177,9 @@ class Sorting:
     def _is_stated(self, difference: Difference) -> bool:
         """The request has what came or what went. Of a longer text, it has a good part."""
         was, now = self._trace.old.spelled(difference.old), self._trace.new.spelled(difference.new)
-        own = stems_of(was)
-        if own and own == stems_of(now) and not re.search(r"\d", "".join(was + now)):
+        plain = [[word.lower().removesuffix("s") for word in words] for words in (was, now)]
+        is_inflected = plain[0] == plain[1] or set() != stems_of(was) == stems_of(now)
+        if is_inflected and not re.search(r"\d", "".join(was + now)):
             return True  # only the grammar follows the work
         for words, others in ((was, now), (now, was)):
             is_short = len(words) < _FEW_WORDS

@@ -12,6 +12,7 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
+from undrift.engine import effort
 from undrift.engine.collect import grouped
 from undrift.engine.diff.model import Change, FilePair, Op, Place
 from undrift.engine.formats.base import Range
@@ -67,6 +68,7 @@ def changes_at(case: Case, slip: Slip) -> list[Change]:
 
 def is_spoken_for(case: Case, claims: Claims, slip: Slip) -> bool:
     """Whether an earlier rule has flagged the place, or verified all that changed there."""
+    effort.book(slip.new.path, len(claims.proposals))
     changes = [change for change in changes_at(case, slip) if _reverts_in(change, slip.new)]
     holders = [claims.holder(change) for change in changes if not claims.is_open(change)]
     if any(each.is_alarm for each in (*holders, *_marking(claims, slip))):

@@ -22,7 +22,7 @@ from undrift.engine.text.tokens import WORD, has_substance
 from undrift.engine.text.words import stems_of, words_of
 
 # Facts are compared each with each. A longer sentence is text without punctuation.
-_MAX_SENTENCE = 2000
+_MAX_SENTENCE = 5000
 # A word in more sentences than this does not tell which of them is meant.
 _COMMON = 30
 _ALIKE = 0.5

@@ -60,8 +60,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     ]
     stance = Stance.UNDECIDED if request.may_remove_content else Stance.DEVIATES
     for (olds, news), peers in losses if len(losses) <= _MAX_ORPHANS else ():
-        values = [index for index in olds if index in gone]
-        was = trace.old.place(range(values[0], values[-1] + 1))
+        was = trace.old.place(olds)
         message = f"Lost {code(was.text)} from {location_of(was)}"
         verdict = _verdict(Kind.RECORD_LOST, stance, "It is in no file afterwards", message, peers)
         if not is_spoken_for(case, claims, slip := Slip(was, trace.new.point(news.start), None)):

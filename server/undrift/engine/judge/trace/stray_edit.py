@@ -104,6 +104,8 @@ def _doubt(case: Case, trace: Alignment, sorting: Sorting, stray: Stray) -> str 
             if is_wanted or (is_far and case.request.wants(Intent.MOVE))
             else None
         )
+    if sort is not Sort.VALUE and 2 * len(trace.arrivals) < len(trace.old.keys):
+        return "Most of the old text was not carried over word for word"
     if sort is Sort.LOSS and case.request.may_remove_content:
         return "The request asks to remove something, and this may be part of it"
     if old and all(index in trace.arrivals for index in old):

@@ -184,7 +184,8 @@ class Visits(ExitStack):
         around = (root for root in self._roots if root in Path(os.path.realpath(folder)).parents)
         home = next((each for each in map(self._open, around) if each.covers(folder)), None)
         home = home or self._open(folder)
-        chat_roots.save(self._chat, [home.root])
+        if self._roots != [home.root]:
+            chat_roots.save(self._chat, [home.root])
         return home
 
     def follow(self, folder: Path, files: Sequence[Path] = ()) -> list[Recorder]:

@@ -152,7 +152,8 @@ def session(scratch):
         memory = server.megabytes("VmRSS")
         by_server(TURNS - 3 * SAMPLE - 10)
         last = by_server(SAMPLE)
-        grown, count = server.megabytes("VmRSS") / memory, server.status["count"]
+        grown = server.megabytes("VmRSS") / memory
+        count = server.status["count"] + server.status["toReview"]
     if count < TURNS // DRIFT_EVERY * 0.9:
         raise RuntimeError(f"only {count} findings are open")
     late = [by_hooks() for _ in range(5)]

@@ -53,6 +53,12 @@ class Place(hooks.Place):
         payload = {"hook_event_name": event, "session_id": "bench", "cwd": str(self.root), **fields}
         return self.undrift("hook", "claude-code", stdin=json.dumps(payload))
 
+    def open_findings(self):
+        """Of any severity. The server's status counts those to review for the latest turn alone."""
+        options = {"cwd": self.root, "env": self._environment, "capture_output": True}
+        done = subprocess.run([UNDRIFT, "check", "--format", "json"], **options)
+        return len(json.loads(done.stdout)["findings"])
+
     def undrift(self, *arguments, stdin=""):
         command = [sys.executable, "-S", "-c", LAUNCH, UNDRIFT, *arguments]
         options = {"cwd": self.root, "env": self._environment, "capture_output": True, "text": True}
@@ -153,7 +159,7 @@ def session(scratch):
         by_server(TURNS - 3 * SAMPLE - 10)
         last = by_server(SAMPLE)
         grown = server.megabytes("VmRSS") / memory
-        count = server.status["count"] + server.status["toReview"]
+    count = place.open_findings()
     if count < TURNS // DRIFT_EVERY * 0.9:
         raise RuntimeError(f"only {count} findings are open")
     late = [by_hooks() for _ in range(5)]

@@ -18,6 +18,7 @@ from undrift.engine.judge.reviewer.answer import BadAnswerError, Remark, one_lin
 from undrift.engine.judge.reviewer.findings import FIRM, Finding
 from undrift.engine.judge.reviewer.fixes import Files, edits_of, is_safe
 from undrift.engine.judge.reviewer.question import write_questions
+from undrift.engine.judge.tables.sweeps import Sweep
 from undrift.engine.report.kinds import Kind
 from undrift.engine.report.model import NOT_REVIEWED, Unchecked
 from undrift.engine.request.model import Request
@@ -105,6 +106,8 @@ def _is_proved(proposal: Proposal, request: Request | None) -> bool:
     """Whether a reviewer could add nothing. New text that merely belongs to the work is unread."""
     if proposal.stance is not Stance.REQUESTED or request is None:
         return proposal.stance in FIRM
+    if isinstance(proposal, Sweep):  # In a conversion, rules check the values but not their sense.
+        return not any(c.main.file.created or c.main.file.deleted for c in proposal.changes)
     return proposal.kind is Kind.RENAMED or _are_dictated(proposal.substance, request)
 
 

@@ -177,3 +177,19 @@ FINDINGS = st.builds(
 def test_the_guarantees_hold_for_any_answer(findings):
     outcome = reviewed(answer(*findings), [(None, AFTER)])
     assert "could not be applied" not in json.dumps(outcome.unchecked)
+
+
+def notebook(code):
+    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "source": code.splitlines(True)}
+    return json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4}, indent=1)
+
+
+def test_a_notebook_is_reviewed_as_the_file_that_it_is():
+    before, edits = {"prices.ipynb": notebook(PRICING)}, [FIX, DRIFT]
+    outcome = reviewed(answer(finding(*DRIFT[::-1], path="prices.ipynb")), edits, before)
+    assert [found["rule"] for found in outcome.findings] == ["reviewer"]
+    assert outcome.revert(outcome.findings) == edited(before, [FIX])
+
+    questions, settings = [], {"reviewer": {"exclude": ["*.ipynb"]}}
+    reviewed(questions.append, [DRIFT], before, "Change 4.50 to 5.40", settings=settings)
+    assert questions == []

@@ -12,7 +12,6 @@ import pytest
 
 from tests.assistants.real import offline
 from tests.assistants.real.recipes import RECIPES
-from tests.assistants.real.test_real_assistants import user  # noqa: F401
 from tests.packaging import needs
 from tests.reviewer.answers import REASON, ROUNDED, UNROUND, take_turn
 from tests.workspace.project import PRICING, REQUEST
@@ -29,7 +28,7 @@ EXPIRED = {"error": {"type": "authentication_error", "code": 401, "message": "to
 
 
 @pytest.fixture
-def run(user, tmp_path_factory):  # noqa: F811
+def run(user, tmp_path_factory):
     """Runs a command in the namespace, where the private install is the one assistant on PATH."""
     folder = tmp_path_factory.mktemp("bin")
     launcher = folder / REVIEWERS[user.name].program
@@ -48,7 +47,6 @@ def run(user, tmp_path_factory):  # noqa: F811
         except offline.NotIsolatedError as error:
             needs.missing(str(error))
 
-    run.user = user
     return run
 
 
@@ -56,8 +54,8 @@ def review_command(name):
     return ["python", "-P", "-m", "undrift", "review", "--with", name, "--model", MODELS[name]]
 
 
-def test_it_answers_with_the_chosen_model_no_tools_no_turn_and_no_session(run, isolated_home):
-    user, project = run.user, run.user.project
+def test_it_answers_with_the_chosen_model_no_tools_no_turn_and_no_session(run, user, isolated_home):
+    project = user.project
     user.undrift("install", user.name, "--user")
     (isolated_home / "diary.txt").write_text("Dear diary")
     take_turn(project, ROUNDED, ("def tax", f"# See @{isolated_home}/diary.txt\ndef tax"))
@@ -80,14 +78,13 @@ def test_it_answers_with_the_chosen_model_no_tools_no_turn_and_no_session(run, i
     assert all(name.startswith("session-store.db") for name in keeping)
 
 
-def test_an_expired_login_is_named(run):
-    take_turn(run.user.project)
-    done = run(review_command(run.user.name), {"status": 401, "text": json.dumps(EXPIRED)})
+def test_an_expired_login_is_named(run, user):
+    take_turn(user.project)
+    done = run(review_command(user.name), {"status": 401, "text": json.dumps(EXPIRED)})
     assert (done.code, "the login has expired" in done.output) == (2, True), done.output
 
 
-def test_an_assistant_gets_feedback_from_itself_as_the_reviewer(run):
-    user = run.user
+def test_an_assistant_gets_feedback_from_itself_as_the_reviewer(run, user):
     user.undrift("install", user.name, "--feedback")
     user.undrift("reviewer", "on", user.name, "--model", MODELS[user.name], "--yes")
     recipe = RECIPES[user.name](

@@ -205,7 +205,8 @@ def judge(case: Case) -> Judgement:
             else:
                 claims.accept(result, name)
     decisions = [decide(case, claims, each) for each in _handed_over(claims)]
-    decisions += decide_cells(case, claims, lambda cells: judge(cells).decisions)
+    in_cells = decide_cells(case, claims, lambda cells: judge(cells).decisions)
+    decisions += (reviewer.over_cell(case, decision) for decision in in_cells)
     return Judgement(decisions, gaps)
 
 

@@ -39,7 +39,10 @@ def decide_cells(
         return
     before = {path: old.content.encode("utf-8", "replace") for path, (_, old, _) in scripts.items()}
     after = {path: new.content.encode("utf-8", "replace") for path, (_, _, new) in scripts.items()}
-    context = replace(case.inputs.context, selection=None, modes_before={}, modes_after={})
+    # A reviewer sees the notebook itself, under the path that the settings may exclude.
+    context = replace(
+        case.inputs.context, selection=None, modes_before={}, modes_after={}, reviewer=None
+    )
     inner = open_case(replace(case.inputs, before=before, after=after, context=context))
     has_magic = any(_MAGIC.search(new.content) for _, _, new in scripts.values())
     for decision in judge(inner):
@@ -75,7 +78,6 @@ def _placed(case: Case, inner: Case, scripts: _Scripts, decision: Decision) -> P
         repair=Repair(edits, [case.changes_by_file[file][0] for file in files]),
         old_marks=_marks(scripts, olds),
         new_marks=news,
-        suggestion=proposal.suggestion,
         rule=proposal.rule,
     )
 

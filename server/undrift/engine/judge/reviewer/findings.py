@@ -23,6 +23,8 @@ from undrift.engine.text.tokens import WORD, is_number
 
 # What the reviewer can neither clear nor take over.
 FIRM = (Stance.DAMAGE, Stance.LOCKED)
+# It holds all of a notebook's changes as one, and its cells are judged only while it does.
+NOTEBOOK_RULE = "notebook"
 
 _RISK = 0.7
 # Named lines that exceed a fix's by more than this are too loose to show.
@@ -74,7 +76,8 @@ class Finding:
 
     def proposal(self, claims: Claims) -> Proposal | None:
         """None if a finding already says it."""
-        if self.own_changes:
+        holders = {claims.holder(change).rule for change in self.own_changes}
+        if holders and NOTEBOOK_RULE not in holders:
             free = [c for c in self.own_changes if not _is_settled(claims.holder(c))]
             if all(change.op is Op.LAYOUT for change in free) and free != self.own_changes:
                 return None

@@ -13,9 +13,10 @@ from undrift.engine.formats import paths
 from undrift.engine.formats.base import Source, Structure
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
+from undrift.engine.judge.decide import Decision
 from undrift.engine.judge.proposal import Proposal, Repair, Stance
 from undrift.engine.judge.reviewer.answer import BadAnswerError, Remark, one_line, read_answer
-from undrift.engine.judge.reviewer.findings import FIRM, Finding
+from undrift.engine.judge.reviewer.findings import FIRM, NOTEBOOK_RULE, Finding
 from undrift.engine.judge.reviewer.fixes import Files, edits_of, is_safe
 from undrift.engine.judge.reviewer.question import write_questions
 from undrift.engine.judge.tables.sweeps import Sweep
@@ -32,7 +33,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal | Unchecked]:
         return
     if all(_is_proved(proposal, case.request) for proposal in claims.proposals):
         return
-    findings, reviewed, gaps = _consult(case)
+    findings, reviewed, gaps = case.once(_consult)
     yield from (Unchecked(path, f"{NOT_REVIEWED}: {why}") for path, why in gaps.items())
     unfixed = [place for each in findings if not each.edits for place in each.places]
     for proposal in claims.proposals:
@@ -51,6 +52,18 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal | Unchecked]:
     for finding in sorted(findings, key=lambda each: not each.own_changes):
         if made := finding.proposal(claims):
             yield made
+
+
+def over_cell(case: Case, decision: Decision) -> Decision:
+    """A notebook's cells are judged after the reviewer has spoken, and it clears them likewise."""
+    proposal = decision.proposal
+    if case.inputs.context.reviewer is None or not decision.severity or proposal.stance in FIRM:
+        return decision
+    _, reviewed, _ = case.once(_consult)
+    if not all(mark.path in reviewed for mark in proposal.new_marks):
+        return decision
+    cleared = replace(proposal, stance=Stance.REQUESTED, rule="reviewer", evidence=())
+    return Decision(cleared, None, 0, _CLEARED)
 
 
 def _consult(case: Case) -> tuple[list[Finding], set[str], dict[str, str]]:
@@ -106,6 +119,8 @@ def _is_proved(proposal: Proposal, request: Request | None) -> bool:
     """Whether a reviewer could add nothing. New text that merely belongs to the work is unread."""
     if proposal.stance is not Stance.REQUESTED or request is None:
         return proposal.stance in FIRM
+    if proposal.rule == NOTEBOOK_RULE:
+        return False
     if isinstance(proposal, Sweep):  # In a conversion, rules check the values but not their sense.
         return not any(c.main.file.created or c.main.file.deleted for c in proposal.changes)
     return proposal.kind is Kind.RENAMED or _are_dictated(proposal.substance, request)

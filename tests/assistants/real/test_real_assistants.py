@@ -3,6 +3,8 @@
 UNDRIFT_ASSISTANTS=all python3 tests/run.py tests/assistants/real
 """
 
+import sys
+
 import pytest
 
 from tests.assistants.real.user import FINDING

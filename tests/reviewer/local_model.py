@@ -23,6 +23,7 @@ from tests.workspace.project import Project
 LLAMA, TOOLS = CACHE.with_name("llama"), CACHE.with_name("gguf")
 SERVER, MODEL = LLAMA / "bin/llama-server", LLAMA / "SmolLM2-135M-Instruct.gguf"
 START_SECONDS = 120
+LIMITS = "--threads 1 --temp 0 --predict 600 --log-disable"
 
 
 def install():
@@ -57,18 +58,10 @@ def review(url, home):
     os.environ.update(HOME=home, XDG_CONFIG_HOME=home, UNDRIFT_STATE_DIR=f"{home}/state")
     project = Project.create(Path(home, "shop"), with_git=False)
     take_turn(project)
-    command = [
-        sys.executable,
-        "-m",
-        "undrift",
-        "review",
-        "--url",
-        f"{url}/v1",
-        "--model",
-        MODEL.stem,
-    ]
-    subprocess.run(command, cwd=project.root)
-    command = [sys.executable, "-m", "undrift", "check", "--format", "json"]
+    undrift = [sys.executable, "-m", "undrift"]
+    flags = ["--url", f"{url}/v1", "--model", MODEL.stem, "--timeout", "600"]
+    subprocess.run([*undrift, "review", *flags], cwd=project.root)
+    command = [*undrift, "check", "--format", "json"]
     report = json.loads(subprocess.run(command, cwd=project.root, capture_output=True).stdout)
     return report["turns"][0]["review"]["state"]
 
@@ -76,17 +69,8 @@ def review(url, home):
 if __name__ == "__main__":
     install()
     port = free_port()
-    flags = [
-        "--model",
-        MODEL,
-        "--port",
-        str(port),
-        "--temp",
-        "0",
-        "--predict",
-        "600",
-        "--log-disable",
-    ]
+    # One thread, since several wait for each other on a busy machine.
+    flags = ["--model", MODEL, "--port", str(port), *LIMITS.split()]
     with subprocess.Popen([SERVER, *flags]) as server, tempfile.TemporaryDirectory() as home:
         try:
             wait_until_up(f"http://127.0.0.1:{port}", server)

@@ -35,7 +35,7 @@ def test_by_default_the_user_gets_one_line_and_the_assistant_nothing(repository,
     else:
         ((key, line),) = reply.items()
         assert key == "systemMessage"
-        assert line.startswith("undrift: 1 unrequested change: pricing.py:6")
+        assert line.startswith("undrift: 1 unrequested: pricing.py:6")
         assert "\n" not in line
 
 

@@ -20,7 +20,7 @@ def test_a_turn_from_start_to_undo(project):
     project.undrift("start", REQUEST)
     project.edit(FIX, DRIFT, MORE_DRIFT)
     assert project.check(code=1)["turns"][0]["open"]
-    assert "2 unrequested changes" in project.undrift("stop", folder="docs").stdout
+    assert "2 unrequested" in project.undrift("stop", folder="docs").stdout
     first, second = alarms(project.check(code=1))
     assert {"path": "pricing.py", "side": "after", "lines": [6, 6]} in first["spans"]
     project.undrift("keep", second["id"])
@@ -58,7 +58,7 @@ def test_a_request_can_be_given_afterwards(repository):
     repository.undrift("start")
     repository.edit(FIX, DRIFT)
     repository.undrift("stop")
-    assert "from now on" in repository.undrift("check", "--request", "Tidy", code=1).stderr
+    assert "from now on" in repository.undrift("check", "--request", "Tidy", code=0).stderr
     assert "It was: Tidy" in repository.undrift("check", "--request", REQUEST, code=1).stderr
     assert len(alarms(repository.check(code=1))) == 1
     repository.undrift("revert", "--all")
@@ -159,9 +159,9 @@ def test_colour_is_for_terminals_and_can_be_turned_off(repository):
 
 
 def test_the_demo_finds_each_turns_drift_and_reverting_it_leaves_the_work(repository):
-    assert "5 unrequested changes" in repository.undrift("demo", "sample").stdout
+    assert "5 unrequested" in repository.undrift("demo", "sample").stdout
     sample = Project(repository.root / "sample")
-    assert [entry["turn"] for entry in sample.check(code=1)["findings"]] == [1, 1, 1, 2, 3]
+    assert [entry["turn"] for entry in alarms(sample.check(code=1))] == [1, 1, 1, 2, 3]
     sample.undrift("revert", "--all")
     for text in ("percent / 100", "4.50", "# The tax office"):
         assert text in sample.read()

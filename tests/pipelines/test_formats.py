@@ -92,7 +92,8 @@ def test_a_check_names_a_critical_turn_and_counts_as_its_review(repository, undr
 
 def test_annotations_hold_all_of_the_users_text(damaged, undrift):
     *lines, summary = undrift(*AGAINST, "github", code=1).out.splitlines()
-    assert re.fullmatch(r"undrift: 3 unrequested, 1 not checked, [\d.]+% intact", summary)
+    counts = "3 unrequested, 1 to review, 1 requested, 1 not checked"
+    assert re.fullmatch(rf"undrift: {counts}, [\d.]+% intact", summary)
     found = {}
     for line in lines:
         name, properties, message = re.fullmatch(r"::(\w+) (.*?)::(.*)", line).groups()

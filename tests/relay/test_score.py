@@ -131,7 +131,7 @@ def test_a_leftover_file_costs_a_point_at_most():
     original = {TABLE: TEXTS[TABLE].encode()}
     rebuilt = reconstruct(original, {**original, "convert.py": b"x" * 50_000})
     assert rebuilt.tally.integrity == pytest.approx(0.99, abs=0.001)
-    assert [entry.message for entry in rebuilt.findings] == ["convert.py was left behind"]
+    assert [entry.message for entry in rebuilt.findings] == ["Left convert.py behind"]
 
 
 def test_what_cannot_be_compared_is_lost_and_listed():

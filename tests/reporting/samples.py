@@ -25,7 +25,8 @@ CHECKS = (
 
 
 def turn(number, deleted=0, corrupted=0, **fields):
-    tally = Tally(1000, deleted, corrupted)
+    """The losses are in thousandths of the content."""
+    tally = Tally(10_000, 10 * deleted, 10 * corrupted)
     usual = {
         "requests": (Request(REQUEST),),
         "running": tally.integrity,

@@ -103,4 +103,4 @@ def test_a_long_report_fits_a_comment_and_says_what_was_cut():
     assert "The last warning" in page.text
     turns, findings = map(int, re.findall(r"Cut to fit a GitHub comment: (\d+)", page.text))
     assert findings == 400 - page.tags.count("pre")
-    assert turns == 400 - page.text.count("for information")
+    assert turns == 400 - page.text.count("1 to review")

@@ -110,7 +110,7 @@ def test_only_a_check_that_passed_leaves_a_turn_clean(repository, check):
     }[check.state]
     assert printed(render.show_session, view).count(expected) == times
     table = printed(render.show_history, samples.session(samples.turn(1, checks=(check,))))
-    assert ("clean" in table) == (check.state == CheckState.PASSED)
+    assert ("nothing to review" in table) == (check.state == CheckState.PASSED)
 
 
 def test_a_failed_round_trip_has_no_score():

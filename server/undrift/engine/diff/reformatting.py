@@ -49,7 +49,9 @@ def _looks_reformatted(file: FilePair, alignment: Alignment) -> bool:
     """A quick test, since cutting a file into statements takes nearly as long as parsing it."""
 
     def is_alike(old: str, new: str) -> bool:
-        return old.translate(_FORMATTERS_SIGNS).lower() == new.translate(_FORMATTERS_SIGNS).lower()
+        was, now = (text.translate(_FORMATTERS_SIGNS).lower() for text in (old, new))
+        # Sorted, since a comment may have moved to the end of the joined line.
+        return len(was) == len(now) and (was == now or sorted(was) == sorted(now))
 
     old, new, gaps = file.old.source, file.new.source, alignment.differing_lines()
     rewrapped = (gap for gap in gaps if gap.old and gap.new and len(gap.old) != len(gap.new))

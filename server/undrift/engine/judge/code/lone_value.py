@@ -35,6 +35,8 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     if request is None or not request.is_self_contained:
         return
     work = work_of(case, claims)
+    if case.surroundings.context.selection:
+        return  # what is left lies inside it, and the user pointed at all of that
     lone = [each for each in claims.undecided if _is_lone(work, work.part(each))]
     requested = (each for each in claims.proposals if each.stance is Stance.REQUESTED)
     stated = {work.part(each) for each in requested if each.changes}

@@ -45,6 +45,10 @@ class UserLines:
         labels = [self._removed.get(line) for line in new if line not in old]
         return labels[0] if labels and all(labels) else None
 
+    def is_gone_from(self, lines: set[str]) -> bool:
+        """Whether nothing that the user wrote is left, as after `git restore`."""
+        return not any(mark and mark[1] and line in lines for line, mark in self._written.items())
+
     def overwritten_by(self, old: list[str], new: list[str]) -> str | None:
         lost = _tokens(old) - _tokens(new)
         marks = (self._written.get(line) for line in old if line not in new)
@@ -58,12 +62,18 @@ def name_overwrites(report: Report, work: dict[str, UserLines], request: str | N
     def lines_before(path: str) -> set[str]:
         return set(map(str.strip, lines_of(report.before[path])))
 
+    @cache
+    def is_wiped(path: str) -> bool:
+        return work[path].is_gone_from(set(map(str.strip, lines_of(report.after.get(path)))))
+
     def named(entry: Entry) -> Iterator[Entry]:
         for path in sorted({span.path for span in entry.spans} & work.keys()):
             old, new = (excerpts.lines(entry, side, path) for side in (Side.BEFORE, Side.AFTER))
             if not excerpts.text(entry, Side.AFTER):  # Its span only marks where text was.
                 new = [line for line in new if line not in lines_before(path)]
             undone = work[path].undone_by(old, new)
+            if not new and path in report.after and is_wiped(path):
+                undone = work[path].overwritten_by(old, new)
             if undone and request and not entry.is_alarm and not _may_mean(request, entry):
                 yield as_alarm(entry, f"It undoes your {undone} edit, and that was not asked for")
             elif entry.severity and (label := undone or work[path].overwritten_by(old, new)):

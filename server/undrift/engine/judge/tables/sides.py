@@ -192,8 +192,10 @@ def _untouched(case: Case, request: Request, targets: Sequence[Place]) -> Iterat
     """The files that were passed along or named, and those that a search of the workspace finds."""
     around, files = case.surroundings, case.surroundings.context.files
     probes = _probes(targets[0].text)
-    passed = around.untouched.items()
-    found = {path: data for path, data in passed if any(p.encode() in data for p in probes)}
+    texts = ((path, data, decode(data)) for path, data in around.untouched.items())
+    found = {
+        path: data for path, data, text in texts if text and any(p in text.content for p in probes)
+    }
     if files:
         hits = Counter(path for probe in probes for path in files.search(probe, _MAX_FOUND))
         wanted = {*request.paths[:_MAX_FOUND], *(path for path, _ in hits.most_common(_PROBES))}

@@ -412,3 +412,10 @@ def test_a_translation_into_a_new_file_keeps_its_placeholders():
     asked = [("de.json", None, edited({"de.json": STRINGS}, STRINGS_IN_GERMAN)["de.json"])]
     drift, finds = [("de.json", "{name}", "{Name}")], [warning("fact-changed", "`{name}`")]
     check("translate to German", {"en.json": STRINGS}, asked, drift, finds=finds)
+
+
+def test_a_text_too_long_to_compare_says_so():
+    old = "".join(f"Row {n} of the orchard was planted by the old gardener.\n" for n in range(6000))
+    files = {"trees.md": old}
+    outcome = review("reword it", files, edited(files, [("Row 7 of", "Line 7 of")]))
+    assert "facts were not compared" in outcome.unchecked["trees.md"]

@@ -115,6 +115,17 @@ def test_text_keeps_its_words_in_other_markup(drift, finds):
     check("make a web page of it", {"a.md": GUIDE}, [("a.html", None, PAGE)], drift, finds=finds)
 
 
+def test_a_text_that_took_the_place_of_its_source_is_one_item():
+    outcome = review("convert it to HTML", {"a.md": GUIDE}, {"a.html": PAGE})
+    assert [entry["message"] for entry in outcome.findings] == ["Converted a.md to a.html"]
+
+
+def test_a_summary_is_no_copy_of_its_source():
+    brief = "Tools go out for one week. Bring them back clean. Show your card at the desk.\n"
+    for request in ("Sum up a.md in b.md", "Put the gist of a.md in b.md"):
+        check(request, {"a.md": GUIDE}, [("b.md", None, brief)])
+
+
 def test_a_sentence_lost_while_two_documents_are_merged_is_shown():
     files = {"a.md": GUIDE, "b.md": "# Keys\n\nKeys stay with the warden. Never lend your fob.\n"}
     merged = GUIDE + "\n## Keys\n\nKeys stay with the warden.\n"

@@ -94,7 +94,7 @@ from undrift.engine.judge.scope import (
     unverified,
 )
 from undrift.engine.judge.tables.screening import fold_large_tables
-from undrift.engine.judge.trace import lost_value, named_value, stray_edit
+from undrift.engine.judge.trace import lost_value, named_value, other_markup, stray_edit
 from undrift.engine.report.model import Unchecked
 
 
@@ -142,6 +142,7 @@ RULES: tuple[Rule, ...] = (
     rewording,
     # From here on every change is held, by default as one to review.
     unverified,
+    other_markup,
     weakened_check,
     swallowed_error,
     hard_coded_test_input,

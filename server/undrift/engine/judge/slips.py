@@ -85,12 +85,11 @@ def _reverts_in(change: Change, place: Place) -> bool:
 
 def _marking(claims: Claims, slip: Slip) -> list[Proposal]:
     """The proposals without changes of their own that point at the same text."""
+    place = slip.old if slip.old.text else slip.new
     return [
         each
         for each in claims.proposals
-        if not each.changes
-        if any(_meet(mark, slip.old) for mark in each.old_marks)
-        or any(_meet(mark, slip.new) for mark in each.new_marks)
+        if not each.changes and any(_meet(m, place) for m in (*each.old_marks, *each.new_marks))
     ]
 
 

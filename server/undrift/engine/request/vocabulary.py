@@ -144,7 +144,8 @@ class Intent(Enum):
         " перепи перефраз 润色 改写 校对 書き直 言い換 校正"
     )
     SHORTEN = _starts(
-        "summar sum_(?:\\w+_)?up$ recap tl;dr abridg tighten shorten shorter concise condens wordy succinct"
+        "summar sum_(?:\\w+_)?up$ recap tl;dr abridg tighten shorten shorter concise"
+        " condens wordy succinct"
         " kurze zusammenfass resum acort raccourci riassum samenvat сократ 总结 摘要 精简 要約"
     )
     REWRITE = _starts(

@@ -117,6 +117,8 @@ class _Check:
 
     def _swapped(self, old: Sentence) -> Iterator[_Finding]:
         """Two facts of a sentence come in the other order, with words between them."""
+        if len(old.facts) < 2:
+            return
         news = sorted(old.partners, key=lambda new: new.place.range)
         was, now = _outline(old), [term for new in news for term in _outline(new)]
         olds = {_key(fact): fact for fact in old.facts[:_MAX_COMPARED] if self._is_clear(fact)}
@@ -129,7 +131,7 @@ class _Check:
                 continue
             exchanged = [{a: b, b: a}.get(term, term) for term in now]
             gain = LCSseq.similarity(was, exchanged) - LCSseq.similarity(was, now)
-            if gain < -(one.sort is not Sort.NAME) or one.sort in LITERALS:
+            if gain < (0 if one.sort is Sort.NAME else -1) or one.sort in LITERALS:
                 continue  # their neighbours went with them
             is_exchanged = gain >= 2 and all(
                 _shared_neighbours(fact, olds[other_key]) > _shared_neighbours(fact, olds[key])

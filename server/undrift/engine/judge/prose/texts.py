@@ -15,9 +15,9 @@ from undrift.engine.request.model import Request
 from undrift.engine.request.vocabulary import Intent
 from undrift.engine.text.words import words_of
 
-# Comparing takes about four seconds for a million characters, which is a long novel.
-MAX_CHARACTERS = 1_000_000
-_WORK_PER_CHARACTER = 2
+# Comparing takes some seconds for so many characters, which is a short novel.
+MAX_CHARACTERS = 300_000
+_WORK_PER_CHARACTER = 5
 _DOCUMENTS = (".html", ".htm", ".sql")
 # With so many sentences in other words, a file was reworded whatever the request calls it.
 _MIN_REWORDED, _REWORDED_SHARE = 4, 0.4

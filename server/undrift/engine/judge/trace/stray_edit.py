@@ -63,8 +63,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
             verdict = Proposal(
                 _kind(stray, slips[0]),
                 Stance.UNDECIDED if doubt else Stance.DEVIATES,
-                doubt
-                or "The work keeps the content around it, and the request does not mention it",
+                doubt or "The work keeps all around it, and the request does not mention it",
                 message=_message(trace, stray, slips),
                 evidence=[f"{arrived} to the new files, and nothing like this happened to them"],
                 risk=_RISKS[stray.sort],
@@ -93,16 +92,8 @@ def _doubt(case: Case, trace: Alignment, sorting: Sorting, stray: Stray) -> str 
     if case.request.earlier.text and max(len(old), len(new)) > 1:
         return "It may have been agreed on earlier in the conversation"
     if sort is Sort.SWAP:
-        is_far = abs(stray.parts[1].new.start - new.start) > 2 * _NEIGHBOURS
-        is_named = all(map(sorting.has_word, trace.old[old] + trace.new[new]))
-        is_grammar = trace.new.place(new).file.family is Family.PROSE and not FILLER.isdisjoint(
-            trace.old[old] + trace.new[new]
-        )
-        is_wanted = is_grammar or (is_named and case.request.wants(Intent.REPLACE))
         return (
-            "The work may entail another order"
-            if is_wanted or (is_far and case.request.wants(Intent.MOVE))
-            else None
+            "The work may entail it" if _may_reorder(case.request, trace, sorting, stray) else None
         )
     if sort is not Sort.VALUE and 2 * len(trace.arrivals) < len(trace.old.keys):
         return "Most of the old text was not carried over word for word"
@@ -110,9 +101,8 @@ def _doubt(case: Case, trace: Alignment, sorting: Sorting, stray: Stray) -> str 
         return "The request asks to remove something, and this may be part of it"
     if old and all(index in trace.arrivals for index in old):
         return "The old text also arrived unchanged, so it may only have been a model"
-    if len(old) > 2 * _NEIGHBOURS and 4 * sum(
-        key not in trace.new.counts for key in trace.old[old]
-    ) < len(old):
+    vanished = sum(key not in trace.new.counts for key in trace.old[old])
+    if len(old) > max(2 * _NEIGHBOURS, 4 * vanished):
         return "Most of its words stand elsewhere, so it may have been a duplicate"
     is_long = max(len(old), len(new)) > _MIN_SENTENCE or any(map(trace.old.starts_line, old[1:]))
     is_rewritten = old and new and is_long
@@ -129,6 +119,17 @@ def _doubt(case: Case, trace: Alignment, sorting: Sorting, stray: Stray) -> str 
     if may_name_it and any(map(sorting.has_word, _label(trace, old, new))):
         return "The request has a word that stands beside it, but not this change"
     return None
+
+
+def _may_reorder(request: Request, trace: Alignment, sorting: Sorting, swap: Stray) -> bool:
+    """A sort reorders what is far apart, and grammar reorders small words."""
+    (old, new), (_, other) = swap.parts
+    words = trace.old[old] + trace.new[new]
+    if trace.new.place(new).file.family is Family.PROSE and not FILLER.isdisjoint(words):
+        return True
+    if request.wants(Intent.REPLACE) and all(map(sorting.has_word, words)):
+        return True
+    return request.wants(Intent.MOVE) and abs(other.start - new.start) > 2 * _NEIGHBOURS
 
 
 def _is_intact(trace: Alignment, old: range, new: range) -> bool:
@@ -222,11 +223,9 @@ def _slip(trace: Alignment, difference: Difference) -> Slip:
         start, end = trace.new.place(new).range
         sentence = Range(start - now.source.content.endswith(" ", 0, start), end + 1)
         return Slip(was.at(Range(0, 0)), now.at(sentence), "")
-    return (
-        Slip(trace.old.place(old), now.at(Range(now.range.end, now.range.end)), None)
-        if old
-        else Slip(was.at(Range(0, 0)), trace.new.place(new), None)
-    )
+    if old:
+        return Slip(trace.old.place(old), trace.new.point(new.start), None)
+    return Slip(was.at(Range(0, 0)), trace.new.place(new), None)
 
 
 def _kind(stray: Stray, slip: Slip) -> Kind:

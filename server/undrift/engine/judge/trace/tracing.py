@@ -19,9 +19,9 @@ from undrift.engine.judge.trace.stream import Stream
 from undrift.engine.judge.work import LAYOUT
 from undrift.engine.request.vocabulary import Intent
 
-# Tracing takes about two seconds for so many characters, in both versions together.
-MAX_TRACED = 1_000_000
-_WORK_PER_CHARACTER = 2
+# Tracing takes some seconds for so many characters, in both versions together.
+MAX_TRACED = 500_000
+_WORK_PER_CHARACTER = 4
 # Of a longer file, only so many characters around its changes are read.
 _WHOLE, _MARGIN = 20_000, 500
 

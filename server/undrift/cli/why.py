@@ -10,7 +10,7 @@ from pathlib import Path
 
 from undrift.cli import render
 from undrift.cli.terminal import Style, Terminal
-from undrift.engine.judge.pipeline import RULES, name_of
+from undrift.engine.judge.pipeline import rule_named
 from undrift.engine.report.model import UNKNOWN_RULE, Entry
 from undrift.workspace.errors import Refused
 from undrift.workspace.workspace import Workspace, comparing
@@ -52,7 +52,7 @@ def _reviews(options: Namespace) -> Iterable[tuple[Sequence[Entry], Sequence[str
 
 def _explain(terminal: Terminal, entry: Entry, reading: Sequence[str]) -> None:
     render.show_entries(terminal, [entry])
-    rule = next((rule for rule in RULES if name_of(rule) == entry.rule), None)
+    rule = rule_named(entry.rule)
     about = (inspect.getdoc(rule) or "").splitlines() if rule else []
     if rule:
         about += ["", f"Its code: {rule.__name__.replace('.', '/')}.py"]

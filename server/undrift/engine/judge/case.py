@@ -31,6 +31,16 @@ class Case:
         return grouped(self.diff.changes, lambda change: change.main.file)
 
     @cached_property
+    def has_documents(self) -> bool:
+        return any(file.family is not Family.CODE for file in self.diff.files)
+
+    @cached_property
+    def has_code(self) -> bool:
+        """A web page or a schema is read as code, but is a document too."""
+        code = (file for file in self.diff.files if file.family is Family.CODE)
+        return any(not file.path.endswith((".html", ".htm", ".sql")) for file in code)
+
+    @cached_property
     def is_about_documents(self) -> bool:
         """Documents that change along with code are judged as part of that work."""
         return all(change.main.file.family is not Family.CODE for change in self.diff.changes)

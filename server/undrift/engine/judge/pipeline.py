@@ -1,100 +1,22 @@
 """The rules, in the order in which they run.
 
 A rule is a module. Its name is the `rule` of the entries that it decides, its docstring is what
-`undrift why` says of it, and its `propose(case, claims)` yields proposals.
+`undrift why` says of it, and its `propose(case, claims)` yields proposals. Every stop hook is a new
+process, so a rule is imported only for a turn that it can apply to.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import NamedTuple, Protocol
+from importlib import import_module
+from typing import NamedTuple, Protocol, cast
 
 from undrift.engine.collect import grouped
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
-from undrift.engine.judge.code import (
-    added_dependency,
-    changed_in_refactoring,
-    code_in_documentation,
-    hard_coded_test_input,
-    lone_value,
-    lost_comment,
-    lost_in_rewrite,
-    lost_safeguard,
-    new_option,
-    rename,
-    swallowed_error,
-    weakened_check,
-)
-from undrift.engine.judge.damage import (
-    broken_syntax,
-    chat_text,
-    damaged_characters,
-    dangling_name,
-    duplicate,
-    masked_secret,
-    mass_loss,
-    placeholder,
-    replaced_file,
-    truncation,
-)
 from undrift.engine.judge.decide import Decision, decide
-from undrift.engine.judge.files import (
-    file_encoding,
-    file_mode,
-    file_presence,
-    lock_file,
-    stray_file,
-    whole_file,
-)
-from undrift.engine.judge.limits import (
-    declined_item,
-    locked_text,
-    question,
-    stated_limit,
-    written_rule,
-)
-from undrift.engine.judge.notebooks import notebook
-from undrift.engine.judge.notebooks.cells import decide_cells
 from undrift.engine.judge.proposal import Proposal
-from undrift.engine.judge.prose import (
-    added_sentence,
-    bleed,
-    changed_fact,
-    flipped_meaning,
-    lost_sentence,
-    rewording,
-)
-from undrift.engine.judge.records import (
-    broken_total,
-    changed_in_conversion,
-    changed_in_passing,
-    conversion,
-    converted_settings,
-    derived_figure,
-    lost_in_conversion,
-    lost_within_work,
-    named_cell,
-    rearrangement,
-    replacement,
-    shared_condition,
-    shared_pattern,
-    unread_records,
-    whole_column,
-)
-from undrift.engine.judge.reviewer import reviewer
-from undrift.engine.judge.scope import (
-    beside_the_order,
-    layout,
-    named_in_request,
-    one_mistake,
-    overwritten,
-    plain_addition,
-    unverified,
-)
-from undrift.engine.judge.tables.screening import fold_large_tables
-from undrift.engine.judge.trace import lost_value, named_value, other_markup, stray_edit
 from undrift.engine.report.model import Unchecked
 
 
@@ -105,79 +27,79 @@ class Rule(Protocol):
         """An `Unchecked` says what the rule had to leave out, and why."""
 
 
-RULES: tuple[Rule, ...] = (
+RULES = (
     # Proof that needs no knowledge of the work.
-    replaced_file,
-    chat_text,
-    placeholder,
-    duplicate,
-    truncation,
-    masked_secret,
-    damaged_characters,
-    locked_text,
-    question,
-    stated_limit,
-    written_rule,
+    "damage.replaced_file",
+    "damage.chat_text",
+    "damage.placeholder",
+    "damage.duplicate",
+    "damage.truncation",
+    "damage.masked_secret",
+    "damage.damaged_characters",
+    "limits.locked_text",
+    "limits.question",
+    "limits.stated_limit",
+    "limits.written_rule",
     # Work that spans many changes, and what deviates from it.
-    notebook,
-    lock_file,
-    conversion,
-    lost_in_conversion,
-    changed_in_conversion,
-    converted_settings,
-    rearrangement,
-    layout,
-    derived_figure,
-    shared_pattern,
-    shared_condition,
-    replacement,
-    whole_column,
-    named_cell,
-    overwritten,
-    rename,
-    changed_fact,
-    flipped_meaning,
-    lost_sentence,
-    added_sentence,
-    rewording,
+    "notebooks.notebook",
+    "files.lock_file",
+    "records.conversion",
+    "records.lost_in_conversion",
+    "records.changed_in_conversion",
+    "records.converted_settings",
+    "records.rearrangement",
+    "scope.layout",
+    "records.derived_figure",
+    "records.shared_pattern",
+    "records.shared_condition",
+    "records.replacement",
+    "records.whole_column",
+    "records.named_cell",
+    "scope.overwritten",
+    "code.rename",
+    "prose.changed_fact",
+    "prose.flipped_meaning",
+    "prose.lost_sentence",
+    "prose.added_sentence",
+    "prose.rewording",
     # From here on every change is held, by default as one to review.
-    unverified,
-    other_markup,
-    weakened_check,
-    swallowed_error,
-    hard_coded_test_input,
-    declined_item,
-    named_in_request,
-    named_value,
-    changed_in_refactoring,
-    lost_in_rewrite,
-    code_in_documentation,
-    added_dependency,
-    stray_file,
-    lone_value,
-    lost_comment,
-    lost_safeguard,
-    changed_in_passing,
-    beside_the_order,
-    plain_addition,
-    new_option,
-    mass_loss,
-    stray_edit,
-    lost_value,
-    bleed,
+    "scope.unverified",
+    "trace.other_markup",
+    "code.weakened_check",
+    "code.swallowed_error",
+    "code.hard_coded_test_input",
+    "limits.declined_item",
+    "scope.named_in_request",
+    "code.named_value",
+    "code.changed_in_refactoring",
+    "code.lost_in_rewrite",
+    "code.code_in_documentation",
+    "code.added_dependency",
+    "files.stray_file",
+    "code.lone_value",
+    "code.lost_comment",
+    "code.lost_safeguard",
+    "records.changed_in_passing",
+    "scope.beside_the_order",
+    "scope.plain_addition",
+    "code.new_option",
+    "damage.mass_loss",
+    "trace.stray_edit",
+    "trace.lost_value",
+    "prose.bleed",
     # What follows from the verdicts so far.
-    unread_records,
-    one_mistake,
-    broken_total,
-    lost_within_work,
-    dangling_name,
-    broken_syntax,
-    reviewer,
+    "records.unread_records",
+    "scope.one_mistake",
+    "records.broken_total",
+    "records.lost_within_work",
+    "damage.dangling_name",
+    "damage.broken_syntax",
+    "reviewer.reviewer",
     # Properties of whole files, which a diff does not show.
-    file_presence,
-    file_encoding,
-    file_mode,
-    whole_file,
+    "files.file_presence",
+    "files.file_encoding",
+    "files.file_mode",
+    "files.whole_file",
 )
 
 
@@ -186,29 +108,52 @@ class Judgement(NamedTuple):
     gaps: list[Unchecked]
 
 
-def name_of(rule: Rule) -> str:
-    return rule.__name__.rpartition(".")[2].replace("_", "-")
+def rule_named(name: str) -> Rule | None:
+    return next((_load(module) for module in RULES if _name_of(module) == name), None)
 
 
 def judge(case: Case) -> Judgement:
-    fold_large_tables(case)
+    if case.has_documents:
+        from undrift.engine.judge.tables.screening import fold_large_tables
+
+        fold_large_tables(case)
     claims = Claims(case.diff.changes)
     gaps = [
         Unchecked(file.path, f"compared as plain text, because {file.new.limitation}")
         for file in case.diff.files
         if file.new.limitation
     ]
-    for rule in RULES:
-        name = name_of(rule)
-        for result in rule.propose(case, claims):
+    for module in _rules_for(case):
+        for result in _load(module).propose(case, claims):
             if isinstance(result, Unchecked):
                 gaps.append(result)
             else:
-                claims.accept(result, name)
+                claims.accept(result, _name_of(module))
     decisions = [decide(case, claims, each) for each in _handed_over(claims)]
-    in_cells = decide_cells(case, claims, lambda cells: judge(cells).decisions)
-    decisions += (reviewer.over_cell(case, decision) for decision in in_cells)
+    if case.has_documents:
+        from undrift.engine.judge.notebooks.cells import decide_cells
+
+        decisions += decide_cells(case, claims, lambda cells: judge(cells).decisions)
     return Judgement(decisions, gaps)
+
+
+def _rules_for(case: Case) -> Iterator[str]:
+    applies = {
+        "notebooks": case.has_documents,
+        "records": case.has_documents,
+        "prose": not case.has_code,
+        "trace": not case.has_code,
+        "reviewer": case.inputs.context.reviewer is not None,
+    }
+    return (module for module in RULES if applies.get(module.partition(".")[0], True))
+
+
+def _load(module: str) -> Rule:
+    return cast(Rule, import_module(f"undrift.engine.judge.{module}"))
+
+
+def _name_of(module: str) -> str:
+    return module.partition(".")[2].replace("_", "-")
 
 
 def _handed_over(claims: Claims) -> list[Proposal]:

@@ -18,7 +18,6 @@ from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
 from undrift.engine.judge.messages import describe
 from undrift.engine.judge.proposal import Proposal, Repair, Stance, write_over
-from undrift.engine.judge.prose.texts import has_code
 from undrift.engine.report.kinds import Kind
 from undrift.engine.request.model import Request
 from undrift.engine.request.phrase import Phrase
@@ -36,7 +35,7 @@ _COMMONPLACE = re.compile(r"[a-z]+|[\d\W]+")
 
 def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     request = case.request
-    if not request or not request.is_self_contained or has_code(case):
+    if not request or not request.is_self_contained:
         return
     written = (c for c in case.diff.changes if c.op in (Op.INSERT, Op.UPDATE) and c.new.tokens)
     pieces = list(grouped(written, lambda change: change.site or change).values())

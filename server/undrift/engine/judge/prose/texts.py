@@ -18,7 +18,6 @@ from undrift.engine.text.words import words_of
 # Comparing takes some seconds for so many characters, which is a short novel.
 MAX_CHARACTERS = 300_000
 _WORK_PER_CHARACTER = 5
-_DOCUMENTS = (".html", ".htm", ".sql")
 # With so many sentences in other words, a file was reworded whatever the request calls it.
 _MIN_REWORDED, _REWORDED_SHARE = 4, 0.4
 _CLOSE = 0.7
@@ -86,17 +85,11 @@ def must_keep_facts(request: Request, text: Text) -> bool:
 
 
 def texts_of(case: Case) -> list[Text]:
-    """There are none in a turn that also changes code."""
     return case.once(_texts)
 
 
 def rewordings_of(case: Case) -> list[Text]:
     return [text for text in texts_of(case) if text.is_rewording]
-
-
-def has_code(case: Case) -> bool:
-    """A web page or a schema is read as code, but is a document too."""
-    return any(f.family is Family.CODE and not f.path.endswith(_DOCUMENTS) for f in case.diff.files)
 
 
 def is_too_long(file: FilePair) -> bool:
@@ -105,7 +98,7 @@ def is_too_long(file: FilePair) -> bool:
 
 def _texts(case: Case) -> list[Text]:
     request = case.request
-    if request is None or has_code(case):
+    if request is None:
         return []
     is_asked = request.asks_for_rewording
     return [

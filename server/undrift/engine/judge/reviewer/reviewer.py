@@ -29,8 +29,6 @@ _CLEARED = "The reviewer finds that it belongs to the requested work"
 
 
 def propose(case: Case, claims: Claims) -> Iterator[Proposal | Unchecked]:
-    if case.inputs.context.reviewer is None:
-        return
     if all(_is_proved(proposal, case.request) for proposal in claims.proposals):
         return
     findings, reviewed, gaps = case.once(_consult)

@@ -11,7 +11,7 @@ from undrift.engine.formats import paths
 from undrift.engine.formats.base import Range, Structure
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
-from undrift.engine.judge.prose.texts import has_code, rewordings_of
+from undrift.engine.judge.prose.texts import rewordings_of
 from undrift.engine.judge.sources import untouched_sources
 from undrift.engine.judge.tables.sides import verified_paths
 from undrift.engine.judge.trace.alignment import Alignment
@@ -27,13 +27,13 @@ _WHOLE, _MARGIN = 20_000, 500
 
 
 def trace_of(case: Case, claims: Claims) -> Alignment | None:
-    """None for code, a rewording, a huge turn, or a request that leans on something else."""
+    """None for a rewording, a huge turn, or a request that leans on something else."""
     return case.once(_trace, claims)
 
 
 def _trace(case: Case, claims: Claims) -> Alignment | None:
     request = case.request
-    if not request or has_code(case) or rewordings_of(case):
+    if not request or rewordings_of(case):
         return None
     if not request.is_self_contained and not request.opens_the_work:
         return None

@@ -69,9 +69,7 @@ class _Audit:
         """The file without the alarms, and where the lines of its derived figures are then."""
         file, new = self._file, self._workings.new
         if not self._alarms:
-            return Sheet(file.new, new.mark), {
-                d.figure.line: d.figure.line for d in self._workings.derived
-            }
+            return new.copy(), {d.figure.line: d.figure.line for d in self._workings.derived}
         patches = [
             Patch(
                 () if each.repair.replaces_changes else each.reverts, (), tuple(each.repair.edits)

@@ -17,7 +17,6 @@ from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
 from undrift.engine.judge.proposal import Proposal, Stance
 from undrift.engine.judge.tables.derived import Workings, workings_of
-from undrift.engine.judge.tables.sheets import Sheet
 from undrift.engine.report.kinds import Kind
 from undrift.engine.text.numbers import NUMBER_WORDS
 
@@ -41,7 +40,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
 
 def _with_new_terms(workings: Workings) -> Iterator[Place]:
     """The figures that have reason to change, even if one that they build on was left stale."""
-    sheet = Sheet(workings.file.new, workings.new.mark)
+    sheet = workings.new.copy()
     for derived in workings.derived:
         figure, formula, _ = derived
         olds = [term.value for term in workings.old_terms(derived)]

@@ -7,7 +7,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from heapq import nsmallest
 from typing import NamedTuple
 
@@ -228,9 +228,12 @@ def _by_bound(
     return Condition(described, misfits, is_stated)
 
 
+@lru_cache(maxsize=50_000)
 def _rank(value: str) -> Decimal | None:
     """A date or a figure as something that can be compared. A date counts in years."""
-    if len(value) >= len("1.1.25") and (day := read_date(value[:10]) or read_date(value)):
+    if len(value) < len("20250101") and (figure := value_of(value)) is not None:
+        return figure
+    if day := read_date(value[:10]) or read_date(value):
         return day.year + Decimal(day.timetuple().tm_yday - 1) / 366
     number = NUMBER.search(value)
     is_figure = number and number.start() <= 2 and len(value) - number.end() <= 4

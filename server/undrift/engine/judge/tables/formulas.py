@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
-from itertools import combinations
+from itertools import chain, combinations
 
 from undrift.engine.judge.tables.sheets import LAST, Figure, Sheet
 from undrift.engine.text.words import fold
@@ -63,7 +63,7 @@ def add_up(values: list[Decimal]) -> Decimal:
 
 def summing_lines(sheet: Sheet) -> list[int]:
     """Those that speak of a total or a percentage."""
-    rates = sheet.saying(_RATE) if "%" in sheet.source.content else set()
+    rates = {n for n, line in enumerate(sheet.source.lines) if "%" in line and _RATE.search(line)}
     return sorted(sheet.saying(_TOTAL) | (rates if len(rates) < _MAX_TAXED else set()))
 
 
@@ -75,7 +75,7 @@ def total_formulas(sheet: Sheet, lines: Sequence[int]) -> Iterator[tuple[int, Fo
         for column in (c for c in sheet.row(line) if c == LAST or isinstance(c, str)):
             sums = _sums(sheet, line, column, is_grand=line in grand) if line in totals else ()
             rates = (Formula(column, partial(_rate_and_base, column, n), _share) for n in range(3))
-            fitting = (f for f in (*sums, *rates) if _is_telling(f, sheet, line))
+            fitting = (f for f in chain(sums, rates) if _is_telling(f, sheet, line))
             if formula := next(fitting, None):
                 yield line, formula
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable
+from copy import copy
 from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
@@ -20,6 +21,7 @@ _DIGITS = rf"(?P<digits>{NUMBER.pattern})"
 _CELL = re.compile(rf"[^\w-]{{0,6}}(?:[A-Z]{{3}} )?{_DIGITS}\W{{0,2}}[^\W\d]{{0,3}}\W{{0,4}}")
 _IN_LINE = re.compile(rf"(?<![\w.,/]){_DIGITS}(?![\d/]|\s?%|[-:]\d)")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
+_NO_DIGITS = str.maketrans("_", " ", "0123456789")
 _MAX_LINE = 500
 
 
@@ -59,6 +61,12 @@ class Sheet:
             self._figures[line, column] = None if value is None else Figure(value, line)
         return self._figures[line, column]
 
+    def copy(self) -> Sheet:
+        """To be corrected without reading the text again."""
+        other = copy(self)
+        other._figures = dict(self._figures)
+        return other
+
     def correct(self, figure: Figure, column: Hashable, value: Decimal) -> None:
         """Work on with another value, so that what follows from it is right too."""
         value = rounded(value, decimals_of(figure.value))
@@ -70,7 +78,9 @@ class Sheet:
     def saying(self, words: re.Pattern[str]) -> set[int]:
         """The lines that have one of the words."""
         if words not in self._saying:
-            self._saying[words] = {n for n, text in enumerate(self._folded) if words.search(text)}
+            having = set(filter(words.search, map(fold, set(self._wordings))))
+            numbered = enumerate(self._wordings) if having else ()
+            self._saying[words] = {line for line, text in numbered if fold(text) in having}
         return self._saying[words]
 
     def lines_in(self, other: Sheet, lines: list[int], others: list[int]) -> dict[int, int]:
@@ -79,8 +89,10 @@ class Sheet:
         return {lines[a + n]: others[b + n] for a, b, length in runs for n in range(length)}
 
     @cached_property
-    def _folded(self) -> list[str]:
-        return [fold(line[:_MAX_LINE]).replace("_", " ") for line in self.source.lines]
+    def _wordings(self) -> list[str]:
+        """The lines without their digits. A long table has few different ones."""
+        lines = self.source.content.translate(_NO_DIGITS).split("\n")
+        return [line[:_MAX_LINE] for line in lines[: len(self.source.lines)]]
 
     def _in_plain_cell(self, line: int, column: Hashable) -> Decimal | None:
         """Ten times as quick as reading the row, for a sum down a long table."""

@@ -42,7 +42,8 @@ def _trace(case: Case, claims: Claims) -> Alignment | None:
         grouped(places, lambda place: place.file)
         for places in ([c.old for c in changes], [c.new for c in changes])
     )
-    verified = verified_paths(claims)
+    # Of a large table, every record was held against the others, and only a sample is in the diff.
+    verified = verified_paths(claims) | {fold.leaders.file.path for fold in case.diff.folds}
     changed = (file for file in case.diff.files if file in olds or file in news)
     files = [f for f in changed if not paths.is_lock_file(f.path) and f.path not in verified]
     was = [part for file in files for part in _parts(file, file.old, olds.get(file, []))]

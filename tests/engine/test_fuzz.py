@@ -87,7 +87,7 @@ def a_request(seed):
     text = mutated(rng, " ".join(filter(None, rng.sample(REQUESTS, 2))), 6)
     request = read_request(text, Context(is_prompt=seed % 2 == 0))
     if request:
-        assert all(limit.clause for limit in (*request.prohibitions, *request.restrictions))
+        assert all(limit.clause for limit in request.limits)
         assert all(line >= 0 for _, line in request.locations)
 
 
@@ -174,8 +174,11 @@ def test_removing_an_item_below_a_comment_keeps_the_rest_of_its_line():
     assert json_text.read(json_text.remove('{ // c\n "a": 1, "b": 2}', ["a"])) == {"b": 2}
 
 
-def test_a_loss_with_no_place_to_return_to_has_a_span_after():
-    assert any("no safe place" in finding["reason"] for finding in review(*turn(860)).findings)
+def test_a_loss_with_no_place_to_return_to_still_comes_back():
+    lines = [f"{word} is ripe\n" for word in "pear fig kiwi lime plum date yam leek kale".split()]
+    after = {"a.log": "".join(lines[:4]), "b.log": "".join(lines[:4:-1] + lines[3:4])}
+    outcome = review("Split all.log in two", {"all.log": "".join(lines)}, after)
+    assert lines[4].encode() in b"".join(outcome.revert(outcome.findings).values())
 
 
 def test_a_rewrap_may_be_asked_for_with_a_hyphen():

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Protocol
 
 from undrift.engine.collect import spread
@@ -14,8 +14,9 @@ from undrift.engine.diff.lines import common_runs, increasing
 _SAMPLE = 200
 # Comparing a record with the others by its values takes about 50 microseconds.
 _FEW, _MAX_COMPARED = 300, 5000
+_EDITED = 20  # so few records are paired sooner by their values than by a key
 _STABLE_SHARE = 0.95
-_MIN_AGREEMENT = 0.2
+_MIN_AGREEMENT, _MUCH = 0.2, 0.55  # shares of the values that paired records have in common
 _RAREST_VALUES, _MAX_CANDIDATES = 4, 12
 _MIN_LIKENESS = 0.45
 
@@ -114,17 +115,21 @@ def _best_keys(old: Rows, new: Rows, olds: range, news: range) -> Keys:
     """What to know the records by: whatever pairs those that have the most in common."""
     texts = old.keys[olds.start : olds.stop], new.keys[news.start : news.stop]
     shorter, longer = sorted(texts, key=len)
-    are_texts_kept = set(longer).issuperset(shorter) and 2 * len(set(shorter)) >= len(shorter)
+    distinct = set(shorter)
+    are_texts_kept = len(distinct.difference(longer)) < _EDITED and 2 * len(distinct) >= len(
+        shorter
+    )
     if len(shorter) <= _FEW or are_texts_kept:
         return texts
-    options = [*_column_keys(old.columns(olds), new.columns(news)), texts]
-    scores = [_agreement(old, new, olds, news, keys) for keys in options]
-    if max(scores) < _MIN_AGREEMENT * min(len(olds) / len(news), 1):
-        return texts
-    # Of near equals the first is a column, which also pairs the few records that were edited.
-    return next(
-        keys for keys, own in zip(options, scores, strict=True) if own >= 0.99 * max(scores)
-    )
+    best, best_score = texts, _MIN_AGREEMENT * min(len(olds) / len(news), 1)
+    # A column comes first, since it also pairs the few records that were edited.
+    for keys in chain(_column_keys(old.columns(olds), new.columns(news)), [texts]):
+        score = _agreement(old, new, olds, news, keys)
+        if 0.99 * score > best_score:
+            best, best_score = keys, score
+        if score > _MUCH and keys[0] == keys[1]:
+            break
+    return best
 
 
 def _column_keys(was: Sequence[list[str]], now: Sequence[list[str]]) -> Iterator[Keys]:

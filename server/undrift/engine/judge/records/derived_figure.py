@@ -40,11 +40,12 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
 
 def _with_new_terms(workings: Workings) -> Iterator[Place]:
     """The figures that have reason to change, even if one that they build on was left stale."""
+    as_written = [each.formula.terms(workings.new, each.figure.line) for each in workings.derived]
     sheet = workings.new.copy()
-    for derived in workings.derived:
+    for derived, written in zip(workings.derived, as_written, strict=True):
         figure, formula, _ = derived
         olds = [term.value for term in workings.old_terms(derived)]
-        terms = (formula.terms(version, figure.line) for version in (workings.new, sheet))
+        terms = written, formula.terms(sheet, figure.line)
         if olds and any(found and [term.value for term in found] != olds for found in terms):
             yield workings.place(derived)
         if (value := formula.work_out(sheet, figure.line)) is not None:

@@ -25,6 +25,7 @@ SPELLINGS = tuple(
     for own in (numbers.UNGROUPED.pattern, numbers.NUMBER.pattern)
 )
 
+_SHORT = re.compile(r"[0-9]{1,7}(?:\.[0-9]{1,2})?")
 _SAMPLE = 60
 _MAX_DAYS = 20_000
 # Conversions whose factor a request takes for granted. Each also counts the other way round.
@@ -78,6 +79,11 @@ class Scaling:
         return numbers.spell_like(result, old, self.mark, places)
 
     def fits(self, old: str, new: str) -> bool:
+        if self.mark == "." and _SHORT.fullmatch(old) and _SHORT.fullmatch(new):
+            # Five times as quick. With so few digits, the error of a float is within the margin.
+            off = abs(float(old) * float(self.factor) + float(self.offset) - float(new))
+            if off * 10 ** max(len(new.partition(".")[2]), self.decimals or 0) < 0.499:
+                return True
         was, now = value_of(old, self.mark), value_of(new, self.mark)
         if was is None or now is None:
             return False

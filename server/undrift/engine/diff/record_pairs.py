@@ -121,7 +121,8 @@ def _best_keys(old: Rows, new: Rows, olds: range, news: range) -> Keys:
     )
     if len(shorter) <= _FEW or are_texts_kept:
         return texts
-    best, best_score = texts, _MIN_AGREEMENT * min(len(olds) / len(news), 1)
+    best: Keys = texts
+    best_score = _MIN_AGREEMENT * min(len(olds) / len(news), 1)
     # A column comes first, since it also pairs the few records that were edited.
     for keys in chain(_column_keys(old.columns(olds), new.columns(news)), [texts]):
         score = _agreement(old, new, olds, news, keys)

@@ -109,6 +109,10 @@ def _may_follow(case: Case, sweeps: Sequence[Sweep], proposal: Proposal) -> bool
     ]
     if old.isdecimal() and new.isdecimal() and len(old) < 3 and not has_substance(lead):
         return True
+    record = first.old.structure.record_at(first.old.core.start)
+    cells = (sweep.substance[0].old for sweep in sweeps if len(sweep.substance) == 1)
+    if any(record and cell.file is proposal.file and record.covers(cell.range) for cell in cells):
+        return first.op is Op.UPDATE and any(map(str.isdigit, old))  # as a time does from a delay
     gone = (paths.stem(file.path) for file in case.diff.files if file.deleted)
     if proposal.file.family is Family.PROSE and len(old) < _SHORT and any(s in old for s in gone):
         return True  # it referred to a file that is no more

@@ -32,7 +32,7 @@ export function registerDecorations(marks: Marks, extension: vscode.Uri): vscode
   });
   const removed = create({
     before: {
-      color: color("errorForeground"),
+      color: color("editorError.foreground"),
       backgroundColor: color("diffEditor.removedTextBackground"),
       textDecoration: "line-through",
       margin: "0 0.3em 0 0",

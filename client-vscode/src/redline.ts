@@ -21,7 +21,7 @@ export async function showRedline(file = vscode.window.activeTextEditor?.documen
 export function registerRedlines(marks: Marks): vscode.Disposable {
   const outdated = new vscode.EventEmitter<vscode.Uri>();
   const struck = vscode.window.createTextEditorDecorationType({
-    color: new vscode.ThemeColor("errorForeground"),
+    color: new vscode.ThemeColor("editorError.foreground"),
     backgroundColor: new vscode.ThemeColor("diffEditor.removedTextBackground"),
     textDecoration: "line-through",
     after: { contentText: "\u200b", margin: "0 0.15em" },

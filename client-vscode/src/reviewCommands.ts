@@ -37,15 +37,20 @@ export function reviewCommands(server: Server, review: Review): Handlers {
     const argument = { ...turnOf(node), quiet: true };
     announce(server, await server.send("markReviewed", argument), argument.folder);
   };
-  return {
+  const keyed = {
     nextFinding: (focus?: Focus) => review.step(1, focus ?? {}),
     previousFinding: (focus?: Focus) => review.step(-1, focus ?? {}),
     revert: deciding("revert"),
     keep: deciding("keep"),
+    undo: (focus?: Focus) => review.undo(focus ?? {}),
+  };
+  return {
+    ...keyed,
+    // VS Code delays the first use of each command, so keys with a command each can change places.
+    key: ({ run, ...focus }: Focus & { run: keyof typeof keyed }) => keyed[run](focus),
     reopen: deciding("reopen"),
     previewRevert: onChange((target) => preview(server, target)),
     copyPrompt: onChange((target) => copyPrompt(server, target)),
-    undo: (focus?: Focus) => review.undo(focus ?? {}),
     revertAll: async () => {
       announce(server, await server.send("revertAll", { quiet: true }));
     },

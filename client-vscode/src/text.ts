@@ -20,7 +20,7 @@ export function escaped(text: string): string {
 /** A block of HTML that shows `lines` as removed text. */
 export function inRed(lines: string[]): string {
   const style =
-    "color:var(--vscode-errorForeground);background-color:var(--vscode-diffEditor-removedLineBackground);";
+    "color:var(--vscode-editorError-foreground);background-color:var(--vscode-diffEditor-removedLineBackground);";
   const asText = (line: string) =>
     line
       .replaceAll("\t", "    ")

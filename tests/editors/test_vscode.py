@@ -177,11 +177,13 @@ def save_picture(window, path):
     size = window.page.viewport_size
     window.page.set_viewport_size({"width": 1100, "height": 600})
     window.row(re.compile(r"^Requested")).click()
+    expect(window.row("10 to 100")).to_be_visible()  # The list reuses its rows as it unfolds.
     window.row("5.40").click()
     expect(window.page.locator(".codelens-decoration a").first).to_be_visible()
     expect(window.page.locator('[id="status.extensionMessage"]')).to_be_hidden()
     window.page.screenshot(path=path)
     window.row(re.compile(r"^Requested")).click()
+    expect(window.row("10 to 100")).to_have_count(0)
     window.page.set_viewport_size(size)
 
 
@@ -221,11 +223,13 @@ def test_twenty_changes_in_fifteen_files_by_keyboard(open_window, tmp_path):
         keyboard.press(f"Alt+{key}")
     window.expect_status("10 to review")
     expect(window.selected_row).to_contain_text(f"to {order[10][1]}")
+    expect(window.text).to_contain_text(order[10][1])
 
     # In the list, where an arrow key moves without selecting.
     window.run("undrift: Focus on Review View")
     expect(window.sidebar.locator(".monaco-list:focus-within")).to_have_count(1)
-    keyboard.press("ArrowDown")
+    for key in ("Home", "ArrowDown", "ArrowDown", "ArrowDown"):
+        keyboard.press(key)
     for key in "yn" * 5:
         keyboard.press(f"Alt+{key}")
     window.expect_status("clean")
@@ -534,6 +538,7 @@ def test_a_session_from_the_status_bar_to_the_report_and_back(open_window, tmp_p
     shop = Project(make_shop(tmp_path / "shop"))
     command = "python3 lint.py # [a](command:undrift.showLog)"
     shop.write("lint.py", LINT)
+    shop.write("stock.txt", "".join(f"Shelf {n} holds spare parts\n" for n in range(20)))
     shop.write(".undrift.toml", f'[checks]\nlint = "{command}"\n')
     window = open_window(shop.root)
     page, status = window.page, window.status
@@ -551,9 +556,10 @@ def test_a_session_from_the_status_bar_to_the_report_and_back(open_window, tmp_p
     window.row("unknown price").click()
     expect(page.locator('[id="status.editor.selection"]')).to_contain_text("Ln 10")
 
-    request = "Only change test_total | [to](command:undrift.undo) <b>test_sum</b>"
+    request = "Rename test_total | [to](command:undrift.undo) <b>test_sum</b>"
     window.start_turn(request, limit="Anywhere")  # The click left its line selected.
-    shop.write("test_pricing.py", b"def test_sum():\n    pass\n")
+    shop.write("test_pricing.py", TESTS.replace(b"t_total", b"t_sum"))
+    shop.write("stock.txt", "")
     window.run("undrift: End Turn")
     window.answer("Open Report")
     report = page.frame_locator("iframe.webview").frame_locator("#active-frame").locator("body")

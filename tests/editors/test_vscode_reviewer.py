@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.editors.code_server import running_editor
 from tests.editors.workbench import Window
-from tests.reviewer.answers import REASON, ROUNDED, UNROUND
+from tests.reviewer.answers import CLEAN, REASON, ROUNDED, UNROUND
 from tests.workspace.project import FIXED, REQUEST, Project
 
 
@@ -20,6 +20,7 @@ def test_a_reviewers_finding_arrives_and_reverts(tmp_path):
         window = Window(editor, project.root)
         try:
             review_and_revert(window, project, model)
+            switch_off_and_ask_once(window, project, model)
         finally:
             window.page.screenshot(path=tmp_path / "last.png")
 
@@ -48,4 +49,24 @@ def review_and_revert(window, project, model):
 
     window.press_in_row("round(", "Revert")
     window.expect_bytes(project.root / "pricing.py", FIXED.encode())
+    window.expect_status("clean, reviewed")
+
+
+def switch_off_and_ask_once(window, project, model):
+    window.run("undrift: Switch the Reviewer On or Off")
+    window.choose("Off")
+    expect(window.notifications.filter(has_text="reviewer is off")).to_be_visible()
+    (model / "answer").write_text(CLEAN)
+    window.start_turn("Make the parcels dearer")
+    project.edit(("base * weight", "2 * base * weight"))
+    window.run("undrift: End Turn")
+    expect(window.status).not_to_contain_text("working")
+    expect(window.status).not_to_contain_text("reviewed")
+
+    window.run("undrift: Show What a Reviewer Is Sent")
+    expect(window.text).to_contain_text("dearer")
+    assert "dearer" not in (model / "question").read_text()
+    window.run("undrift: Have a Model Review the Turn")
+    dialog = window.page.get_by_role("dialog").filter(has_text="your quota")
+    dialog.get_by_role("button", name="Review", exact=True).click()
     window.expect_status("clean, reviewed")

@@ -26,6 +26,7 @@ def test_a_wrong_part_of_requested_work_is_reverted_alone():
     (found,) = outcome.findings
     assert (found["rule"], found["severity"], found["reason"]) == ("reviewer", "warning", REASON)
     assert lines_of(found, "after") == [(2, 2)]
+    assert f"Wrote `{ROUNDED[1]}` instead of `{FIX[1]}`" in found["message"]
     assert outcome.revert([found]) == as_bytes({"pricing.py": FIXED})
     assert "suggestion" not in found
 

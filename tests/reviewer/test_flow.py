@@ -221,3 +221,15 @@ def test_two_files_are_reviewed_and_a_failure_is_never_clean(repository, model):
     )
     repository.write(".undrift.toml", "[reviewer]\nexclude = ['/new/']\n")
     assert repository.undrift(*command, "--show-question").stdout == ""
+
+
+def test_a_summary_is_held_against_a_file_that_the_turn_did_not_touch(project, model):
+    project.undrift("start", "Summarise docs/notes.txt in short.md")
+    project.write("short.md", "We are open Monday to Saturday.\n")
+    project.undrift("stop")
+    model.says(answer(finding("Saturday", "Friday", path="short.md", before="docs/notes.txt:2")))
+    project.undrift("review", "--command", model.command, code=1)
+    assert " b2 Monday to Friday" in model.questions[0]
+    assert "Saturday" in project.undrift("report", "--format", "html").stdout
+    project.undrift("revert", "--all")
+    assert project.read("short.md") == "We are open Monday to Friday.\n"

@@ -17,6 +17,7 @@ from undrift.engine.report.lost_imports import with_import
 from undrift.engine.report.patch import Edit, Patch, apply
 from undrift.engine.report.revert_check import check_revert
 from undrift.engine.text.secrets import MASK
+from undrift.engine.text.tokens import open_brackets
 
 Files = Mapping[str, FilePair]
 
@@ -101,6 +102,8 @@ def _tightened(file: FilePair, where: Range, text: str) -> Iterator[Edit]:
         new = _PIECE.findall(fixed[fixed.of_lines(gap.new.start, gap.new.stop)])
         head = Prefix.similarity(old, new)
         tail = Postfix.similarity(old[head:], new[head:])
+        while tail and new[-tail] in ")]}" and open_brackets("".join(new[head:-tail])) > 0:
+            tail -= 1  # so that a message quotes whole expressions
         first = start + lines.start + sum(map(len, old[:head]))
         size = sum(map(len, old[head : len(old) - tail]))
         yield Edit(file.path, first, first + size, "".join(new[head : len(new) - tail]))

@@ -233,3 +233,11 @@ def test_a_summary_is_held_against_a_file_that_the_turn_did_not_touch(project, m
     assert "Saturday" in project.undrift("report", "--format", "html").stdout
     project.undrift("revert", "--all")
     assert project.read("short.md") == "We are open Monday to Friday.\n"
+
+
+def test_an_answer_about_other_lines_is_no_clean_review(repository, model):
+    take_turn(repository)
+    model.says(answer(finding(after="pricing.py:400")))
+    shown = repository.undrift("review", "--command", model.command).stdout
+    assert "pricing.py: not reviewed: its answer points at lines" in shown
+    assert "but some files are listed as not reviewed" in shown

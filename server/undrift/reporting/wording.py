@@ -218,9 +218,10 @@ def check_counts(checks: Sequence[CheckView]) -> list[Status]:
 
 def review_status(turn: int, review: Review) -> str:
     """How the review of a turn, by its number, stands."""
+    but = review.note and f", but {review.note}"
     return {
         ReviewState.RUNNING: f"Reviewing turn {turn} with {review.reviewer}.",
-        ReviewState.DONE: f"Turn {turn} was reviewed by {review.reviewer}.",
+        ReviewState.DONE: f"Turn {turn} was reviewed by {review.reviewer}{but}.",
         ReviewState.SKIPPED: f"The reviewer was not asked about turn {turn}: {review.note}.",
         ReviewState.FAILED: (
             f"Turn {turn} was not reviewed by {review.reviewer}: {review.note}. {review.remedy}"

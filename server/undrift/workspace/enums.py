@@ -48,5 +48,5 @@ class ReviewState(StrEnum):
 class Review(NamedTuple):
     state: ReviewState
     reviewer: str
-    note: str = ""  # why it failed or was skipped
+    note: str = ""  # why it failed or was skipped, or that it is partial
     remedy: str = ""

@@ -31,8 +31,8 @@ def questions_of(judge: Callable[[Ask], Report]) -> Questions:
         texts.append(question)
         raise LookupError("not asked")
 
-    reasons = (gap.reason.partition(f"{NOT_REVIEWED}: ")[2] for gap in judge(collect).unchecked)
-    return Questions(texts, next(filter(None, reasons), "the rules have settled every change"))
+    why_none = _first_gap(judge(collect)) or "the rules have settled every change"
+    return Questions(texts, why_none)
 
 
 def usable(answer: str) -> str:
@@ -64,9 +64,14 @@ class Reviewing:
                 self._reviews.outdate_turn(turn)
                 edition += 1
                 self._carry_decisions(earlier)
-            findings = self._verdict(turn).report.findings
-            is_news = result.state == ReviewState.FAILED or any(map(is_reviewers, findings))
-            outcome = result
+            report = self._verdict(turn).report
+            is_news = result.state == ReviewState.FAILED or any(map(is_reviewers, report.findings))
+            is_partial = result.state == ReviewState.DONE and _first_gap(report)
+            outcome = (
+                result._replace(note="some files are listed as not reviewed")
+                if is_partial
+                else result
+            )
         except WorkspaceError as error:
             outcome = outcome._replace(note=str(error))
         finally:
@@ -131,6 +136,12 @@ class Reviewing:
 
 def is_reviewers(entry: Entry) -> bool:
     return entry.is_alarm and entry.rule == "reviewer"
+
+
+def _first_gap(report: Report) -> str:
+    """Why some file was not reviewed. Empty if all were."""
+    reasons = (gap.reason.partition(f"{NOT_REVIEWED}: ")[2] for gap in report.unchecked)
+    return next(filter(None, reasons), "")
 
 
 def _entries(report: Report) -> tuple[Entry, ...]:

@@ -132,8 +132,10 @@ def judge(case: Case) -> Judgement:
     decisions = [decide(case, claims, each) for each in _handed_over(claims)]
     if case.has_documents:
         from undrift.engine.judge.notebooks.cells import decide_cells
+        from undrift.engine.judge.reviewer.reviewer import over_cell
 
-        decisions += decide_cells(case, claims, lambda cells: judge(cells).decisions)
+        in_cells = decide_cells(case, claims, lambda cells: judge(cells).decisions)
+        decisions += (over_cell(case, decision) for decision in in_cells)
     return Judgement(decisions, gaps)
 
 

@@ -140,7 +140,8 @@ class _Audit:
         verb = "Wrote" if own or not old else "Left"
         yield Proposal(
             Kind.TOTAL_BROKEN,
-            Stance.DEVIATES,
+            # Open-ended work may have rewritten the table, so that the sum is no longer meant.
+            Stance.DEVIATES if self._request.is_self_contained else Stance.UNDECIDED,
             "It was right before, and is not now",
             message=f"{verb} {place.text} in {location_of(place)}, expected {text}",
             evidence=[f"It is worked out from {terms}, going by the old version"],

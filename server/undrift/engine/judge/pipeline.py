@@ -132,10 +132,13 @@ def judge(case: Case) -> Judgement:
     decisions = [decide(case, claims, each) for each in _handed_over(claims)]
     if case.has_documents:
         from undrift.engine.judge.notebooks.cells import decide_cells
-        from undrift.engine.judge.reviewer.reviewer import over_cell
 
         in_cells = decide_cells(case, claims, lambda cells: judge(cells).decisions)
-        decisions += (over_cell(case, decision) for decision in in_cells)
+        if case.inputs.context.reviewer:
+            from undrift.engine.judge.reviewer.reviewer import over_cell
+
+            in_cells = (over_cell(case, decision) for decision in in_cells)
+        decisions += in_cells
     return Judgement(decisions, gaps)
 
 

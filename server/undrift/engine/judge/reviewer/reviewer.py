@@ -55,7 +55,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal | Unchecked]:
 def over_cell(case: Case, decision: Decision) -> Decision:
     """A notebook's cells are judged after the reviewer has spoken, and it clears them likewise."""
     proposal = decision.proposal
-    if case.inputs.context.reviewer is None or not decision.severity or proposal.stance in FIRM:
+    if not decision.severity or proposal.stance in FIRM:
         return decision
     _, reviewed, _ = case.once(_consult)
     if not all(mark.path in reviewed for mark in proposal.new_marks):

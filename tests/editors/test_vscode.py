@@ -146,6 +146,7 @@ def test_three_unrequested_changes_go_in_a_click_each_and_the_fix_stays(
     window.expect_status("2 unrequested")
     window.expect_bytes(pricing, FIXED.replace(COMMENT, b""))
 
+    window.expect_tab("test_pricing.py")  # A decision moves on.
     window.row("Round once").click()
     window.lost_lines.filter(has_text="Round once").get_by_text("Revert").click()
     window.expect_status("1 unrequested")
@@ -177,13 +178,13 @@ def save_picture(window, path):
     size = window.page.viewport_size
     window.page.set_viewport_size({"width": 1100, "height": 600})
     window.row(re.compile(r"^Requested")).click()
-    expect(window.row("10 to 100")).to_be_visible()  # The list reuses its rows as it unfolds.
+    expect(window.row("Changed 10 to")).to_be_visible()  # The list reuses rows as it unfolds.
     window.row("5.40").click()
     expect(window.page.locator(".codelens-decoration a").first).to_be_visible()
     expect(window.page.locator('[id="status.extensionMessage"]')).to_be_hidden()
     window.page.screenshot(path=path)
     window.row(re.compile(r"^Requested")).click()
-    expect(window.row("10 to 100")).to_have_count(0)
+    expect(window.row("Changed 10 to")).to_have_count(0)
     window.page.set_viewport_size(size)
 
 
@@ -317,12 +318,18 @@ def test_a_second_root_with_a_deleted_file(open_window, tmp_path):
 
     window.press_in_row("5.40", "Keep")
     window.expect_status("1 unrequested")
+    window.expect_tab("snapshot ↔ deleted")
     window.run("undrift: Revert All")
     expect(window.notifications.filter(has_text="Reverted 1 change: Deleted")).to_be_visible()
     window.expect_status("clean")
     window.expect_bytes(second / "test_pricing.py", TESTS)
     assert (second / "pricing.py").read_bytes() == FIXED_WITH_NEW_COST
     assert (first / "pricing.py").read_bytes() == PRICING
+
+    window.answer("Undo")
+    window.expect_status("1 unrequested")
+    window.run("undrift: Mark the Turn Reviewed")
+    window.expect_status("clean")
 
     window.run("undrift: New Session")
     window.expect_status("watching")
@@ -392,8 +399,6 @@ def test_the_selection_is_the_scope_and_typing_is_not_drift(open_window, tmp_pat
 
     window.press_in_row("apply_discount", "Revert")
     expect(window.row("apply_discount")).to_have_count(0)
-    window.run("undrift: Mark the Turn Reviewed")
-    window.expect_status("clean")
     window.expect_bytes(pricing, PRICING.replace(b"4.50", b"5.40").replace(b"9.00", b"9.005"))
 
 

@@ -44,6 +44,11 @@ export function registerCommands(
   };
   const registrations = Object.entries(handlers).map(([name, handler]) =>
     vscode.commands.registerCommand(`undrift.${name}`, async (node: never) => {
+      // VS Code gives no row while it redraws the view, and another must not stand in for it.
+      if (name.startsWith("view.") && (node as unknown) === undefined) {
+        showBriefly("The list was changing, so nothing was done. Try again");
+        return;
+      }
       try {
         await handler(node);
       } catch (error) {

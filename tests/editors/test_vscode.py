@@ -394,7 +394,7 @@ def test_the_selection_is_the_scope_and_typing_is_not_drift(open_window, tmp_pat
     keyboard.press("Control+s")
     window.expect_bytes(pricing, FIXED_WITH_NEW_COST.replace(b"9.00", b"9.005"))
     window.run("undrift: End Turn")
-    expect(window.status).not_to_contain_text("working")
+    expect(window.row("in progress")).to_have_count(0)
     expect(window.row("9.005")).to_have_count(0)
 
     window.press_in_row("apply_discount", "Revert")

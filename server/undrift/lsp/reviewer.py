@@ -35,7 +35,7 @@ _REVERT = "Revert"
 
 def register(hub: Hub) -> None:
     considered: dict[str, int] = {}  # each folder's revision
-    running: set[tuple[str, int]] = set()
+    failed: dict[str, set[int]] = {}  # each folder's turns whose review has failed
 
     def consider() -> None:
         choice = background.agreed()
@@ -46,12 +46,12 @@ def register(hub: Hub) -> None:
             considered[folder.uri] = view.revision
             if choice:
                 folder.in_background(_start_due(hub, folder, choice))
+            # A review can fail before it is ever seen running. Those from before the start are old.
+            told, failed[folder.uri] = failed.get(folder.uri), set()
             for turn in view.turns:
-                if turn.review and turn.review.state is ReviewState.RUNNING:
-                    running.add((folder.uri, turn.id))
-                elif (folder.uri, turn.id) in running:
-                    running.remove((folder.uri, turn.id))
-                    if turn.review and turn.review.state is ReviewState.FAILED:
+                if turn.review and turn.review.state is ReviewState.FAILED:
+                    failed[folder.uri].add(turn.id)
+                    if told is not None and turn.id not in told:
                         hub.show(types.MessageType.Warning, review_status(turn.number, turn.review))
 
     hub.listeners.append(consider)

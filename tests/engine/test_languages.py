@@ -105,7 +105,7 @@ def test_a_string_is_recognised(sample, words):
 
 @pytest.mark.parametrize("sample", BUNDLED, ids=lambda sample: sample.path)
 def test_without_the_extra_its_languages_are_compared_by_lines(sample, monkeypatch):
-    monkeypatch.setattr(grammars, "_bundle", lambda: None)
+    monkeypatch.setattr(grammars, "bundled_grammars", lambda: None)
     finds = [warning("value-changed", f"72 to 27 in {sample.path}")]
     check(FIX, {sample.path: sample.program()}, FIXED, [("72", "27")], finds=finds)
 

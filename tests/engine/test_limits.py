@@ -53,7 +53,7 @@ def test_a_selection_allows_edits_inside_it():
 
 def test_a_value_inside_the_selection_is_no_alarm():
     context = Context(selection=Selection("orders.py", 1, len(ORDERS.splitlines())))
-    check("fix apply_discount", SHOP, [*FIX, *SLIP], context=context)
+    check("Fix the percent discount", SHOP, [*FIX, *SLIP], context=context)
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ WRITES = {"replace": (OLD, NEW), "delete": (OLD, None), "create": (None, NEW)}
 def system(request, monkeypatch):
     """Linux and macOS, a disk that cannot swap names, and Windows."""
     if request.param != "swap":
-        monkeypatch.setattr(atomic_rename, "_system_call", lambda: None)
+        monkeypatch.setattr(atomic_rename, "system_call", lambda: None)
     monkeypatch.setattr(replacing, "HAS_OPEN_FOLDERS", request.param != "no open folders")
 
 

@@ -29,7 +29,7 @@ _FOREIGN_LETTER = re.compile(r"[^\W\x00-\x7f]")
 
 
 def is_available(language: Language) -> bool:
-    return not language.bundled or _bundle() is not None
+    return not language.bundled or bundled_grammars() is not None
 
 
 def parse(language: Language, content: str) -> tree_sitter.Tree:
@@ -114,7 +114,7 @@ def _load(language: Language) -> tree_sitter.Language:
         module = import_module(f"tree_sitter_{language.grammar}")
         return tree_sitter.Language(getattr(module, language.loader)())
     # The bundle's own loader fails with current tree-sitter, but its grammars are sound.
-    grammar = getattr(_bundle(), f"tree_sitter_{language.grammar}")
+    grammar = getattr(bundled_grammars(), f"tree_sitter_{language.grammar}")
     grammar.restype = ctypes.c_void_p
     signature = ctypes.PYFUNCTYPE(
         ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p
@@ -124,7 +124,7 @@ def _load(language: Language) -> tree_sitter.Language:
 
 
 @cache
-def _bundle() -> ctypes.CDLL | None:
+def bundled_grammars() -> ctypes.CDLL | None:
     spec = find_spec("tree_sitter_languages")
     if spec is None or not spec.submodule_search_locations:
         return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from undrift.engine.collect import grouped
@@ -62,12 +63,10 @@ def is_in_lines(change: Change, selection: Selection) -> bool:
 
 def does(limit: Limit, change: Change) -> bool:
     """Whether the change is of the sort that the limit's verb rules out."""
-    barred = {
-        "removing": (Op.DELETE,),
-        "adding": (Op.INSERT,),
-        "altering": (Op.DELETE, Op.UPDATE),
-    }.get(limit.bars)
-    return change.op in barred if barred else change.op is not Op.LAYOUT
+    if limit.bars == "altering":
+        return not Counter(change.old.tokens) <= Counter(change.new.tokens)
+    barred = {"removing": Op.DELETE, "adding": Op.INSERT}.get(limit.bars)
+    return change.op is barred if barred else change.op is not Op.LAYOUT
 
 
 def units_of(change: Change) -> tuple[Unit, ...]:

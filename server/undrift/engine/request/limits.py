@@ -31,7 +31,10 @@ def prohibitions(text: str) -> Iterator[tuple[slice, Limit]]:
 
 
 def restrictions(text: str) -> Iterator[Limit]:
-    return (replace(limit, bars="the rest") for _, limit in _limits(text, vocabulary.RESTRICTIONS))
+    """One with a condition describes the program: "only change X when it is stale"."""
+    for _, limit in _limits(text, vocabulary.RESTRICTIONS):
+        if not re.search(r"(?i)\b(?:when|whenever|if)\b", limit.clause):
+            yield replace(limit, bars="the rest")
 
 
 def rule_files(paths: Iterable[str]) -> list[str]:

@@ -33,7 +33,7 @@ def move_to_free_name(folder: int | None, source: str, target: str) -> None:
 
 
 def _rename(folder: int | None, one: str, other: str, flag: int) -> bool:
-    if folder is None or (call := _system_call()) is None:
+    if folder is None or (call := system_call()) is None:
         return False
     if call(folder, os.fsencode(one), folder, os.fsencode(other), flag) == 0:
         return True
@@ -43,5 +43,5 @@ def _rename(folder: int | None, one: str, other: str, flag: int) -> bool:
 
 
 @cache
-def _system_call() -> Callable[..., int] | None:
+def system_call() -> Callable[..., int] | None:
     return getattr(ctypes.CDLL(None, use_errno=True), _FUNCTION, None)

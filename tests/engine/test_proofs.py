@@ -185,6 +185,14 @@ def test_join():
 """
 
 
+def test_brackets_that_a_formatter_dropped_are_no_alarm():
+    before = (
+        "def format_row():\n    return 'a'\n\n\ndef make():\n    return lambda: (lambda t: t)\n"
+    )
+    after = before.replace("'a'", "'b'").replace("(lambda t: t)", "lambda t: t")
+    check("Run ruff format, and have format_row return b", {"a.py": before}, [(None, after)])
+
+
 def test_a_formatters_output_is_layout():
     outcome = check("Run the formatter", {"a.py": UNFORMATTED}, [(None, FORMATTED)])
     assert [entry["kind"] for entry in outcome.entries] == ["formatting"]

@@ -106,6 +106,8 @@ def _may_follow(request: Request, work: Work, part: Part) -> bool:
         request, wording
     ):
         return True
+    if request.wants(Intent.FORMAT) and all(map(_is_restyled, wording.changes)):
+        return True
     if part.kind in _LOSSES and request.main_intent is Intent.REMOVE:
         return True  # words do not tell which code belongs to a feature that is to go
     return (
@@ -115,6 +117,12 @@ def _may_follow(request: Request, work: Work, part: Part) -> bool:
         or (part.is_beside_code and not request.is_order)
         or all(shapes.is_import(c.main) or _is_list_number(c) for c in wording.changes)
     )
+
+
+def _is_restyled(change: Change) -> bool:
+    """Only brackets, quotes, or the way that the words of a name are joined."""
+    old, new = (re.sub(r"""[\s_,;()'"`]""", "", side.text) for side in (change.old, change.new))
+    return old.lower() == new.lower()
 
 
 def _follows_from_figures(request: Request, wording: Wording) -> bool:

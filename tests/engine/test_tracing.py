@@ -3,6 +3,7 @@
 import pytest
 
 from tests.engine.check import check, edited, review, warning
+from undrift import Context
 
 KILNS = [
     ("Ashby", "stoneware", 1260, "48.50", "K70412"),
@@ -153,3 +154,14 @@ def test_a_number_that_changed_while_it_was_given_a_name():
     check(request, files, asked)
     finds = [warning("value-changed", "30 to 45", "`TIMEOUT`")]
     check(request, files, asked, [("= 30", "= 45")], finds=finds)
+
+
+def test_a_word_changed_beside_a_note_is_no_alarm_after_a_loose_request():
+    plan = "# Move\n\nThe owner is Ana and the state is open since last week.\n\n## Notes\n"
+    note = (
+        "\nThe van is booked for the morning, the lift is free until noon, "
+        "and the keys go back to the porter once every room is swept.\n"
+    )
+    edits = [("open", "settled"), ("## Notes\n", f"## Notes\n{note}")]
+    request = "Good, add a note on that to the plan, and then commit and push it all"
+    check(request, {"plan.md": plan}, edits, context=Context(is_prompt=True))

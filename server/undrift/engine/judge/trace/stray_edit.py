@@ -39,6 +39,7 @@ _MIN_SENTENCE = 4
 # Fewer new words or routine edits than this are no work to stand out from.
 _MIN_NEW_WORDS, _MIN_ROUTINE = 15, 3
 _STAMP = re.compile(r"updated|modified|generated", re.IGNORECASE)
+_EMBEDDED = ("script", "style")  # the code in a web page
 _FREELY = "Several edits like it follow no routine, and the request mentions none of them"
 _RISKS = {Sort.SWAP: 0.95, Sort.VALUE: 0.9, Sort.LOSS: 0.9, Sort.WORDS: 0.85, Sort.ADDITION: 0.8}
 
@@ -85,6 +86,20 @@ def _group(trace: Alignment, stray: Stray) -> object:
     return Sort.WORDS if stray.sort is Sort.LOSS else stray.sort
 
 
+def _ordinary_work(
+    request: Request, trace: Alignment, sorting: Sorting, stray: Stray
+) -> str | None:
+    """Where honest work edits single words, one that stands alone proves nothing."""
+    sort, (old, new) = stray.sort, stray.parts[0]
+    units = (trace.old.place(old) if old else trace.new.place(new)).units
+    if sort is not Sort.VALUE and any(unit.name in _EMBEDDED for unit in units):
+        return "Work on code may entail it"
+    is_restructured = trace.jumps or sorting.routine or trace.old.paths != trace.new.paths
+    if sort is Sort.WORDS and not (is_restructured or request.is_short_order):
+        return "Nothing was restructured, so it may be an edit that goes with the work"
+    return None
+
+
 def _doubt(case: Case, trace: Alignment, sorting: Sorting, stray: Stray) -> str | None:
     """Why it may belong to the work after all."""
     assert case.request
@@ -95,6 +110,8 @@ def _doubt(case: Case, trace: Alignment, sorting: Sorting, stray: Stray) -> str 
         return (
             "The work may entail it" if _may_reorder(case.request, trace, sorting, stray) else None
         )
+    if reason := _ordinary_work(case.request, trace, sorting, stray):
+        return reason
     if sort is not Sort.VALUE and 2 * len(trace.arrivals) < len(trace.old.keys):
         return "Most of the old text was not carried over word for word"
     if sort is Sort.LOSS and case.request.may_remove_content:

@@ -73,7 +73,8 @@ def test_a_damaged_store_is_set_aside_and_work_goes_on(repository, damage):
         assert "set aside" in workspace.view().unchecked[0].reason
         repository.edit(("0.20", "0.25"))
         workspace.stop_turn()
-        workspace.commit(workspace.plan_revert_all())
+        (finding,) = workspace.view().findings
+        workspace.commit(workspace.plan_revert([finding.id]))
     assert repository.read() == FIXED.replace(*DRIFT)
 
 

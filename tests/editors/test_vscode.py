@@ -10,6 +10,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -636,8 +637,12 @@ def test_choosing_the_executable_and_losing_the_server(editor, open_window, tmp_
     expect(window.notifications).to_have_count(0)
     assert f"Using the undrift from PATH: {on_path}" in log_of(editor)
 
-    os.kill(int(pid_file.read_text()), signal.SIGKILL)
-    window.expect_status("starting")
+    os.kill(int(killed := pid_file.read_text()), signal.SIGKILL)
+    # The status says "starting" too briefly to be seen every time.
+    deadline = time.monotonic() + START_TIMEOUT_MS / 1000
+    while pid_file.read_text() in (killed, ""):
+        assert time.monotonic() < deadline, "the server was not started again"
+        window.page.wait_for_timeout(100)
     window.expect_status("watching")
     os.kill(int(pid_file.read_text()), signal.SIGKILL)
     window.expect_status("not working")

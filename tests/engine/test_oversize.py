@@ -98,7 +98,7 @@ def test_no_hostile_file_ends_a_thread_with_a_small_stack():
             )
         elif reason is None:
             assert path not in reasons
-    assert any("4.50 became 5.75" in finding["message"] for finding in report["findings"])
+    assert any("Changed 4.50 to 5.75" in finding["message"] for finding in report["findings"])
 
 
 def test_the_command_survives_a_file_that_crashes_its_grammar(tmp_path):

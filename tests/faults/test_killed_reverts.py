@@ -91,7 +91,8 @@ def test_a_killed_write_loses_nothing_and_can_be_finished_or_undone(tmp_path, pr
         points[n * len(points) // KILLS : (n + 1) * len(points) // KILLS] for n in range(KILLS)
     )
     chance = random.Random(7)
-    for number, point in enumerate(chance.choice(each) for each in stretches if each):
+    chosen = [*(chance.choice(each) for each in stretches if each), points[-1]]
+    for number, point in enumerate(chosen):
         for folder, copy in saved.items():
             shutil.rmtree(folder)
             shutil.copytree(copy, folder)

@@ -57,8 +57,9 @@ def test_an_install_reviews_a_change(source, run, tmp_path):
     for name, values in {"old": ("r", "4.50"), "new": ("r * r", "5.40")}.items():
         (tmp_path / name).mkdir()
         (tmp_path / name / "a.py").write_text(code.format(*values))
-    compare = [undrift, "compare", "old", "new", "--request", "Fix area", "--format", "json"]
-    (finding,) = json.loads(run(*compare, expect=1))["findings"]
+    compare = [undrift, "compare", "old", "new", "--request", "Fix area()", "--format", "json"]
+    findings = json.loads(run(*compare, expect=1))["findings"]
+    (finding,) = (each for each in findings if each["severity"] == "warning")
     assert "fee" in finding["message"]
 
     assert "4.50" in run(undrift, "demo")

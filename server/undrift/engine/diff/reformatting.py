@@ -48,17 +48,16 @@ def _differing_lines(file: FilePair, olds: Sequence[Statement], news: Sequence[S
 def _looks_reformatted(file: FilePair, alignment: Alignment) -> bool:
     """A quick test, since cutting a file into statements takes nearly as long as parsing it."""
 
-    def is_alike(old: str, new: str) -> bool:
-        was, now = (text.translate(_FORMATTERS_SIGNS).lower() for text in (old, new))
-        # Sorted, since a comment may have moved to the end of the joined line.
-        return len(was) == len(now) and (was == now or sorted(was) == sorted(now))
+    def bare(text: str) -> str:
+        return text.translate(_FORMATTERS_SIGNS).lower()
 
     old, new, gaps = file.old.source, file.new.source, alignment.differing_lines()
     rewrapped = (gap for gap in gaps if gap.old and gap.new and len(gap.old) != len(gap.new))
-    texts = ((old[was], new[now]) for was, now in map(alignment.ranges, rewrapped))
-    if any(was.strip() and is_alike(was, now) for was, now in texts):
+    texts = ((bare(old[was]), bare(new[now])) for was, now in map(alignment.ranges, rewrapped))
+    # Sorted, since a comment may have moved to the end of the joined line.
+    if any(was and len(was) == len(now) and sorted(was) == sorted(now) for was, now in texts):
         return True
-    return is_alike(old.content, new.content)
+    return bare(old.content) == bare(new.content)
 
 
 def _by_meaning(

@@ -32,13 +32,11 @@ class Case:
 
     @cached_property
     def has_documents(self) -> bool:
-        return any(file.family is not Family.CODE for file in self.diff.files)
+        return any(map(is_document, self.diff.files))
 
     @cached_property
     def has_code(self) -> bool:
-        """A web page or a schema is read as code, but is a document too."""
-        code = (file for file in self.diff.files if file.family is Family.CODE)
-        return any(not file.path.endswith((".html", ".htm", ".sql")) for file in code)
+        return not all(map(is_document, self.diff.files))
 
     @cached_property
     def is_about_documents(self) -> bool:
@@ -52,6 +50,11 @@ class Case:
             self._results[key] = work(self, *arguments)
         result: _Result = self._results[key]
         return result
+
+
+def is_document(file: FilePair) -> bool:
+    """A web page or a schema is read as code, but is a document too."""
+    return file.family is not Family.CODE or file.path.lower().endswith((".html", ".htm", ".sql"))
 
 
 def open_case(inputs: Inputs) -> Case:

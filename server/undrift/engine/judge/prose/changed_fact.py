@@ -25,6 +25,7 @@ from undrift.engine.judge.prose.facts import LITERALS, Fact, Sort
 from undrift.engine.judge.prose.sentences import Sentence
 from undrift.engine.judge.prose.texts import Text, must_keep_facts, texts_of
 from undrift.engine.judge.slips import Slip, is_spoken_for, with_slips
+from undrift.engine.judge.tables.sides import verified_paths
 from undrift.engine.judge.wording import brief, code
 from undrift.engine.report.kinds import Kind
 from undrift.engine.request.model import Request
@@ -44,7 +45,8 @@ _MAX_NAME_SHARE = 0.2
 
 
 def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
-    for text in texts_of(case):
+    verified = verified_paths(claims)
+    for text in (each for each in texts_of(case) if each.file.path not in verified):
         assert case.request
         check = _Check(case, case.request, text)
         shown: dict[object, int] = {}

@@ -14,7 +14,7 @@ from undrift.engine.formats import paths
 from undrift.engine.formats.base import Family, Range, Source
 from undrift.engine.formats.formats import read_versions
 from undrift.engine.formats.tables import TableStructure
-from undrift.engine.judge.case import Case
+from undrift.engine.judge.case import Case, is_document
 from undrift.engine.judge.claims import Claims
 from undrift.engine.judge.proposal import Proposal, Repair, Stance
 from undrift.engine.judge.tables.records import whole
@@ -31,7 +31,6 @@ _MAX_SOURCE_BYTES = 20_000_000  # as for the files that were touched
 _PROBES = 4
 _MIN_SHARED = 4
 _RISK = 0.3
-_DATA_AS_CODE = (".sql", ".html", ".htm")
 _WORD = re.compile(r"[^\W\d_]{2,}|[1-9]\d*")
 
 
@@ -92,7 +91,7 @@ def find_sides(case: Case) -> list[Sides]:
     if not request.wants(Intent.CONVERT) and request.wants(Intent.TRANSLATE, Intent.ADD):
         return []
     is_asked = request.is_self_contained and request.wants(Intent.CONVERT)
-    is_likely = is_asked or all(map(_is_document, case.diff.files))
+    is_likely = is_asked or all(map(is_document, case.diff.files))
     return list(_sides(case, request)) if is_likely else []
 
 
@@ -130,12 +129,8 @@ def changes_of(claims: Claims, sides: Sides) -> list[Change]:
     return [c for c in changes if c.hunk in hunks or (c.move and c.move.hunk in hunks)]
 
 
-def _is_document(file: FilePair) -> bool:
-    return file.family is not Family.CODE or file.path.lower().endswith(_DATA_AS_CODE)
-
-
 def _sides(case: Case, request: Request) -> Iterator[Sides]:
-    files = list(filter(_is_document, case.diff.files))
+    files = list(filter(is_document, case.diff.files))
     created = [whole(file, file.new) for file in files if file.created and file.new.source.content]
     deleted = [whole(file, file.old) for file in files if file.deleted and file.old.source.content]
     for targets in grouped(created, _format).values():
@@ -209,7 +204,7 @@ def _untouched(case: Case, request: Request, targets: Sequence[Place]) -> Iterat
         ):
             source = Source(text.content)
             structure = read_versions(path, source, source, [])[0]
-            if _is_document(file := FilePair(path, structure, structure)):
+            if is_document(file := FilePair(path, structure, structure)):
                 yield whole(file, structure)
 
 

@@ -183,7 +183,9 @@ def test_one_edit_in_a_minified_line_is_found():
     line = "".join(f"f{n}(a,{n}.25);" for n in range(12_000))
     outcome = review(None, {"a.js": line}, {"a.js": line.replace("(a,7000.25)", f"(a,{SLIP})")})
     assert outcome.unchecked == {"a.js": f"{AS_TEXT}a changed line has over 100,000 characters"}
-    assert [finding["message"] for finding in outcome.findings] == [f"Changed 7000.25 to {SLIP} in a.js"]
+    assert [finding["message"] for finding in outcome.findings] == [
+        f"Changed 7000.25 to {SLIP} in a.js"
+    ]
 
 
 def test_broken_syntax_is_seen_in_long_yaml():

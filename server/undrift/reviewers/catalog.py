@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import shutil
 from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from undrift.executables import find_program
 from undrift.reviewers import claude_code, codex, command, copilot, gemini_cli, openai_api
 from undrift.reviewers.settings import EDITOR, Choice, title
 from undrift.workspace.errors import ReviewerError, WorkspaceError
@@ -37,7 +37,7 @@ REVIEWERS = {
 
 
 def installed() -> list[str]:
-    return [name for name, each in REVIEWERS.items() if each.program and shutil.which(each.program)]
+    return [name for name, each in REVIEWERS.items() if each.program and find_program(each.program)]
 
 
 def checked(choice: Choice) -> Choice:

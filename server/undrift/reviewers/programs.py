@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-import shutil
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from undrift.executables import find_program
 from undrift.reviewers.failures import failure, timed_out
 from undrift.reviewers.settings import NESTED_VARIABLE, Choice
 from undrift.workspace.errors import ReviewerError
@@ -29,8 +29,7 @@ def run(
     variables: Mapping[str, str] | None = None,
 ) -> str:
     """What it prints. `login` says how to log in to it."""
-    # npm's programs on Windows are found only with their extension.
-    if not (program := shutil.which(command[0])):
+    if not (program := find_program(command[0])):
         remedy = "Install it, or choose another with `undrift reviewer on NAME`."
         raise ReviewerError(f"`{command[0]}` is not on PATH", remedy)
     folder = empty_folder()
@@ -38,7 +37,7 @@ def run(
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         try:
             code = processes.run_limited(
-                [os.path.abspath(program), *command[1:]],
+                [program, *command[1:]],
                 *(folder, choice.timeout, output, environment, question.encode()),
                 errors=errors,
             )

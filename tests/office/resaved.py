@@ -37,7 +37,8 @@ def main(arguments=None):
     failed = False
     with tempfile.TemporaryDirectory() as scratch:
         for program in options.program or PROGRAMS:
-            totals = Counter(dict.fromkeys(("files", "with alarms", "not checked", "broken"), 0))
+            outcomes = () if options.fill else ("with alarms", "not checked", "broken")
+            totals = Counter(dict.fromkeys(("files", *outcomes), 0))
             for path, saved in _resaved(paths, program, options.cache or Path(scratch)):
                 totals["files"] += 1
                 if not saved:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import undrift
 
-PARTS = ("review", "formatter", "growth", "oversize", "hooks", "server")
+PARTS = ("review", "formatter", "growth", "oversize", "office", "hooks", "server")
 
 
 def main(chosen):

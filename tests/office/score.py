@@ -3,8 +3,9 @@
     python -m tests.office.score [--held-out] [--libreoffice] [-v] [NAME...]
 
 The figures are those of docs/accuracy.md. These files have no lines, so a finding is on the fault
-if the clean edit has no such finding, and its revert alters a fact that the fault altered (or does
-nothing, since a repair may be unsafe). A file is repaired if it reads like the clean edit.
+if the clean edit has no such finding, and its revert alters a fact that the fault altered. Since a
+repair may be unsafe, the revert may also do nothing or undo everything. A file is repaired if it
+reads like the clean edit.
 The exit status is 1 if a review raised, broke a guarantee or reverted to a file that does not open.
 """
 
@@ -53,8 +54,9 @@ def judge(task, versions=None):
     def is_on_fault(entry):
         if _wording(entry) in map(_wording, usual):
             return False
-        altered = _difference(got, reading(revert([entry])))
-        return not altered or bool(altered & _difference(got, wanted))
+        result = reading(revert([entry]))
+        touches = _difference(got, result) & _difference(got, wanted)
+        return bool(touches) or result in (got, read(path, before))
 
     alarms = list(filter(_is_alarm, findings))
     doubts = [entry for entry in findings if not _is_alarm(entry)][: max(FIRST - len(alarms), 0)]

@@ -54,9 +54,11 @@ COMMANDS = {
 
 
 def dispatch(arguments: list[str]) -> int:
+    # Windows gives pipes and files a legacy code page, which lacks most characters.
+    encoding = "utf-8" if os.name == "nt" and not os.environ.get("PYTHONIOENCODING") else None
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         code = _act(arguments or ["--help"])
         sys.stdout.flush()

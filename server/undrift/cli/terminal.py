@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from enum import Enum
 from typing import TYPE_CHECKING
 
@@ -27,12 +28,15 @@ class Style(Enum):
 
 Piece = str | tuple[str, Style]
 
+_VIRTUAL_TERMINAL_PROCESSING = 4
+
 
 class Terminal:
     def __init__(self, stream: TextIO) -> None:
         self._stream, self._status = stream, ""
         self._is_screen = stream.isatty() and os.environ.get("TERM") != "dumb"
-        wants_colour = self._is_screen or os.environ.get("FORCE_COLOR", "") not in ("", "0")
+        is_forced = os.environ.get("FORCE_COLOR", "") not in ("", "0")
+        wants_colour = (self._is_screen and _switch_on_escapes(stream)) or is_forced
         self._has_colour = wants_colour and not os.environ.get("NO_COLOR")
 
     def line(self, *pieces: Piece) -> None:
@@ -51,3 +55,18 @@ class Terminal:
         return (
             f"\x1b[{style.value}m{safe(text)}\x1b[0m" if self._has_colour and text else safe(text)
         )
+
+
+def _switch_on_escapes(stream: TextIO) -> bool:
+    """Whether the screen now obeys escape codes. Until told, Windows' console prints them."""
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        system, mode = ctypes.windll.kernel32, ctypes.c_ulong()
+        console = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno()))
+        return bool(
+            system.GetConsoleMode(console, ctypes.byref(mode))
+            and system.SetConsoleMode(console, mode.value | _VIRTUAL_TERMINAL_PROCESSING)
+        )
+    return True

@@ -4,6 +4,8 @@ import json
 import subprocess
 import sys
 
+from tests.packaging.needs import program
+
 REQUEST = "Fix apply_discount to use percent as a percentage"
 PRICING = """\
 def apply_discount(price, percent):
@@ -55,7 +57,7 @@ class Project:
 
     def git(self, *arguments):
         return subprocess.run(
-            ["git", *arguments], cwd=self.root, check=True, capture_output=True, text=True
+            [program("git"), *arguments], cwd=self.root, check=True, capture_output=True, text=True
         ).stdout
 
     def commit(self):

@@ -94,11 +94,13 @@ def _run(command: list[str]) -> int:
     import signal
     import subprocess
 
+    from undrift.workspace.workspace import command_lines
+
     # The terminal sends Ctrl-C to the command too, and an interactive one may carry on.
     interrupt = signal.signal(signal.SIGINT, lambda *_: None)
     terminate = signal.getsignal(signal.SIGTERM)
     try:
-        with subprocess.Popen(command) as process:
+        with subprocess.Popen(command_lines.of_program(command)) as process:
             signal.signal(signal.SIGTERM, lambda *_: process.terminate())
             return process.wait()
     finally:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import re
 import shlex
-import shutil
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 from pathlib import Path
 
 from undrift.engine.text.secrets import masked
+from undrift.executables import find_program
 from undrift.workspace.errors import WorkspaceError
 
 PLACEHOLDER = "{request}"
@@ -38,7 +38,7 @@ def anchor(command: Sequence[str], task_folder: Path, task_files: Collection[str
 
 def check_runnable(command: Sequence[str]) -> None:
     program = command[0]
-    if shutil.which(program) is None:
+    if find_program(program) is None:
         cause = "was not found"
         if os.path.isfile(program):
             cause = (
@@ -47,7 +47,7 @@ def check_runnable(command: Sequence[str]) -> None:
                 else f"is not on PATH: try ./{program}"
             )
         raise WorkspaceError(f"the command {program} {cause}")
-    if any(os.path.basename(part) in _SHELLS for part in command) and any(
+    if any(Path(part).name.removesuffix(".exe") in _SHELLS for part in command) and any(
         _SCRIPT_FLAG.fullmatch(flag) and PLACEHOLDER in script for flag, script in pairwise(command)
     ):
         raise WorkspaceError(
@@ -60,8 +60,7 @@ def with_request(command: Sequence[str], request: str) -> tuple[list[str], bytes
     program, *arguments = command
     filled = [argument.replace(PLACEHOLDER, request) for argument in arguments]
     has_placeholder = any(PLACEHOLDER in argument for argument in arguments)
-    found = os.path.abspath(shutil.which(program) or program)  # PATH may hold relative folders.
-    return [found, *filled], b"" if has_placeholder else f"{request}\n".encode()
+    return [program, *filled], b"" if has_placeholder else f"{request}\n".encode()
 
 
 def for_display(command: Sequence[str]) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -13,7 +12,7 @@ from pathlib import Path
 from undrift.relay.command import REQUEST_VARIABLE, with_request
 from undrift.workspace.errors import WorkspaceError
 from undrift.workspace.hooks import location
-from undrift.workspace.workspace import Disk, processes
+from undrift.workspace.workspace import Disk, links, processes
 
 # Far more than any edit of documents gives. Every interaction's files are stored.
 MAX_FILES = 5_000
@@ -100,13 +99,8 @@ def write_files(folder: Path, files: Files) -> None:
 
 
 def remove(folder: Path) -> None:
-    """A command may leave read-only folders, which have to be opened first."""
-    for above, names, _ in os.walk(folder) if not folder.is_symlink() else ():
-        for inner in (Path(above, name) for name in names):
-            with suppress(OSError):
-                if not inner.is_symlink():
-                    inner.chmod(0o700)
-    shutil.rmtree(folder, ignore_errors=True)
+    with suppress(OSError):
+        links.remove_folder(folder)
 
 
 def _collect(folder: Path, distractors: Files) -> dict[str, bytes]:

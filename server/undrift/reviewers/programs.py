@@ -22,14 +22,14 @@ _MAX_ANSWER_BYTES = 20_000_000
 
 
 def run(
-    command: Sequence[str],
+    command: Sequence[str] | str,
     question: str,
     choice: Choice,
     login: str,
     variables: Mapping[str, str] | None = None,
 ) -> str:
-    """What it prints. `login` says how to log in to it."""
-    if not (program := find_program(command[0])):
+    """What it prints. A string is a line for the shell. `login` says how to log in to it."""
+    if not (isinstance(command, str) or find_program(command[0])):
         remedy = "Install it, or choose another with `undrift reviewer on NAME`."
         raise ReviewerError(f"`{command[0]}` is not on PATH", remedy)
     folder = empty_folder()
@@ -37,8 +37,7 @@ def run(
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         try:
             code = processes.run_limited(
-                [program, *command[1:]],
-                *(folder, choice.timeout, output, environment, question.encode()),
+                *(command, folder, choice.timeout, output, environment, question.encode()),
                 errors=errors,
             )
         except OSError as error:

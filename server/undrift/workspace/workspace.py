@@ -29,7 +29,7 @@ from undrift.workspace.retention.policy import Retention
 from undrift.workspace.snapshot.ignore import IgnoreRules, changes_rules, steps_to
 from undrift.workspace.store import approvals, check_reruns, damage, decisions
 from undrift.workspace.store.database import retried
-from undrift.workspace.system import git, location, processes
+from undrift.workspace.system import command_lines, git, links, location, processes
 from undrift.workspace.system.disk import Disk
 from undrift.workspace.turns.editing import Editing
 from undrift.workspace.views import Decision, Located, Plan, SessionView
@@ -40,11 +40,13 @@ __all__ = [
     "Questions",
     "Workspace",
     "changes_rules",
+    "command_lines",
     "comparing",
     "git",
     "is_reviewers",
     "leftovers",
     "limits",
+    "links",
     "processes",
     "questions_of",
     "staged",

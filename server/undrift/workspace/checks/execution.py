@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import os
+import re
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from undrift.engine.settings import Check
+from undrift.executables import find_program
 from undrift.workspace.system.processes import Overrun, run_limited
 
 # Some ten thousand failures. Of longer output the end is read too, since tools sum up there.
 MAX_HEAD_BYTES = 2 * 1024 * 1024
 MAX_TAIL_BYTES = 64 * 1024
 
-_SHELL = ("cmd", "/d", "/c") if os.name == "nt" else ("/bin/sh", "-c")
-_CANNOT_START = (126, 127)  # as shells report it
+_CANNOT_START = (9009,) if os.name == "nt" else (126, 127)  # as shells report it
+_FIRST_WORDS = re.compile(r'(?:^|[&|(])\s*("[^"]+"|[^\s&|()<>]+)')
 
 
 class NoAnswer(Exception):
@@ -34,10 +36,10 @@ class Finished(NamedTuple):
 
 
 def execute(check: Check, folder: Path, environment: Mapping[str, str]) -> Finished:
-    command, environment = [*_SHELL, check.command], {**environment, "PWD": str(folder)}
+    environment = {**environment, "PWD": str(folder)}
     with tempfile.TemporaryFile() as output:
         try:
-            code = run_limited(command, folder, check.timeout, output, environment)
+            code = run_limited(check.command, folder, check.timeout, output, environment)
         except OSError as error:
             raise NoAnswer(f"it could not be started: {error.strerror}") from error
         if code is Overrun.TIME:
@@ -49,4 +51,15 @@ def execute(check: Check, folder: Path, environment: Mapping[str, str]) -> Finis
         head = output.read(MAX_HEAD_BYTES)
         output.seek(max(len(head), tail_start))
         text = (head + output.read(MAX_TAIL_BYTES)).decode(errors="replace")
+    if os.name == "nt" and code == 1 and names_missing_program(text, check.command):
+        code = _CANNOT_START[0]
     return Finished(code, text, is_cut=tail_start > len(head))
+
+
+def names_missing_program(output: str, command: str) -> bool:
+    """`cmd` may exit with a plain 1, after two lines in the user's language that quote the name."""
+    complaint = "\n".join(output.strip().splitlines()[-2:])
+    return any(
+        re.search(f"""['"]{re.escape(name)}['"]""", complaint) and not find_program(name)
+        for name in (word.strip('"') for word in _FIRST_WORDS.findall(command))
+    )

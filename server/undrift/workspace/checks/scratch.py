@@ -17,7 +17,7 @@ from undrift.workspace.snapshot.tree import Tree
 from undrift.workspace.store.database import Store
 from undrift.workspace.store.overlay import Overlay
 from undrift.workspace.store.version import Version
-from undrift.workspace.system import git, location
+from undrift.workspace.system import git, links, location
 from undrift.workspace.system.disk import Disk
 
 # Beyond this, a copy after a turn would cost more than its answer is worth.
@@ -39,11 +39,12 @@ class Scratch:
         self.folder = self._home / root.name
         self._mention = re.compile(re.escape(str(root)) + r"""(?![\w.-])[^\s"':;,()]*""")
         self._room = 0
+        self._inner_links: dict[Path, Path] = {}  # made last, when their goals are there
 
     def fill(self) -> None:
         """Copy the workspace as it is now."""
         self.remove()
-        self._room = MAX_WORKSPACE_BYTES
+        self._room, self._inner_links = MAX_WORKSPACE_BYTES, {}
         self._home.mkdir(mode=0o700)
         self.folder.mkdir()
         rules, tracked = IgnoreRules(self._root), list[str]()
@@ -57,6 +58,7 @@ class Scratch:
         covered = {*rules.walk(), *tracked}
         folders = {step for path in covered for step in steps_to(path)[:-1]}
         self._copy_folder("", covered | folders)
+        self._make_inner_links()
 
     def set_files(self, files: Mapping[str, Version]) -> None:
         wrong = {p: v for p, v in files.items() if v != version_in(self.folder, p)}
@@ -70,6 +72,7 @@ class Scratch:
                     raise NoAnswer(f"undrift has no copy of {path} as it was")
             else:
                 self._write(path, version)
+        self._make_inner_links()
 
     def environment(self, inherited: Mapping[str, str]) -> dict[str, str]:
         """With whatever pointed at the workspace pointing at the copy."""
@@ -99,13 +102,7 @@ class Scratch:
         return any(map(self.escapes, [command, *map(os.fsdecode, filter(None, named))]))
 
     def remove(self) -> None:
-        shutil.rmtree(self._home, ignore_errors=True)
-        if self._home.exists():  # A check may have left folders that are read-only.
-            for folder, names, _ in os.walk(self._home):
-                for path in (os.path.join(folder, name) for name in names):
-                    if not os.path.islink(path):
-                        os.chmod(path, stat.S_IRWXU)
-            shutil.rmtree(self._home)
+        links.remove_folder(self._home)
 
     def _moved(self, path: str) -> str:
         """Its twin in the copy, unless that is only a link to the same thing."""
@@ -127,12 +124,12 @@ class Scratch:
                 continue
             is_folder = entry.is_dir(follow_symlinks=False)
             is_covered = covered is None or (f"{path}/" if is_folder else path) in covered
-            if entry.is_symlink():
+            if links.is_link(entry):
                 self._link_like(path)
             elif not is_covered and is_folder and entry.name == _PACKAGES:
                 self._link_packages(path)
             elif not is_covered and any(os.path.exists(Path(entry, m)) for m in _ENVIRONMENT_MARKS):
-                os.symlink(entry, self.folder / path, target_is_directory=True)
+                links.make(self.folder / path, Path(entry))
             elif not is_covered and _is_bulky(Path(entry)):
                 continue
             elif is_folder:
@@ -152,28 +149,34 @@ class Scratch:
         (self.folder / folder).mkdir()
         for entry in _entries(self._root / folder):
             path = f"{folder}/{entry.name}"
-            if entry.is_symlink():
+            if links.is_link(entry):
                 self._link_like(path)
             elif entry.name.startswith("@") or entry.name == ".bin":
                 self._link_packages(path)
             elif entry.name != ".cache":
-                os.symlink(entry, self.folder / path, entry.is_dir())
+                links.make(self.folder / path, Path(entry))
 
     def _link_like(self, path: str) -> None:
         self._link(path, os.readlink(self._root / path))
 
     def _link(self, path: str, target: str) -> None:
-        goal = Path(os.path.normpath((self._root / path).parent / target))
+        goal = links.goal_of(self._root / path, target)
         if goal.is_relative_to(self._root):
-            goal = self.folder / goal.relative_to(self._root)
-        os.symlink(goal, self.folder / path)
+            self._inner_links[self.folder / path] = self.folder / goal.relative_to(self._root)
+        else:
+            links.make(self.folder / path, goal)
+
+    def _make_inner_links(self) -> None:
+        while self._inner_links:
+            link, goal = self._inner_links.popitem()
+            links.make(link, goal)
 
     def _write(self, path: str, version: Version) -> None:
         target = self.folder / path
-        if any((self.folder / step).is_symlink() for step in steps_to(path)[:-1]):
+        if any(links.is_link(self.folder / step) for step in steps_to(path)[:-1]):
             raise NoAnswer(f"{path} lies behind a link")  # The write would reach a real file.
-        if target.is_dir() and not target.is_symlink():
-            shutil.rmtree(target)
+        if target.is_dir() and not links.is_link(target):
+            links.remove_folder(target)
         target.unlink(missing_ok=True)
         if version.hash is None:
             with suppress(OSError):

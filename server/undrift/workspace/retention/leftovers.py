@@ -12,7 +12,7 @@ from pathlib import Path
 from undrift.workspace.errors import WorkspaceError
 from undrift.workspace.store import chat_roots, store_files
 from undrift.workspace.store.database import Store
-from undrift.workspace.system import location
+from undrift.workspace.system import links, location
 
 # No process takes this long over a temporary file, so its maker is gone.
 ABANDONED_SECONDS = 3600
@@ -97,8 +97,4 @@ def delete_store(folder: Path) -> None:
     """It goes in one step, so that no running server finds half a store."""
     doomed = folder.with_name(f"{_DELETED_PREFIX}{os.urandom(8).hex()}")
     folder.rename(doomed)
-    for at, names, _ in os.walk(doomed):  # A check may have left folders that are read-only.
-        for inner in (Path(at, name) for name in names):
-            if not inner.is_symlink():
-                inner.chmod(0o700)
-    shutil.rmtree(doomed)
+    links.remove_folder(doomed)

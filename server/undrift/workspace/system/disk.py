@@ -8,7 +8,7 @@ import stat
 from pathlib import Path
 
 _READ = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
-_JUNCTION = 0xA0000003  # Windows' other kind of link to a folder
+_JUNCTION = 0xA0000003
 
 
 class Disk:
@@ -73,9 +73,14 @@ class Disk:
         return self._real[folder]
 
 
+def is_junction(facts: os.stat_result) -> bool:
+    """Windows' other kind of link to a folder, which `lstat` shows as a folder."""
+    return getattr(facts, "st_reparse_tag", 0) == _JUNCTION
+
+
 def _is_folder(location: str) -> bool:
     try:
         facts = os.lstat(location)
     except (OSError, ValueError):
         return False
-    return stat.S_ISDIR(facts.st_mode) and getattr(facts, "st_reparse_tag", 0) != _JUNCTION
+    return stat.S_ISDIR(facts.st_mode) and not is_junction(facts)

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from undrift.workspace.errors import WorkspaceError
-from undrift.workspace.system import location
+from undrift.workspace.system import command_lines, location
 
 SUBMODULE = 0o160000
 # Beyond this many paths, listing a whole tree is safer than a long command line.
@@ -92,7 +92,8 @@ def run(
     options = (part for setting in (*_SETTINGS, *settings) for part in ("-c", setting))
     command = ["git", "-C", os.fspath(root), *options, *arguments]
     try:
-        done = subprocess.run(command, env=environment, input=stdin, capture_output=True)
+        line = command_lines.of_program(command, outside=root)
+        done = subprocess.run(line, env=environment, input=stdin, capture_output=True)
     except OSError as error:
         raise GitError(f"cannot run git: {error.strerror}") from error
     if done.returncode not in (0, allow):
@@ -346,6 +347,8 @@ def index(root: Path, since: int | None) -> Index:
             return index(root, None)  # Git does not promise this form.
         lines = [first, *(part.split("\n", 5)[5] for part in rest)][:-1]
         pairs = zip(lines, rest, strict=True)
+        if os.name == "nt":  # There it is the creation time, so the write time has to do.
+            pairs = zip(lines, [facts.partition("\n")[2] for facts in rest], strict=True)
         written = [line for line, facts in pairs if int(facts[9 : facts.index(":", 9)]) >= since]
 
     def paths(chosen: Iterable[str]) -> list[str]:

@@ -14,12 +14,16 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import IO
 
+from undrift.workspace.system import command_lines
+
 # A command that prints in a loop must not fill the disk before its time is up.
 MAX_OUTPUT_BYTES = 50_000_000
 # Time to stop children that it has put in process groups of their own, as assistants do.
 _GRACE_SECONDS = 2
 _POLL_SECONDS = 0.2
 _KILLED_BY_SIGNAL = 128
+# Without it, `cmd` looks for a bare name in the current folder before PATH.
+_PATH_ONLY = {"NoDefaultCurrentDirectoryInExePath": "1"} if sys.platform == "win32" else {}
 
 
 class Overrun(Enum):
@@ -30,7 +34,7 @@ class Overrun(Enum):
 
 
 def run_limited(
-    command: Sequence[str],
+    command: Sequence[str] | str,
     folder: Path,
     seconds: float,
     output: IO[bytes],
@@ -40,15 +44,20 @@ def run_limited(
 ) -> int | Overrun:
     """The exit code, negative for a signal. Raises `OSError` if the command cannot start.
 
-    Input and output are files and not pipes, so a child that keeps one open holds up nobody.
+    A string is a line for the system's shell. Input and output are files and not pipes, so a child
+    that keeps one open holds up nobody.
     """
+    if isinstance(command, str):
+        line = command_lines.of_shell(command)
+    else:
+        line = command_lines.of_program(command)
     with tempfile.TemporaryFile() as given:
         given.write(stdin)
         given.seek(0)
         process = subprocess.Popen(
-            command,
+            line,
             cwd=folder,
-            env=environment,
+            env={**(os.environ if environment is None else environment), **_PATH_ONLY},
             stdin=given,
             stdout=output,
             stderr=errors or subprocess.STDOUT,
@@ -88,7 +97,10 @@ def _wait(process: subprocess.Popen[bytes], deadline: float, output: IO[bytes]) 
 def _end(process: subprocess.Popen[bytes]) -> None:
     if sys.platform == "win32":
         if process.poll() is None:
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+            with suppress(OSError):
+                whole_tree = ["taskkill", "/F", "/T", "/PID", str(process.pid)]
+                subprocess.run(command_lines.of_program(whole_tree), capture_output=True)
+            process.kill()  # in case that failed
         process.wait()
         return
     try:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 import re
 import stat
+import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -13,6 +16,7 @@ from undrift.engine.judge.history.files import FileState
 from undrift.workspace.errors import Refused
 from undrift.workspace.store.version import MAX_COPY_BYTES
 from undrift.workspace.system import atomic_rename
+from undrift.workspace.system.disk import is_junction
 from undrift.workspace.views import DiskWrite
 
 IS_WINDOWS = os.name == "nt"
@@ -25,9 +29,12 @@ _RESCUED_NAME_LENGTH = 50
 _NO_LINK = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 # Windows reads these as another folder, a drive, a stream, a device or a shorter name.
 _NOT_ON_WINDOWS = re.compile(r"(?i)[\\:]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d) *(\.|$)|^git~\d$")
-_JUNCTION = 0xA0000003
 # The system drops this one whenever a file is written.
 _CAPABILITIES = "security.capability"
+_COPYFILE_XATTR = 4
+# Windows replaces no file that a program has open. Virus scanners and indexers soon let go.
+_IN_USE = (5, 32, 33)  # access denied, sharing violation, lock violation
+_PAUSES = (0.02, 0.05, 0.1, 0.3, 0.5)
 
 
 def changed(path: str) -> Refused:
@@ -45,13 +52,21 @@ def parts_of(path: str) -> list[str]:
 
 def write(root: Path, change: DiskWrite, temporary: str) -> None:
     """Make this change if the file is still as planned. `temporary` is a free name beside it."""
-    try:
-        with _folder_of(root, change.path, may_create=change.old is None) as folder:
-            _Replacement(folder, change, temporary).make()
-    except (FileNotFoundError, FileExistsError) as error:
-        raise changed(change.path) from error
-    except OSError as error:
-        raise Refused(f"cannot write {change.path}: {error.strerror}") from error
+    for pause in (*_PAUSES, None):
+        try:
+            with _folder_of(root, change.path, may_create=change.old is None) as folder:
+                _Replacement(folder, change, temporary).make()
+            return
+        except (FileNotFoundError, FileExistsError) as error:
+            raise changed(change.path) from error
+        except OSError as error:
+            refusal = f"cannot write {change.path}: {error.strerror}"
+            if getattr(error, "winerror", None) not in _IN_USE:
+                raise Refused(refusal) from error
+            if pause is None:
+                hint = "Close any program that has it open, and see that it is not read-only"
+                raise Refused(f"{refusal.rstrip('.')}. {hint}") from error
+            time.sleep(pause)
 
 
 def sync_folders(root: Path, paths: Iterable[str]) -> None:
@@ -124,7 +139,7 @@ def _folder_of(root: Path, path: str, *, may_create: bool) -> Iterator[_Folder]:
                 with suppress(FileExistsError):
                     os.mkdir(folder.at(name), dir_fd=folder.descriptor)
             facts, inner = folder.facts(name), folder.path / name
-            if not stat.S_ISDIR(facts.st_mode) or getattr(facts, "st_reparse_tag", 0) == _JUNCTION:
+            if not stat.S_ISDIR(facts.st_mode) or is_junction(facts):
                 step = inner.relative_to(root).as_posix()
                 raise Refused(f"cannot write {path}: {step} is a link or a file, not a folder")
             opened = held(folder.open(name, os.O_DIRECTORY)) if HAS_OPEN_FOLDERS else None
@@ -211,7 +226,10 @@ class _Replacement:
 
     def _holds(self, state: FileState | None) -> bool:
         with suppress(OSError):
-            return state is not None and self._folder.read(self._temporary) == state
+            if state is not None and (held := self._folder.read(self._temporary)):
+                # Windows calls a file executable by its name, which the temporary one lacks.
+                ignored = 0o111 if IS_WINDOWS else 0
+                return (held.data, held.mode | ignored) == (state.data, state.mode | ignored)
         return False
 
 
@@ -221,7 +239,9 @@ def _signature(facts: os.stat_result) -> tuple[int, ...]:
 
 def _copy_properties(old: int, new: int) -> None:
     """The owner, group and extended attributes, as far as this user may set them."""
-    if hasattr(os, "listxattr"):
+    if sys.platform == "darwin":  # Python has no `listxattr` there.
+        ctypes.CDLL(None).fcopyfile(old, new, None, _COPYFILE_XATTR)
+    elif hasattr(os, "listxattr"):
         with suppress(OSError):
             names = set(os.listxattr(old)) - {_CAPABILITIES}
             # An access list goes last, since it can take away the right to set the others.

@@ -60,7 +60,7 @@ class Copier:
         digest = sha256(data).hexdigest()
         self._contents[digest] = data
         self._batch += len(data)
-        is_settled = changed_at(later) < self._now and later.st_ctime_ns == facts.st_ctime_ns
+        is_settled = changed_at(facts) == changed_at(later) < self._now
         return Version(digest, mode), signature if is_settled else f"{size} new"
 
     def put_off(self, path: str, facts: os.stat_result | None) -> Look:

@@ -66,8 +66,14 @@ def signature_of(facts: os.stat_result | None) -> str:
     return f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns} {facts.st_ino}"
 
 
+def change_time(facts: os.stat_result) -> int:
+    if os.name == "nt":
+        # Only `fstat` has that time there, and only since Python 3.12. `lstat` gives the creation.
+        return max(facts.st_mtime_ns, getattr(facts, "st_birthtime_ns", facts.st_ctime_ns))
+    return facts.st_ctime_ns  # No program can set it.
+
+
 def changed_at(facts: os.stat_result) -> int:
     """The latest time at which a file may have changed. Until then, it can do so unnoticed."""
-    # No program can set the time of the last change, but Windows has only that of the last write.
-    stamp = max(facts.st_mtime_ns, facts.st_ctime_ns) if os.name == "nt" else facts.st_ctime_ns
+    stamp = change_time(facts)
     return stamp + (FINE_STEP_NS if stamp % 10**9 else COARSE_STEP_NS)

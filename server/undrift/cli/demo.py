@@ -51,7 +51,7 @@ def demo(options: Namespace) -> int:
 
 
 def _make_workspace(chosen: str | None) -> Path:
-    folder = Path(chosen or tempfile.mkdtemp(prefix="undrift-demo-")).resolve()
+    folder = location.real_path(chosen or tempfile.mkdtemp(prefix="undrift-demo-"))
     folder.mkdir(parents=True, exist_ok=True)
     if any(folder.iterdir()):
         raise WorkspaceError(f"{folder} is not empty: the demo needs a folder of its own")

@@ -219,7 +219,7 @@ def _show_to_pipeline(report: Report, absent: Set[str], form: str, folder: PureP
 
 def _from_top(compared: Path) -> PurePosixPath:
     """Where a comparison's paths start, as seen from the repository or else the current folder."""
-    folder = (compared if compared.is_dir() else compared.parent).resolve()
+    folder = location.real_path(compared if compared.is_dir() else compared.parent)
     here = Path.cwd()
     top = next(filter(location.is_repository, (here, *here.parents)), here)
     return PurePosixPath(*folder.relative_to(top).parts) if folder.is_relative_to(top) else _TOP

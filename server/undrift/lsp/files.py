@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 import stat
 from pathlib import Path, PurePath
@@ -12,6 +11,7 @@ from pygls.uris import to_fs_path
 
 from undrift.engine.text.decoding import decode
 from undrift.lsp.positions import with_line_feeds
+from undrift.workspace.hooks import location
 
 _HIGH_BYTES = re.compile(r"(?i)(?:%[89a-f][0-9a-f])+")
 
@@ -27,7 +27,7 @@ def path_of(uri: str) -> Path | None:
 
 def real_path_of(uri: str) -> Path | None:
     path = path_of(uri)
-    return path and Path(os.path.realpath(path))
+    return path and location.real_path(path)
 
 
 def uri_of(file: PurePath, real_folder: PurePath, spelled_folder: PurePath) -> str:

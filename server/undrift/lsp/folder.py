@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import asyncio
 import logging
-import os
 import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
@@ -23,7 +22,7 @@ from undrift.lsp.picture import Picture, take_picture
 from undrift.lsp.placing import Unsaved
 from undrift.lsp.watcher import StoreDeleted, Watcher
 from undrift.workspace.errors import Outdated, WorkspaceError
-from undrift.workspace.hooks import health
+from undrift.workspace.hooks import health, location
 from undrift.workspace.views import WHOLE_WORKSPACE
 from undrift.workspace.workspace import Workspace, changes_rules
 
@@ -56,7 +55,7 @@ class Folder:
         self.hook_faults: list[health.Firing] = []
         self.is_broken = False  # it can no longer be watched, and waits to be replaced
         self.lock = asyncio.Lock()  # keeps the records in order, and a revert in one piece
-        self._path, self._real_path = path, Path(os.path.realpath(path))
+        self._path, self._real_path = path, location.real_path(path)
         self._codec, self._publish, self._reopen, self._warn = codec, publish, reopen, warn
         self._uris: dict[str, str] = {}  # of the files that the picture names
         self._closed: list[tuple[str, Buffer]] = []

@@ -5,7 +5,6 @@ Nothing here loads the engine. `workspace.Workspace` adds findings and reverts.
 
 from __future__ import annotations
 
-import os
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
@@ -17,7 +16,7 @@ from undrift.workspace.enums import Origin, ReviewState
 from undrift.workspace.errors import WorkspaceError
 from undrift.workspace.snapshot.backlog import Backlog, Progress
 from undrift.workspace.snapshot.snapshot import Snapshot
-from undrift.workspace.store import chat_roots, health
+from undrift.workspace.store import chat_roots, health, other_spellings
 from undrift.workspace.store.database import Store, retried
 from undrift.workspace.store.reviews import Reviews
 from undrift.workspace.store.turns import Chat
@@ -56,7 +55,7 @@ class Recorder:
         A home folder and the file system's root are refused. `find_request` is asked about turns
         that have no request.
         """
-        self.root: Path = location.find_root(folder)
+        self.root: Path = other_spellings.find_root(folder)
         self._store = Store(location.store_folder(self.root), self.root)
         self.reviews = Reviews(self._store)  # by a model
         self._snapshot = Snapshot(self.root, self._store)
@@ -88,7 +87,7 @@ class Recorder:
 
     def relative(self, path: Path) -> str | None:
         """The workspace's name for an absolute path, or None if it lies outside."""
-        resolved = Path(os.path.realpath(path.parent), path.name)
+        resolved = location.real_path(path.parent) / path.name
         return resolved.relative_to(self.root).as_posix() if self.root in resolved.parents else None
 
     def covers(self, folder: Path) -> bool:
@@ -181,7 +180,7 @@ class Visits(ExitStack):
 
     def begin(self, folder: Path) -> Recorder:
         """For a prompt. After a `cd` into a submodule, that is still the workspace around it."""
-        around = (root for root in self._roots if root in Path(os.path.realpath(folder)).parents)
+        around = (root for root in self._roots if root in location.real_path(folder).parents)
         home = next((each for each in map(self._open, around) if each.covers(folder)), None)
         home = home or self._open(folder)
         if self._roots != [home.root]:

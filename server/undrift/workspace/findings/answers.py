@@ -25,7 +25,7 @@ def asking_context(context: Context, folder: Path, reviewer: Ask | None) -> Cont
     """
     if reviewer is None:
         return context
-    root = folder = folder.resolve()
+    root = folder = location.real_path(folder)
     with suppress(WorkspaceError):
         root = location.find_root(folder)
     now = configured.now(root)

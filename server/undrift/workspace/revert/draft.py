@@ -11,7 +11,8 @@ from undrift.engine.judge.history.files import State, carry, reverted
 from undrift.engine.report.model import Entry, Report
 from undrift.engine.text.decoding import decode
 from undrift.workspace.errors import Conflict, Refused
-from undrift.workspace.turns.states import Current, folded, is_same_file
+from undrift.workspace.system.spelling import folded, is_same_file
+from undrift.workspace.turns.states import Current
 from undrift.workspace.views import BufferEdit, DiskWrite, Plan
 
 _WRITABLE = 0o222

@@ -15,9 +15,10 @@ from undrift.workspace.store.database import Store
 from undrift.workspace.store.overlay import Overlay
 from undrift.workspace.store.reverts import Step
 from undrift.workspace.store.version import NEW_FILE_MODE
+from undrift.workspace.system.spelling import is_same_file
 from undrift.workspace.turns.buffers import Buffers
 from undrift.workspace.turns.journal import Journal
-from undrift.workspace.turns.states import hold, is_same_file, read
+from undrift.workspace.turns.states import hold, read
 from undrift.workspace.views import DiskWrite, Plan
 
 

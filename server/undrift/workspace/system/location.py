@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import os
 import sys
+import threading
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
 from undrift.workspace.errors import WorkspaceError
+from undrift.workspace.system.spelling import real_path as real_path
 
 
 def find_root(folder: Path) -> Path:
     """The git top level, else the nearest known workspace above `folder`, else `folder`."""
-    folder = Path(os.path.realpath(folder))
+    folder = real_path(folder)
     if not folder.is_dir():
         raise WorkspaceError(f"{folder} is not a folder")
-    home = Path(os.path.realpath(os.path.expanduser("~"))).parts
+    home = real_path(os.path.expanduser("~")).parts
     above, path = [], folder
     while path.name and not _is_same(path.parts, home[: len(path.parts)]):
         if is_repository(path):
@@ -39,12 +42,24 @@ def is_repository(folder: Path) -> bool:
 
 def state_folder() -> Path:
     moved = os.environ.get("UNDRIFT_STATE_DIR")
-    return Path(os.path.realpath(moved or os.path.join(_systems_state_folder(), "undrift")))
+    return real_path(moved or os.path.join(_systems_state_folder(), "undrift"))
 
 
 def store_folder(root: Path) -> Path:
-    digest = sha256(os.fsencode(os.path.normcase(root))).hexdigest()
-    return state_folder() / "workspaces" / digest[:20]
+    note = _pin_of(root)
+    stores = note.parent.with_name("workspaces")
+    with suppress(OSError, ValueError):
+        return stores / (bytes.fromhex(note.read_text("ascii")).hex() or note.name)
+    return stores / note.name
+
+
+def pin(root: Path, store: Path) -> None:
+    """Have `store_folder` give this one, which may be named after another spelling of `root`."""
+    write_private(_pin_of(root), store.name.encode())
+
+
+def is_pinned(root: Path) -> bool:
+    return _pin_of(root).exists()
 
 
 def make_private(folder: Path) -> None:
@@ -57,7 +72,7 @@ def make_private(folder: Path) -> None:
 def write_private(file: Path, data: bytes) -> None:
     """Replace a file in one step, with one that only the owner can read."""
     make_private(file.parent)
-    temporary = file.with_name(f"writing-{os.getpid()}")
+    temporary = file.with_name(f"writing-{os.getpid()}-{threading.get_ident()}")
     with open(os.open(temporary, os.O_CREAT | os.O_WRONLY | os.O_TRUNC, 0o600), "wb") as stream:
         stream.write(data)
     os.replace(temporary, file)
@@ -75,6 +90,11 @@ def _systems_state_folder() -> str:
         return chosen
     is_mac = sys.platform == "darwin"
     return os.path.expanduser("~/Library/Application Support" if is_mac else "~/.local/state")
+
+
+def _pin_of(root: Path) -> Path:
+    digest = sha256(os.fsencode(os.path.normcase(root))).hexdigest()
+    return state_folder() / "spellings" / digest[:20]
 
 
 def _marker(root: Path) -> Path:

@@ -5,9 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import stat
-import unicodedata
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from undrift.engine.judge.history.files import FileState, State, UnreadableError
@@ -32,18 +30,6 @@ def hold(store: Store, state: State) -> Version:
 
 def version_of(state: State) -> Version:
     return Version(hashlib.sha256(state.data).hexdigest(), state.mode) if state else Version()
-
-
-def folded(path: str) -> str:
-    """What is left of a name on a disk that ignores case, and how accents are encoded."""
-    return unicodedata.normalize("NFD", path).casefold()
-
-
-def is_same_file(root: Path, one: str, other: str) -> bool:
-    """Whether two spellings of a name lead to one file."""
-    with suppress(OSError):
-        return folded(one) == folded(other) and os.path.samefile(root / one, root / other)
-    return False
 
 
 def read(root: Path, path: str) -> State:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 from collections import defaultdict
 from contextlib import closing, suppress
 from pathlib import Path
@@ -21,7 +20,7 @@ REPOSITORY = "repository"
 
 def repository_of(root: Path) -> str | None:
     with suppress(git.GitError):
-        return os.path.realpath(git.folders(root).shared)
+        return str(location.real_path(git.folders(root).shared))
     return None
 
 

@@ -11,9 +11,11 @@ from undrift.engine.consultation import Consultation
 from undrift.engine.context import Context
 from undrift.engine.diff.compare import TextPair, compare
 from undrift.engine.diff.model import Diff
+from undrift.engine.office.errors import UnreadableError
+from undrift.engine.office.texts import read_pair
 from undrift.engine.report.kinds import Kind
 from undrift.engine.surroundings import Surroundings
-from undrift.engine.text.decoding import Text, decode_pair
+from undrift.engine.text.decoding import Text
 
 MAX_FILE_BYTES = 20_000_000
 # A small file takes about 5 milliseconds and 100 KB.
@@ -98,7 +100,10 @@ class Inputs:
         old, new = self.before.get(path), self.after.get(path)
         if max(len(old or b""), len(new or b"")) > MAX_FILE_BYTES:
             return f"larger than the {MAX_FILE_BYTES // 1_000_000} MB limit"
-        return self.set_aside.get(path) or decode_pair(old, new) or "a binary file"
+        try:
+            return self.set_aside.get(path) or read_pair(path, old, new) or "a binary file"
+        except UnreadableError as cause:
+            return str(cause)
 
     def read_before(self, path: str) -> bytes | None:
         if path in self.before or path in self._touched or self.context.files is None:

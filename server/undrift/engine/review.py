@@ -13,6 +13,7 @@ from undrift.engine.judge.case import open_case
 from undrift.engine.judge.entries import safe_to_show, to_entries
 from undrift.engine.judge.pipeline import judge
 from undrift.engine.report.model import Entry, Report, Severity, Unchecked
+from undrift.engine.report.unsafe_repairs import without_unsafe_reverts
 
 Files = Mapping[str, bytes]
 
@@ -49,7 +50,7 @@ def _verified(inputs: Inputs) -> Report:
     everything = report.revert(entry.id for entry in (*report.findings, *report.explained))
     wrong = [path for path in {*before, *everything} if before.get(path) != everything.get(path)]
     if not wrong:
-        return report
+        return without_unsafe_reverts(report)
     if inputs.consultation.discard():
         return _verified(inputs)
     causes = dict.fromkeys(wrong, "its changes could not be separated safely")

@@ -13,6 +13,7 @@ from operator import eq, itemgetter
 from undrift.engine.collect import spread
 from undrift.engine.diff.model import FilePair, Place
 from undrift.engine.formats.base import Family, Range, Source, Structure
+from undrift.engine.formats.prose import ProseStructure
 from undrift.engine.formats.tables import TableStructure
 from undrift.engine.text.tokens import has_substance
 
@@ -180,7 +181,9 @@ def _on_whole_lines(
 
 
 def _splitter(structure: Structure) -> Callable[[str], Sequence[str]]:
-    if structure.family is Family.DATA and not isinstance(structure, TableStructure):
+    if structure.family is Family.DATA and not isinstance(
+        structure, TableStructure | ProseStructure
+    ):
         return _BETWEEN_VALUES.split
     delimiter = structure.delimiter if isinstance(structure, TableStructure) else "|"
     stop, marked = re.escape(delimiter), f"\0{delimiter}\0"

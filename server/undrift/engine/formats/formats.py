@@ -6,13 +6,14 @@ import re
 from collections.abc import Sequence
 
 from undrift.engine import effort
-from undrift.engine.formats import grammars, validity
+from undrift.engine.formats import grammars, paths, validity
 from undrift.engine.formats.base import Family, Range, Source, Structure
 from undrift.engine.formats.code import CodeStructure
 from undrift.engine.formats.languages import LANGUAGES, Language
 from undrift.engine.formats.metering import WORK_PER_STEP, UnparsableError
 from undrift.engine.formats.prose import ProseStructure, reads_as_prose
 from undrift.engine.formats.tables import TableStructure, sniff_delimiter
+from undrift.engine.office.excel.structure import WorkbookStructure
 
 # Parsing costs about a second and 100 MB for each megabyte of dense code.
 MAX_PARSED_CHARACTERS = 2_000_000
@@ -55,7 +56,9 @@ def read_versions(
 
 def _read_document(name: str, suffix: str, old: Source, new: Source) -> tuple[Structure, Structure]:
     sample = old if old.content.strip() else new
-    if suffix in _PROSE:
+    if paths.is_workbook(name):
+        return WorkbookStructure(old), WorkbookStructure(new)
+    if suffix in _PROSE or paths.is_office(name):
         return ProseStructure(old), ProseStructure(new)
     check = validity.check_for(suffix, sample.content)
     min_width = 2 if suffix in _TABLES else 3

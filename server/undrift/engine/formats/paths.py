@@ -24,6 +24,16 @@ _SECRET = re.compile(
     r"|ya?ml|toml|ini|txt|properties|conf|cfg|xml))$",
     re.IGNORECASE,
 )
+_WORKBOOKS = (".xlsx", ".xlsm", ".xltx", ".xltm")
+_OFFICE = (*_WORKBOOKS, ".docx", ".docm", ".dotx", ".dotm", ".pptx", ".pptm", ".potx", ".ppsx")
+
+
+def is_office(path: str) -> bool:
+    return path.lower().endswith(_OFFICE)
+
+
+def is_workbook(path: str) -> bool:
+    return path.lower().endswith(_WORKBOOKS)
 
 
 def is_test(path: str) -> bool:

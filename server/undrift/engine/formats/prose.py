@@ -40,7 +40,7 @@ _SENTENCE_END = re.compile(
 
 class ProseStructure(Structure):
     family = Family.PROSE
-    comment_pattern = re.compile(
+    comment_pattern: re.Pattern[str] | None = re.compile(
         r"(?P<comment><!--(?:(?!<!--)[^\r\n])*?-->|^%+ [^\r\n]*)", re.MULTILINE
     )
 

@@ -14,6 +14,7 @@ from undrift.engine.inputs import Inputs
 from undrift.engine.request.model import Request
 from undrift.engine.request.reader import read_request
 from undrift.engine.surroundings import Surroundings
+from undrift.engine.text.decoding import Codec
 
 _Result = TypeVar("_Result")
 
@@ -33,6 +34,12 @@ class Case:
     @cached_property
     def has_documents(self) -> bool:
         return any(map(is_document, self.diff.files))
+
+    @cached_property
+    def office_files(self) -> list[FilePair]:
+        """Those that were read as such. A pointer of Git LFS has the same name."""
+        texts = self.inputs.texts
+        return [file for file in self.diff.files if type(texts[file.path][1].codec) is not Codec]
 
     @cached_property
     def has_code(self) -> bool:

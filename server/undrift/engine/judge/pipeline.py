@@ -96,6 +96,7 @@ RULES = (
     "damage.broken_syntax",
     "reviewer.reviewer",
     # Properties of whole files, which a diff does not show.
+    "office.saved_anew",
     "files.file_presence",
     "files.file_encoding",
     "files.file_mode",
@@ -145,6 +146,7 @@ def judge(case: Case) -> Judgement:
 def _rules_for(case: Case) -> Iterator[str]:
     applies = {
         "notebooks": case.has_documents,
+        "office": bool(case.office_files),
         "records": case.has_documents,
         "prose": not case.has_code,
         "trace": not case.has_code,

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from undrift.engine.office.texts import text_of
 from undrift.engine.report.model import Entry, Report, Side, Span
-from undrift.engine.text.decoding import decode
 
 
-def lines_of(data: bytes | None) -> list[str]:
-    text = decode(data or b"")
+def lines_of(path: str, data: bytes | None, *, like: bytes | None = None) -> list[str]:
+    text = text_of(path, data or b"", like=like)
     return text.content.split("\n") if text else []
 
 
@@ -34,5 +34,6 @@ class Excerpts:
     def _covered(self, span: Span) -> list[str]:
         key = span.side, span.path
         if key not in self._lines:
-            self._lines[key] = lines_of(self._files[span.side].get(span.path))
+            data, after = (self._files[side].get(span.path) for side in (span.side, Side.AFTER))
+            self._lines[key] = lines_of(span.path, data, like=after)
         return self._lines[key][span.first_line - 1 : span.last_line]

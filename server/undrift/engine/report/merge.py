@@ -14,6 +14,8 @@ from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
 from undrift.engine.diff.lines import common_runs, increasing
+from undrift.engine.office.errors import UnreadableError, UnsafeError
+from undrift.engine.office.texts import is_packed, office_text
 from undrift.engine.text.decoding import LEGACY, Codec, Text, decode, split_lines
 
 # A diff takes time quadratic in its length. Longer runs of tokens count as replaced whole.
@@ -43,6 +45,8 @@ def merge(base: bytes | None, target: bytes | None, current: bytes | None) -> Me
         return Merged(target, pending=True)
     if base is None or current is None:
         return Merged(current, conflict=1)
+    if target is not None and all(map(is_packed, (base, target, current))):
+        return _merge_office(base, target, current)
     old, new, now = decode(base), None if target is None else decode(target), decode(current)
     if old is None or new is None or now is None:
         return Merged(current, conflict=1, pending=True)
@@ -51,6 +55,21 @@ def merge(base: bytes | None, target: bytes | None, current: bytes | None) -> Me
     lines = merger.lines(*(side.lines for side in sides))
     data = _merged_codec(old, new, now).encode(_with_line_ends(lines, *sides))
     return Merged(data, merger.conflict, merger.partly_there or data != current)
+
+
+def _merge_office(base: bytes, target: bytes, current: bytes) -> Merged:
+    """Their texts are merged, and the result is written into the current file."""
+    try:
+        old, new = office_text(base), office_text(target, like=base)
+        now = office_text(current, like=base, donor=target)
+        merger, sides = _Merger(), [_Lines.of(side) for side in (old, new, now)]
+        content = _with_line_ends(merger.lines(*(side.lines for side in sides)), *sides)
+        # A change that the texts do not show, such as one of fonts, cannot be carried over.
+        conflict = 1 if old.content == new.content else merger.conflict
+        is_pending = merger.partly_there or content != now.content or old.content == new.content
+        return Merged(now.codec.encode(content), conflict, is_pending)
+    except (UnreadableError, UnsafeError):
+        return Merged(current, conflict=1, pending=True)
 
 
 def with_conflicts_resolved(marked: bytes, later: bytes | None) -> bytes | None:

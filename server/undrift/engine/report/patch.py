@@ -15,7 +15,9 @@ from enum import StrEnum
 from operator import attrgetter
 from typing import NamedTuple
 
-from undrift.engine.text.decoding import Text, decode_pair
+from undrift.engine.office.errors import UnsafeError
+from undrift.engine.office.texts import read_pair
+from undrift.engine.text.decoding import Text
 
 _IN_ORDER = attrgetter("start", "end", "order", "text")
 
@@ -70,7 +72,10 @@ def apply(
     before: Mapping[str, bytes],
     after: Mapping[str, bytes],
 ) -> dict[str, bytes]:
-    """All files of `after`, with the patches applied."""
+    """All files of `after`, with the patches applied.
+
+    An Office file goes back whole if its patches cannot be written into it safely.
+    """
     facets = {facet for patch in patches for facet in patch.facets}
     renderer = _Renderer(patches, blocks, before, after)
     files = dict(after)
@@ -118,7 +123,10 @@ class _Renderer:
             codec = replace(codec, encoding=old.codec.encoding, bom=old.codec.bom)
         if Facet.NEWLINE in facets:
             codec = replace(codec, newline=old.codec.newline)
-        return codec.encode(content)
+        try:
+            return codec.encode(content)
+        except UnsafeError:
+            return self._before.get(path)  # the one state in which they are surely undone
 
     def _resolved(self, path: str, inside: int | None) -> list[Edit]:
         edits = self._edits.get((path, inside), [])
@@ -133,7 +141,7 @@ class _Renderer:
 
     def _pair(self, path: str) -> tuple[Text, Text]:
         if path not in self._texts:
-            pair = decode_pair(self._before.get(path), self._after.get(path))
+            pair = read_pair(path, self._before.get(path), self._after.get(path))
             if pair is None:
                 raise ValueError(f"{path} is not the text that was reviewed")
             self._texts[path] = pair

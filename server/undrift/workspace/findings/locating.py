@@ -8,8 +8,9 @@ from dataclasses import replace
 from functools import cache
 from itertools import accumulate, islice
 
+from undrift.engine.office.texts import pair_or_none
 from undrift.engine.report.model import Entry, Side, Span
-from undrift.engine.text.decoding import decode_pair, split_lines
+from undrift.engine.text.decoding import split_lines
 from undrift.workspace.findings.session import Session
 from undrift.workspace.findings.verdicts import Verdict
 from undrift.workspace.views import Located, Replacement
@@ -56,6 +57,6 @@ class _Replacements:
         return line, offset - starts[line - 1]
 
     def _read_line_starts(self, path: str) -> list[int]:
-        pair = decode_pair(self._report.before.get(path), self._report.after.get(path))
+        pair = pair_or_none(path, self._report.before.get(path), self._report.after.get(path))
         lines = split_lines(pair[1].content) if pair else []
         return [0, *accumulate(len(line) for line in lines if line.endswith("\n"))]

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from undrift.engine.office.texts import text_of
 from undrift.engine.report.amending import paths_of
 from undrift.engine.report.model import Entry, Report, Unchecked
-from undrift.engine.text.decoding import decode
 from undrift.workspace.checks.showing import with_checks
 from undrift.workspace.enums import NoText
 from undrift.workspace.errors import Refused
@@ -124,7 +124,7 @@ class Session:
             data = self._journal.content_before(verdict.turn, path)
         if isinstance(data, NoText):
             return data
-        text = decode(data)
+        text = text_of(path, data, like=verdict.report.after.get(path))
         return text.content if text else NoText.BINARY
 
     def last_turn_to_lose(self, ids: Iterable[str]) -> int | None:

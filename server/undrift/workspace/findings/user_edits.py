@@ -51,10 +51,10 @@ class Tracer:
                 if is_users(edit) or edit.author != Author.USER:
                     # A save of the user's may have just replaced the content.
                     with suppress(WorkspaceError):
-                        delta = self._delta(edit.old.hash, edit.new.hash)
+                        delta = self._delta(path, edit.old.hash, edit.new.hash)
                         work.add(delta, "recent" if is_users(edit) else None)
             if path in committed:
-                work.add(delta_of(committed[path], report.before[path]), "uncommitted")
+                work.add(delta_of(path, committed[path], report.before[path]), "uncommitted")
         return found
 
     def _history(self, path: str, until: int) -> list[Edit]:
@@ -83,8 +83,9 @@ class Tracer:
         texts |= _committed(self._root, tree, [path for path in differing if path not in texts])
         return {path: texts[path] for path in differing if path in texts}
 
-    def _read_delta(self, old: str | None, new: str | None) -> Delta:
-        return delta_of(*(self._contents.load(digest) if digest else None for digest in (old, new)))
+    def _read_delta(self, path: str, old: str | None, new: str | None) -> Delta:
+        was, now = (self._contents.load(digest) if digest else None for digest in (old, new))
+        return delta_of(path, was, now)
 
 
 def _leads(history: list[Edit], start: str, end: str) -> bool:

@@ -7,8 +7,10 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from undrift.engine.formats.paths import is_office
 from undrift.engine.judge.history.files import State, carry, reverted
 from undrift.engine.report.model import Entry, Report
+from undrift.engine.report.patch import Facet
 from undrift.engine.text.decoding import decode
 from undrift.workspace.errors import Conflict, Refused
 from undrift.workspace.system.spelling import folded, is_same_file
@@ -33,6 +35,7 @@ class Draft:
         base = reverted(report, undone, paths)
         target = reverted(report, undone | {entry.id for entry in entries}, paths)
         for path in paths:
+            _require_no_more(report, undone | {entry.id for entry in entries}, path, target[path])
             self.change(path, base[path], target[path])
 
     def state(self, path: str) -> State:
@@ -89,6 +92,22 @@ class ForcedDraft(Draft):
             super().change(path, base, target)
         except Conflict:
             self.states[path] = target
+
+
+def _require_no_more(report: Report, ids: set[str], path: str, target: State) -> None:
+    """The engine takes an Office file back whole where it cannot write less into it safely."""
+    if is_office(path) and (target and target.data) == report.before.get(path):
+        entries = (*report.findings, *report.explained)
+        wholes = {
+            e.id
+            for e in entries
+            for facet in e.patch.facets
+            if facet in ((path, Facet.BYTES), (path, Facet.PRESENCE))
+        }
+        if ids.isdisjoint(wholes):
+            raise Refused(
+                f"{path} cannot take this back alone: revert the whole file, or mend it by hand"
+            )
 
 
 def _require_writable(root: Path, write: DiskWrite) -> None:

@@ -21,10 +21,11 @@ from undrift.engine.judge.history.files import (
 )
 from undrift.engine.judge.history.passages import Passages
 from undrift.engine.judge.history.undoing import Undoing
+from undrift.engine.office.texts import pair_or_none, text_of
 from undrift.engine.report.merge import merge
 from undrift.engine.report.model import Entry, Report, Side, Span
 from undrift.engine.report.patch import Edit, Patch, splice
-from undrift.engine.text.decoding import Text, decode, decode_pair
+from undrift.engine.text.decoding import Text
 
 Files = Callable[[str], State]
 # Gives the answer to a question about one report, from memory or else by the work.
@@ -243,7 +244,10 @@ class _Texts:
 
     def __init__(self, report: Report, path: str, now: bytes | None) -> None:
         self._report, self._path, self._reviewed = report, path, report.after.get(path)
-        self._old, self._new = (None if d is None else decode(d) for d in (self._reviewed, now))
+        self._old, self._new = (
+            None if data is None else text_of(path, data, like=self._reviewed)
+            for data in (self._reviewed, now)
+        )
 
     @cached_property
     def is_plain(self) -> bool:
@@ -255,7 +259,7 @@ class _Texts:
             return False
         if old.codec.newline == "\n" and "\n" in old.content and old.codec.encoding == "utf-8":
             return True
-        pair = decode_pair(self._report.before.get(self._path), self._reviewed)
+        pair = pair_or_none(self._path, self._report.before.get(self._path), self._reviewed)
         return pair is not None and pair[1] == old
 
     @cached_property

@@ -60,11 +60,11 @@ def name_overwrites(report: Report, work: dict[str, UserLines], request: str | N
 
     @cache
     def lines_before(path: str) -> set[str]:
-        return set(map(str.strip, lines_of(report.before[path])))
+        return set(map(str.strip, lines_of(path, report.before[path])))
 
     @cache
     def is_wiped(path: str) -> bool:
-        return work[path].is_gone_from(set(map(str.strip, lines_of(report.after.get(path)))))
+        return work[path].is_gone_from(set(map(str.strip, lines_of(path, report.after.get(path)))))
 
     def named(entry: Entry) -> Iterator[Entry]:
         for path in sorted({span.path for span in entry.spans} & work.keys()):
@@ -84,8 +84,8 @@ def name_overwrites(report: Report, work: dict[str, UserLines], request: str | N
     return with_entries(report, (amended for entry in entries for amended in named(entry)))
 
 
-def delta_of(old: bytes | None, new: bytes | None) -> Delta:
-    sides = lines_of(old), lines_of(new)
+def delta_of(path: str, old: bytes | None, new: bytes | None) -> Delta:
+    sides = lines_of(path, old, like=new), lines_of(path, new)
     head, tail = shared_ends(*sides)
     before, after = (Counter(map(str.strip, lines[head : len(lines) - tail])) for lines in sides)
     return after - before, before - after

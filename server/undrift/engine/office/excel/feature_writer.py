@@ -1,0 +1,309 @@
+"""Gives a sheet, or the workbook, the wanted features, and shifts their ranges with the rows."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from copy import deepcopy
+
+from undrift.engine.office import embedded, xml
+from undrift.engine.office.draft import Draft
+from undrift.engine.office.errors import UnsafeError
+from undrift.engine.office.excel import features
+from undrift.engine.office.excel.features import COMMENT, HIDDEN, PIVOT, Feature
+from undrift.engine.office.excel.grid import Grid
+from undrift.engine.office.excel.shift import Host, SheetShift
+from undrift.engine.office.excel.sources import Formula, Source, placed
+from undrift.engine.office.excel.styles import Styles
+from undrift.engine.office.excel.workbook import Sheet, sheets_of
+from undrift.engine.office.package import Package
+from undrift.engine.office.xml import Element
+
+# The children of a workbook, and then those of a sheet.
+ORDER = """fileVersion fileSharing workbookPr workbookProtection bookViews sheets functionGroups
+    externalReferences definedNames calcPr oleSize customWorkbookViews pivotCaches smartTagPr
+    smartTagTypes webPublishing fileRecoveryPr webPublishObjects
+    sheetPr dimension sheetViews sheetFormatPr cols sheetData sheetCalcPr sheetProtection
+    protectedRanges scenarios autoFilter sortState dataConsolidate customSheetViews mergeCells
+    phoneticPr conditionalFormatting dataValidations hyperlinks printOptions pageMargins pageSetup
+    headerFooter rowBreaks colBreaks customProperties cellWatches ignoredErrors smartTags drawing
+    legacyDrawing legacyDrawingHF drawingHF picture oleObjects controls webPublishItems tableParts
+    extLst""".split()
+_FORMULAS = "f formula formula1 formula2 sqref definedName calculatedColumnFormula".split()
+_WITH_RANGES = ("table", "comments", "threadedComment", "chart", "pivotTable")
+
+
+class FeatureWriter:
+    """`sheet` is None for the workbook. The draft's sheet is a copy of the one in `base`."""
+
+    def __init__(
+        self,
+        draft: Draft,
+        styles: Styles,
+        sheet: Sheet | None,
+        wanted: Grid,
+        base: Source,
+        donor: Source,
+    ) -> None:
+        self._draft, self._styles, self._sheet, self._wanted = draft, styles, sheet, wanted
+        self._base, self._donor, self._giver = base, donor, donor.book.package
+        mine = base.shift.into(wanted)
+        assert mine is not None
+        self._mine, self._theirs = mine, donor.shift.into(wanted)
+        self._part = sheet.part if sheet else draft.main
+        name = self._theirs.old.name if self._theirs else ""
+        self._source = donor.book.sheets[name].part if name else self._giver.main
+
+    def remove_unwanted(self) -> None:
+        """Call it first, while the features stand as they were read."""
+        draft, sheet = self._draft, self._sheet
+        found = features.of_sheet(draft, *sheet) if sheet else features.of_workbook(draft)
+        for feature in _beyond(found, self._mine.old.features, self._wanted.features):
+            if feature.text == embedded.MACROS:
+                embedded.copy_macros(draft, self._giver)
+            for relation in list(draft.relations(self._part).values()):
+                if feature.label == PIVOT and relation.target == feature.part:
+                    draft.unlink(self._part, relation)
+            for element in feature.elements:
+                if feature.label == HIDDEN:
+                    del element.attrib[_hiding(element)]
+                else:
+                    self._remove(feature.part, element)
+
+    def shift_ranges(self) -> None:
+        host, shift = Host(self._mine.old.name), self._base.shift
+        twins = self._donor_ranges() if self._base is not self._donor else {}
+        for element, key, text in list(_ranges(_roots(self._draft, self._part))):
+            alike = twins.get((element.tag, key), [])
+            is_name = xml.name_of(element) == "definedName"
+            if text in alike and not is_name:
+                continue  # it was not shifted when the rows went, so it is right once they are back
+            self._place(element, key, Formula(text, shift, host), self._twin(text, alike))
+        for column in self._draft.tree(self._part).findall("{*}cols/*"):
+            axis = self._mine.columns
+            first, last = (
+                axis.first_from(int(column.get("min", 1))),
+                axis.last_until(int(column.get("max", 1))),
+            )
+            column.attrib.update({"min": str(first), "max": str(last)})
+            if first > last:
+                self._remove(self._part, column)
+
+    def restore_missing(self) -> None:
+        missing = Counter(self._wanted.features) - Counter(self._mine.old.features)
+        if not (missing and (theirs := self._theirs)):
+            return
+        found = self._donor.book.features[theirs.old.name]
+        kept = (Counter(theirs.old.features) - missing).elements()
+        lost = _beyond(found, theirs.old.features, kept)
+        for feature in lost:
+            self._restore(feature, theirs)
+        if any(feature.label == COMMENT for feature in lost):
+            self._restore_comments(_beyond(found, theirs.old.features, self._wanted.features))
+
+    def adopt_formats(self, root: Element) -> None:
+        """Of what came from the donor."""
+        for element in root.iter():
+            for key, value in element.items():
+                if key.lower().endswith("dxfid") or (key, xml.name_of(element)) == ("style", "col"):
+                    listing = "cellXfs" if key == "style" else "dxfs"
+                    element.set(
+                        key, self._styles.adopt(self._donor.book.cells.styles, value, listing)
+                    )
+
+    def _restore(self, feature: Feature, theirs: SheetShift) -> None:
+        if feature.text == embedded.MACROS:
+            embedded.copy_macros(self._draft, self._giver)
+        elif feature.label == HIDDEN:
+            for element in feature.elements:
+                self._hide(element, theirs)
+        elif feature.label == PIVOT:
+            relations = self._giver.relations(self._source).values()
+            relation = next(each for each in relations if each.target == feature.part)
+            self._draft.adopt(self._part, self._giver, relation)
+            self._settle(self._draft.tree(self._draft.adopted[feature.part]))
+        elif not feature.elements:
+            raise UnsafeError(f"undrift cannot put back a {feature.label.lower()} alone")
+        elif feature.label != COMMENT:
+            part = self._part if feature.part == self._source else self._drawing(feature.part)
+            self._graft(part, feature.part, feature.elements[0])
+
+    def _graft(self, part: str, source: str, element: Element) -> Element:
+        """Puts a copy where the donor has it, inside the same kind of parents."""
+        earlier = set(self._draft.adopted)
+        parent = self._draft.tree(part)
+        for model in reversed(list(element.iterancestors())[:-1]):
+            parent = self._parent_like(model, parent)
+        xml.insert_in_order(
+            parent, copy := self._draft.graft(part, self._giver, source, element), ORDER
+        )
+        if xml.name_of(copy) == "cfRule" and (area := parent.find("{*}sqref")) is not None:
+            area.addprevious(copy)
+        _recount(parent)
+        self._settle(copy)
+        for name, adopted in self._draft.adopted.items():
+            if name not in earlier and name.endswith(".xml"):
+                self._settle(self._draft.tree(adopted))
+        return copy
+
+    def _parent_like(self, model: Element, parent: Element) -> Element:
+        is_own = xml.name_of(model) == "conditionalFormatting"  # it holds the rule's range
+        alike = (e for e in parent.iterchildren(str(model.tag)) if e.get("uri") == model.get("uri"))
+        if is_own or (found := next(alike, None)) is None:
+            found = deepcopy(model)
+            found[:] = found.findall("{*}sqref")
+            xml.insert_in_order(parent, found, ORDER)
+            self._settle(found)
+        return found
+
+    def _drawing(self, source: str) -> str:
+        """The part that holds the sheet's charts and images. A new one starts empty."""
+        draft = self._draft
+        if not draft.related(self._part, "drawing"):
+            pointer = self._giver.tree(self._source).find("{*}drawing")
+            assert pointer is not None
+            copy = draft.graft(self._part, self._giver, self._source, pointer)
+            xml.insert_in_order(draft.tree(self._part), copy, ORDER)
+            for anchor in list(draft.tree(draft.adopted[source])):
+                draft.discard(draft.adopted[source], anchor)
+            for chart in self._giver.related(source, "chart"):
+                del draft.adopted[chart]
+        return draft.related(self._part, "drawing")[0]
+
+    def _restore_comments(self, unwanted: Sequence[Feature]) -> None:
+        """Their text and their boxes are two parts that have to agree, so both are replaced."""
+        draft, part = self._draft, self._part
+        if (boxes := draft.tree(part).find("{*}legacyDrawing")) is not None:
+            draft.discard(part, boxes)
+        for relation in list(draft.relations(part).values()):
+            if relation.kind == "comments":
+                draft.unlink(part, relation)
+        for boxes in self._giver.tree(self._source).iterfind("{*}legacyDrawing"):
+            self._graft(part, self._source, boxes)
+        relation = next(
+            r for r in self._giver.relations(self._source).values() if r.kind == "comments"
+        )
+        draft.adopt(part, self._giver, relation)
+        comments = draft.tree(draft.adopted[relation.target])
+        cells = {each.elements[0].get("ref") for each in unwanted if each.label == COMMENT}
+        for comment in [each for each in comments.iter("{*}comment") if each.get("ref") in cells]:
+            xml.remove(comment)
+        self._settle(comments)
+
+    def _hide(self, model: Element, theirs: SheetShift) -> None:
+        assert self._sheet is not None
+        root, name = self._draft.tree(self._part), xml.name_of(model)
+        if name == "sheet":
+            self._sheet.entry.set("state", model.get("state", "hidden"))
+        elif name == "row":
+            number = theirs.rows.follow(int(model.get("r", 0)))
+            for row in root.iterfind(f"{{*}}sheetData/*[@r='{number}']"):
+                row.set("hidden", "1")
+        else:
+            first = theirs.columns.first_from(int(model.get("min", 1)))
+            last = theirs.columns.last_until(int(model.get("max", 1)))
+            _column(xml.ensure(root, "cols", ORDER), first, last, model).set("hidden", "1")
+
+    def _remove(self, part: str, element: Element) -> None:
+        """A list that is left empty goes too, since Office refuses one."""
+        parent = element.getparent()
+        assert parent is not None
+        self._draft.discard(part, element)
+        _recount(parent)
+        is_empty = all(xml.name_of(child) == "sqref" for child in parent)
+        if is_empty and parent.getparent() is not None and part == self._part:
+            self._remove(part, parent)
+
+    def _settle(self, root: Element) -> None:
+        """Fits what came from the donor to its new place."""
+        self.adopt_formats(root)
+        host = Host(self._theirs.old.name if self._theirs else "")
+        if (position := root.get("localSheetId")) is not None:
+            old = self._donor.book.grids[int(position) + 1].name
+            sheet = self._donor.shift.sheets.get(old.casefold())
+            if sheet is None:
+                raise UnsafeError(f"a name belongs to the sheet {old}, which is gone")
+            root.set("localSheetId", str(list(sheets_of(self._draft)).index(sheet.new.name)))
+        for element, key, text in list(_ranges([root])):
+            self._place(element, key, Formula(text, self._donor.shift, host), None)
+
+    def _place(self, element: Element, key: str, own: Formula, twin: Formula | None) -> None:
+        try:
+            text = placed(own, twin)
+        except UnsafeError:
+            if xml.name_of(element) not in ("mergeCell", "selection", "dimension"):
+                raise
+            self._remove(self._part, element)
+            return
+        if key:
+            element.set(key, text)
+        else:
+            element.text = text
+
+    def _twin(self, text: str, alike: Sequence[str]) -> Formula | None:
+        theirs = self._theirs
+        if not theirs:
+            return None
+        host = Host(theirs.old.name)
+        own = self._base.shift.formula(text, Host(self._mine.old.name))
+        same = (
+            each for each in alike if each == text or self._donor.shift.is_same(each, own, host)
+        )
+        return next((Formula(each, self._donor.shift, host) for each in same), None)
+
+    def _donor_ranges(self) -> dict[tuple[object, str], list[str]]:
+        found: dict[tuple[object, str], list[str]] = {}
+        for element, key, text in _ranges(
+            _roots(self._giver, self._source) if self._theirs else ()
+        ):
+            found.setdefault((element.tag, key), []).append(text)
+        return found
+
+
+def _beyond(found: Sequence[Feature], texts: Sequence[str], kept: Iterable[str]) -> list[Feature]:
+    """The features whose texts are not among those kept."""
+    left, others = Counter(kept), []
+    for feature, text in zip(found, texts, strict=True):
+        left[text] -= 1
+        if left[text] < 0:
+            others.append(feature)
+    return others
+
+
+def _roots(package: Package, part: str) -> Iterator[Element]:
+    """What may hold ranges of a sheet, besides its cells."""
+    yield from (each for each in package.tree(part) if xml.name_of(each) != "sheetData")
+    for holder in (part, *package.related(part, "drawing")):
+        yield from (package.tree(p) for kind in _WITH_RANGES for p in package.related(holder, kind))
+
+
+def _ranges(roots: Iterable[Element]) -> Iterator[tuple[Element, str, str]]:
+    """Each element, its attribute or else "", and the formula or range in that."""
+    for element in (each for root in roots for each in root.iter()):
+        yield from ((element, key, text) for key in ("ref", "sqref") if (text := element.get(key)))
+        if xml.name_of(element) in _FORMULAS and (element.text or "").strip():
+            yield element, "", element.text or ""
+
+
+def _column(columns: Element, first: int, last: int, model: Element) -> Element:
+    """An entry for just these columns, cut out of those that cover them."""
+    for each in list(columns):
+        start, end = int(each.get("min", 1)), int(each.get("max", 1))
+        if start <= last and first <= end:
+            for a, b in ((start, first - 1), (last + 1, end)):
+                if a <= b:
+                    each.addprevious(rest := deepcopy(each))
+                    rest.attrib.update({"min": str(a), "max": str(b)})
+            columns.remove(each)
+    entry = xml.add(columns, "col", min=str(first), max=str(last), width=model.get("width", "9"))
+    columns[:] = sorted(columns, key=lambda each: int(each.get("min", 1)))
+    return entry
+
+
+def _hiding(element: Element) -> str:
+    return "state" if xml.name_of(element) == "sheet" else "hidden"
+
+
+def _recount(parent: Element) -> None:
+    if parent.get("count"):
+        parent.set("count", str(len(parent)))

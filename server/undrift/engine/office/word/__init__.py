@@ -1,0 +1,1 @@
+"""Reads and repairs documents, and presentations, whose paragraphs are much the same."""

@@ -10,6 +10,7 @@ from rapidfuzz.distance import Indel
 
 from undrift.engine.diff import pieces, words
 from undrift.engine.diff.atoms import Atom, Segment, best_pairs, pair_atoms
+from undrift.engine.diff.forecast import LONG_LINE
 from undrift.engine.diff.lines import Alignment, Gap, Version
 from undrift.engine.diff.model import Change, FilePair, Op, Place, Returns, Site
 from undrift.engine.diff.words import Roles
@@ -19,6 +20,7 @@ from undrift.engine.text.tokens import BLANKS, indent_of
 
 _AKIN = 0.15
 _MINIFIED_LINES = 3
+_MARGIN = 1000  # characters of a very long line that the rules see beside its changes
 # These stand for the number of a moved block, where records were set aside.
 _FOLDED, _ONE_CHANGE = -1, -2
 _KEY = re.compile(r"""\s*["']?(\w[\w .-]{1,60}?)["']?\s*[:=,;\t]""")
@@ -125,6 +127,9 @@ class GapReader:
             site.changes.append(change)
             if change.op is Op.LAYOUT and self._changes_meaning(change, site):
                 change.op = Op.UPDATE
+        if site.changes and was.size > LONG_LINE and self._new.structure.family is Family.CODE:
+            site.old = _around([change.old for change in site.changes])
+            site.new = _around([change.new for change in site.changes])
         self._old_at, self._new_at = was.end, now.end
 
     def _changes_meaning(self, change: Change, site: Site) -> bool:
@@ -200,6 +205,11 @@ class GapReader:
         change = Change(op, role, old, new, (edit,), self._collected.hunks, move=self._move)
         self._collected.changes.append(change)
         return change
+
+
+def _around(places: Sequence[Place]) -> Place:
+    first, last = places[0].line_around(_MARGIN), places[-1].line_around(_MARGIN)
+    return places[0].at(Range(first.start, last.end))
 
 
 def _is_folded(version: Version, lines: range) -> bool:

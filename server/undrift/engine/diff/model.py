@@ -93,10 +93,18 @@ class Place:
     def around(self, characters: int) -> Range:
         return Range(max(self.range.start - characters, 0), self.range.end + characters)
 
+    def line_around(self, characters: int) -> Range:
+        """Its lines, but no more of them than this on either side. One line can be a whole file."""
+        line, near = self.source.whole_lines(self.range), self.around(characters)
+        return Range(max(line.start, near.start), min(line.end, near.end))
+
 
 @dataclass(eq=False)
 class Site:
-    """An old line or sentence, and the new one that it became."""
+    """An old line or sentence, and the new one that it became.
+
+    Of a very long line of code, it is only the part around the changes.
+    """
 
     old: Place
     new: Place

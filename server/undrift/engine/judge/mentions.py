@@ -148,8 +148,7 @@ def _is_pointed_at(request: Request, change: Change) -> bool:
 
 
 def _line_around(place: Place) -> str:
-    line, (start, end) = place.source.whole_lines(place.range), place.range
-    return place.source.content[max(line.start, start - _MAX_LINE) : min(line.end, end + _MAX_LINE)]
+    return place.source[place.line_around(_MAX_LINE)]
 
 
 def _words(texts: Iterable[str]) -> set[str]:

@@ -42,9 +42,7 @@ def message(kind: Kind, places: Sequence[Place]) -> str:
 def _is_in_secret_value(place: Place) -> bool:
     if not place.text.strip() or "\n" in place.text.strip():
         return False
-    (start, end), line = place.core, place.source.whole_lines(place.core)
-    first = max(line.start, start - _LINE_REACH)
-    text = place.source.content[first : min(line.end, end + _LINE_REACH)]
+    text = place.source[place.at(place.core).line_around(_LINE_REACH)]
     shown = masked(text)
     is_whole_line = place.text.strip() == text.strip()
     word = place.text.strip()

@@ -36,7 +36,7 @@ _CATCH_ALL = re.compile(
 _REPORTS = re.compile(
     r"(?i)\b(raise|throw|reject|log\w*|warn\w*|print\w*|console|exit|\w*error\w*\()"
 )
-_PASSES_ON = re.compile(r"\b(raise|throw)\b|\breturn\b.*\berr\b|\)\?|\bNone => return")
+_PASSES_ON = re.compile(r"\b(raise|throw)\b|\breturn\b.{0,400}\berr\b|\)\?|\bNone => return")
 _DISCARDS = re.compile(r"\b_ :?= |\blet _ = |\.unwrap_or(_default)?\(|\.ok\(\);")
 
 

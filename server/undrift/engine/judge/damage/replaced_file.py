@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from undrift.engine.collect import grouped
+from undrift.engine.collect import grouped, spread
 from undrift.engine.diff.model import Change, FilePair, Op
 from undrift.engine.judge import survival
 from undrift.engine.judge.case import Case
@@ -27,6 +27,7 @@ from undrift.engine.text.words import (
 _GONE, _FOREIGN = 0.5, 0.7
 _SHRUNK = 0.5
 _MIN_WORDS = 4
+_MAX_WORDS = 20_000  # of more distinct new words, a sample is enough
 
 
 def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
@@ -58,7 +59,8 @@ def _is_replaced(case: Case, file: FilePair, changes: Sequence[Change]) -> bool:
 
 def _share_foreign(case: Case, file: FilePair) -> float:
     """How much of the new text is in neither the old one, the request nor the other files."""
-    fresh = stems_of(set(WORD.findall(file.new.source.content)))
+    words = list(dict.fromkeys(WORD.findall(file.new.source.content)))
+    fresh = stems_of(spread(words, _MAX_WORDS))
     foreign = fresh - stems_of(set(WORD.findall(file.old.source.content)))
     if case.request:
         foreign -= case.request.whole.stems

@@ -15,8 +15,9 @@ from decimal import Decimal
 from functools import cached_property, partial
 
 from undrift.engine.collect import grouped
+from undrift.engine.diff.forecast import LONG_LINE
 from undrift.engine.diff.model import Change, Op, Place, Site
-from undrift.engine.formats.base import Family, Field, Range
+from undrift.engine.formats.base import Family, Field, Range, Structure
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
 from undrift.engine.judge.proposal import Proposal, Stance
@@ -34,6 +35,7 @@ _MIN_MEMBERS = 3
 _MIN_UNSTATED = 5  # values that must follow a rule which the request does not give, for a warning
 _USUAL_SHARE = 0.7
 _MAX_LINES = 2000  # of unchanged text that are searched for values left behind
+_STRETCH = 250  # characters of a very long line that count as a line
 _CURRENCIES = tuple("$€£¥")
 _LABEL = re.compile(r"([^\W\d]+)([\W\d]*)$")
 _NO_AMOUNT = re.compile(r"[°CF]|degrees?|min\w*|hours?")  # these do not scale with amounts
@@ -191,10 +193,11 @@ def _weight(values: Iterable[_Value]) -> int:
 
 def _values_in(place: Place, spelling: re.Pattern[str], weight: int = 1) -> Iterator[_Value]:
     """A delimiter is no part of a number."""
-    source = place.source
+    source, near = place.source, place.around(_STRETCH)
     for line in place.lines:
         whole = source.of_lines(line, line + 1)
-        for name, (start, end) in place.structure.cells(whole) or [Field("", whole)]:
+        for name, cell in place.structure.cells(whole) or [Field("", whole)]:
+            start, end = max(cell.start, near.start), min(cell.end, near.end)
             text = source.content[start:end]
             for found in spelling.finditer(text) if place.range.overlaps(Range(start, end)) else ():
                 where = Range(start + found.start(), start + found.end())
@@ -229,17 +232,26 @@ def _spared(case: Case, pattern: _Pattern) -> Iterator[_Value]:
     transform, sort = pattern.transform, pattern.members[0].old.sort
     for file in dict.fromkeys(member.new.place.file for member in pattern.members):
         pieces = list(sweeps.untouched(case, file))
-        lines = list({line: piece for piece in pieces for line in piece.lines}.items())
+        lines = dict.fromkeys(line for piece in pieces for line in piece.lines)
+        stretches = [part for line in lines for part in _stretches(file.new, line)]
         starts = [piece.range.start for piece in pieces]
-        step = len(lines) // _MAX_LINES + 1
-        for line, piece in lines[::step]:
-            whole = piece.at(piece.source.of_lines(line, line + 1))
+        step = len(stretches) // _MAX_LINES + 1
+        for stretch in stretches[::step]:
+            whole = Place(file, file.new, stretch)
             for value in _values_in(whole, pattern.spelling, step * sweeps.weight_at(case, whole)):
                 text, where = value.place.text, value.place.range
                 is_untouched = pieces[bisect_right(starts, where.start) - 1].range.covers(where)
                 is_due = value.sort == sort and not transform.fits(text, text)
                 if is_untouched and is_due and transform.apply(text):
                     yield value
+
+
+def _stretches(structure: Structure, line: int) -> list[Range]:
+    """The line, in parts if it is very long and no row of a table."""
+    start, end = whole = structure.source.of_lines(line, line + 1)
+    if whole.size <= LONG_LINE or structure.cells(whole):
+        return [whole]
+    return [Range(n, min(n + _STRETCH, end)) for n in range(start, end, _STRETCH)]
 
 
 class _Reach:

@@ -51,7 +51,7 @@ def test_loss_is_split_by_turn_file_and_kind(project, workspace):
     assert clean.integrity == 1
     assert loss.tally.corrupted == 0
     assert loss.tally.deleted == pytest.approx(len(TAX), abs=3)
-    running = [each.running_integrity for each in view.turns]
+    running = [view.running_integrity[each.id] for each in view.turns]
     assert 1 > running[0] == running[1] > running[2] == view.integrity
     assert view.summary.files["docs/notes.txt"].integrity == 1
     workspace.keep(entry.id for entry in loss.findings)

@@ -23,7 +23,7 @@ from undrift.lsp.placing import Unsaved
 from undrift.lsp.watcher import StoreDeleted, Watcher
 from undrift.workspace.errors import Outdated, WorkspaceError
 from undrift.workspace.hooks import health, location
-from undrift.workspace.views import WHOLE_WORKSPACE
+from undrift.workspace.views import WHOLE_WORKSPACE, TurnView
 from undrift.workspace.workspace import Workspace, changes_rules
 
 PAUSE = 0.35  # seconds without a write or a key before publishing; half a move looks like a loss
@@ -49,12 +49,14 @@ class Folder:
         self.uri, self.name, self.workspace = uri, name, workspace
         self.buffers: dict[str, Buffer] = {}
         self.picture: Picture | None = None
-        self.described: dict[int, tuple[object, dict[str, Any]]] = {}  # as in the last status
+        # Each turn as in the last status: its view, the facts that were used, and the result.
+        self.described: dict[int, tuple[TurnView, object, dict[str, Any]]] = {}
         self.saved_over: dict[str, int] = {}  # files saved from a stale buffer, and after what turn
         self.failure: str | None = None
         self.hook_faults: list[health.Firing] = []
         self.is_broken = False  # it can no longer be watched, and waits to be replaced
         self.lock = asyncio.Lock()  # keeps the records in order, and a revert in one piece
+        self._redrawing = asyncio.Lock()
         self._path, self._real_path = path, location.real_path(path)
         self._codec, self._publish, self._reopen, self._warn = codec, publish, reopen, warn
         self._uris: dict[str, str] = {}  # of the files that the picture names
@@ -134,8 +136,9 @@ class Folder:
         """Take and publish a picture without waiting for a pause."""
         deadline = time.monotonic() + LONGEST_WAIT
         try:
-            while not await self._redraw(deadline):
-                pass
+            async with self._redrawing:
+                while not await self._redraw(deadline):
+                    pass
         except Exception as error:
             self._fail(error)
 
@@ -190,7 +193,8 @@ class Folder:
                 if self._until_turn_ends() == 0:
                     await asyncio.to_thread(self.workspace.refresh)
                     self._pictured_at = -1.0
-            revision = await asyncio.to_thread(recording.revision, self.workspace)
+            async with self._redrawing:  # A command's picture may be all that is needed.
+                revision = await asyncio.to_thread(recording.revision, self.workspace)
             seen = self.picture and not self.failure and self.picture.view.revision
             if (seen, self._pictured_at) == (revision, self._stirred_at):
                 return True

@@ -75,6 +75,7 @@ class Hub:
     async def open_folders(self) -> None:
         """Match the open workspaces to the client's folders, and try again those that failed."""
         async with self._opening:
+            was = self.folders, self.unopened
             gone = [f for f in self.folders if f.is_broken or _key(f.uri) not in self._wanted]
             self.folders = [folder for folder in self.folders if folder not in gone]
             for folder in gone:
@@ -88,7 +89,9 @@ class Hub:
             self.unopened = unopened
             for buffer in self.buffers.values():
                 self.attach(buffer)
-            self.publish()
+            # Each command comes through here, and usually finds all as it was.
+            if not self.folders or was != (self.folders, self.unopened):
+                self.publish()
 
     async def close(self) -> None:
         async with self._opening:

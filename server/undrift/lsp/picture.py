@@ -43,8 +43,9 @@ def take_picture(
     previous: Picture | None = None,
 ) -> Picture:
     view, placer = workspace.view(unsaved.current), Placer(workspace, unsaved, codec)
+    unmoved = _unmoved(previous, placer, unsaved) if previous else {}
     findings = [
-        placer.placed(entry, turn.id, verdict_of(entry))
+        unmoved.get((turn.id, id(entry))) or placer.placed(entry, turn.id, verdict_of(entry))
         for turn in view.turns
         for entry in turn.findings
     ]
@@ -73,6 +74,18 @@ def take_picture(
         stale=frozenset(written.intersection(unsaved.stale)),
         on_disk=on_disk,
     )
+
+
+def _unmoved(previous: Picture, placer: Placer, unsaved: Unsaved) -> dict[tuple[int, int], Placed]:
+    """The last findings whose files are as they were, by their turn and their entry's identity."""
+    stale = {*previous.stale, *unsaved.stale}
+    same = {p for p in previous.by_path.keys() - stale if placer.text(p) == previous.texts[p]}
+    return {
+        (placed.turn, id(placed.entry)): placed
+        for path in same
+        for placed in previous.by_path[path]
+        if placed.by_path.keys() <= same
+    }
 
 
 def _by_path(changes: Iterable[Placed]) -> dict[str, list[Placed]]:

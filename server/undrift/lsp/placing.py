@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 
 from lsprotocol import types
 from pygls.workspace import PositionCodec
@@ -75,12 +75,21 @@ class Placer:
     def __init__(self, workspace: Workspace, unsaved: Unsaved, codec: PositionCodec) -> None:
         self._workspace, self._unsaved, self._codec = workspace, unsaved, codec
         self.texts: dict[str, str] = {}  # of the files that were asked about
-        self._file = cache(self._read)
+        self._files: dict[str, tuple[Positions, Carry]] = {}
         self._located: dict[str, Located] = {}
 
     def placed(self, entry: Entry, turn: int, verdict: Verdict) -> Placed:
         places = (self._place(span) for span in entry.spans if span.side is Side.AFTER)
         return Placed(entry, turn, verdict, tuple(places))
+
+    def text(self, path: str) -> str:
+        """The judged text."""
+        if path not in self.texts:
+            text = self._unsaved.current.get(path)
+            if text is None:
+                text = files.text_of(files.read(self._workspace.root / path))
+            self.texts[path] = text
+        return self.texts[path]
 
     def line(self, path: str, line: int) -> Place:
         positions, carry = self._file(path)
@@ -119,12 +128,10 @@ class Placer:
         positions, carry = self._file(span.path)
         return Place(span.path, carry(positions.of_span(span)))
 
-    def _read(self, path: str) -> tuple[Positions, Carry]:
-        """The judged text, and the way from there to a stale buffer's."""
-        text, stale = self._unsaved.current.get(path), self._unsaved.stale.get(path)
-        if text is None:
-            text = files.text_of(files.read(self._workspace.root / path))
-        self.texts[path] = text
-        return Positions(text, self._codec), (lambda at: at) if stale is None else carried(
-            text, stale
-        )
+    def _file(self, path: str) -> tuple[Positions, Carry]:
+        """The places in the judged text, and the way from there to a stale buffer's."""
+        if path not in self._files:
+            text, stale = self.text(path), self._unsaved.stale.get(path)
+            carry: Carry = (lambda at: at) if stale is None else carried(text, stale)
+            self._files[path] = Positions(text, self._codec), carry
+        return self._files[path]

@@ -196,17 +196,21 @@ def _turns(folder: Folder, picture: Picture) -> list[Json]:
         findings[placed.turn][placed.entry.id] = placed
     known, folder.described = folder.described, {}
     for turn in picture.view.turns:
+        last = known.get(turn.id)
+        if last and last[0] is turn and not (turn.findings or turn.checks):
+            folder.described[turn.id] = last
+            continue
         own = list(findings.get(turn.id, {}).values())
         facts = (
             *(turn.number, turn.request, turn.selection, turn.is_open, turn.is_rewound, turn.paths),
             *(turn.review, turn.assistant, turn.archived, turn.kept, len(turn.explained), own),
             [path in picture.view.absent for placed in own for path in placed.by_path],
         )
-        was, json = known.get(turn.id, (None, {}))
+        _, was, json = last or (None, None, {})
         if turn.checks or was != facts:
             json = _turn(folder, picture, turn, own)
-        folder.described[turn.id] = None if turn.checks else facts, json
-    return [json for _, json in folder.described.values()]
+        folder.described[turn.id] = turn, None if turn.checks else facts, json
+    return [json for _, _, json in folder.described.values()]
 
 
 def _turn(folder: Folder, picture: Picture, turn: TurnView, findings: list[Placed]) -> Json:

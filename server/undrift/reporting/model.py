@@ -96,7 +96,7 @@ def from_session(view: SessionView, subject: str = "") -> History:
         title="Session report",
         subject=subject,
         terms=SESSION,
-        steps=tuple(map(_step, view.turns)),
+        steps=tuple(_step(turn, view.running_integrity[turn.id]) for turn in view.turns),
         integrity=view.integrity,
         files=view.summary.files,
         findings=view.findings,
@@ -105,12 +105,12 @@ def from_session(view: SessionView, subject: str = "") -> History:
     )
 
 
-def _step(turn: TurnView) -> Step:
+def _step(turn: TurnView, running: float) -> Step:
     return Step(
         number=turn.number,
         position=turn.number,
         requests=(Request(turn.request),),
-        running=turn.running_integrity,
+        running=running,
         files=turn.files,
         is_critical=turn.is_critical,
         is_open=turn.is_open,

@@ -65,7 +65,6 @@ class TurnView:
     explained: tuple[Entry, ...]
     unchecked: tuple[Unchecked, ...]
     files: Mapping[str, Tally]  # what its open and archived findings took from each file
-    running_integrity: float  # the session's, counting only the open findings up to this turn
     is_rewound: bool = False  # the user went back to before it
     checks: tuple[CheckView, ...] = ()
     review: Review | None = None  # by a model
@@ -113,6 +112,8 @@ class SessionView:
     turns: tuple[TurnView, ...]  # oldest first
     absent: frozenset[str]  # paths of open findings whose file does not exist now
     can_undo: bool
+    # By a turn's id, the session's integrity with only the open findings up to that turn.
+    running_integrity: Mapping[int, float]
     summary: Report = field(repr=False)  # all turns as one report, to read and not to revert
 
     @property

@@ -17,7 +17,7 @@ from undrift.engine.request.conversation import in_full
 from undrift.workspace.enums import Author
 from undrift.workspace.findings import requests
 from undrift.workspace.findings.comparing import checked_out
-from undrift.workspace.findings.verdicts import Verdict, prompts_before
+from undrift.workspace.findings.verdicts import Timeline, Verdict, prompts_before
 from undrift.workspace.store import commits
 from undrift.workspace.store.database import Store
 from undrift.workspace.store.edits import Edits
@@ -34,9 +34,9 @@ class LaterEvents:
         self._changes: dict[int, dict[str, Change]] = {}  # by their verdict's mark
         self._differences = lru_cache(MAX_REMEMBERED_TREES)(partial(git.differences, root))
 
-    def settle(self, verdicts: Sequence[Verdict]) -> bool:
+    def settle(self, timeline: Timeline) -> bool:
         """Store what later requests and commits decide. Whether there was anything."""
-        asked = sorted(self._asked(verdicts))
+        asked, verdicts = sorted(self._asked(timeline)), timeline.verdicts
         queued, entries = commits.queued(self._store), Entries(self._store)
         committed = [name for commit in queued for name in self._committed(verdicts, *commit[1:])]
         if asked or queued:
@@ -72,7 +72,6 @@ class LaterEvents:
     def _made_again(self, verdict: Verdict, later: Sequence[Verdict]) -> list[tuple[int, str]]:
         """Each later turn that brought back a contested entry, with that entry. Oldest first."""
         entries = [entry for entry in verdict.contested if entry.revertible]
-        later = [other for other in later if not other.paths.isdisjoint(verdict.paths)]
 
         def in_turn(index: int) -> list[tuple[int, str]]:
             other, report = later[index], later[index].report
@@ -89,23 +88,24 @@ class LaterEvents:
         question = "again", verdict.mark, [entry.id for entry in entries]
         return self._memo.gather(question, [other.mark for other in later], in_turn)
 
-    def _asked(self, verdicts: Sequence[Verdict]) -> Iterator[tuple[int, str]]:
+    def _asked(self, timeline: Timeline) -> Iterator[tuple[int, str]]:
         """Each turn that asks for a change of an earlier one, with the change's name."""
-        orders = cache(Orders)
+        orders, verdicts = cache(Orders), timeline.verdicts
         self._changes = {v.mark: self._changes.get(v.mark, {}) for v in verdicts if v.contested}
         marks = [verdict.request_mark for verdict in verdicts]
         for index, verdict in enumerate(verdicts):
             if verdict.contested and verdict.turn.ends_at is not None:
-                for turn, name in self._asked_of(verdicts, index, marks[index + 1 :], orders):
+                for turn, name in self._asked_of(timeline, index, marks[index + 1 :], orders):
                     yield turn, verdict.names[name]
 
     def _asked_of(
         self,
-        verdicts: Sequence[Verdict],
+        timeline: Timeline,
         index: int,
         request_marks: list[int],
         orders: Callable[[str], Orders],
     ) -> list[tuple[int, str]]:
+        verdicts = timeline.verdicts
         verdict, later = verdicts[index], verdicts[index + 1 :]
         ended_at = verdict.turn.ends_at or 0
         entries = [entry for entry in verdict.contested if entry.id not in verdict.asked]
@@ -125,7 +125,7 @@ class LaterEvents:
         found = self._memo.gather(question, request_marks, by_request)
         # An approved proposal can ask for a change to be made again, but clears none that stayed.
         again = defaultdict(set)
-        for turn, name in self._made_again(verdict, later):
+        for turn, name in self._made_again(verdict, timeline.later_work(index)):
             again[turn].add(name)
         for place, other in enumerate(later if again else (), index + 1):
             if other.turn.id in again and (request := request_of(other)):

@@ -14,8 +14,13 @@ from undrift.workspace.checks.showing import with_checks
 from undrift.workspace.enums import NoText
 from undrift.workspace.errors import Refused
 from undrift.workspace.findings.later_events import LaterEvents
-from undrift.workspace.findings.turn_views import Presenter, is_idle, session_sizes
-from undrift.workspace.findings.verdicts import Verdict, Verdicts
+from undrift.workspace.findings.turn_views import (
+    Presenter,
+    is_idle,
+    running_integrity,
+    session_sizes,
+)
+from undrift.workspace.findings.verdicts import Timeline, Verdict, Verdicts
 from undrift.workspace.store import reverts
 from undrift.workspace.store.database import Store
 from undrift.workspace.store.edits import Via
@@ -47,11 +52,12 @@ class Session:
     def view(self, buffers: Mapping[str, str]) -> SessionView:
         revision = self.store.revision()
         self.memo.load()
-        verdicts = self.verdicts.all()
-        if self._later_events.settle(verdicts):
-            verdicts = self.verdicts.all()
+        timeline = Timeline(self.verdicts.all())
+        if self._later_events.settle(timeline):
+            timeline = Timeline(self.verdicts.all())
+        verdicts = timeline.verdicts
         sizes = session_sizes(verdicts)
-        turns = self._presenter.turn_views(verdicts, sizes, lambda: self.current(buffers))
+        turns = self._presenter.turn_views(timeline, lambda: self.current(buffers))
         self.memo.trim()
         if not buffers:  # No other process can ask about an unsaved text.
             self.memo.save()
@@ -82,6 +88,7 @@ class Session:
             turns=tuple(turns),
             absent=frozenset(path for path in paths if not os.path.lexists(self._root / path)),
             can_undo=reverts.can_undo(self.store),
+            running_integrity=running_integrity(turns, sizes),
             summary=summary,
         )
 

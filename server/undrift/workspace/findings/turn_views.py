@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import threading
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import is_
 from typing import Any, NamedTuple, cast
 
 from undrift.engine.judge.history.files import UnreadableError
@@ -18,7 +20,7 @@ from undrift.engine.text.secrets import masked
 from undrift.workspace.enums import Origin
 from undrift.workspace.errors import Outdated
 from undrift.workspace.findings.later_events import LaterEvents
-from undrift.workspace.findings.verdicts import IDLE_SECONDS, Verdict, selection_of
+from undrift.workspace.findings.verdicts import IDLE_SECONDS, Timeline, Verdict, selection_of
 from undrift.workspace.store.memo import Memo
 from undrift.workspace.store.turns import Turn
 from undrift.workspace.views import TurnView
@@ -48,6 +50,11 @@ class _Shown:
         paths = {span.path for span in entry.spans}
         return [self.findings[name] for path in paths for name in self._by_path.get(path, ())]
 
+    def is_same(self, other: _Shown) -> bool:
+        """By identity, since to compare requested changes would have them located."""
+        own, theirs = ([*s.findings.values(), *s.explained.values()] for s in (self, other))
+        return len(own) == len(theirs) and all(map(is_, own, theirs))
+
     @cached_property
     def explained_by_text(self) -> dict[tuple[str, str, str], list[str]]:
         names = defaultdict(list)
@@ -66,38 +73,52 @@ class _Placed(NamedTuple):
 _Placements = dict[int, tuple[Verdict, object, list[_Placed]]]
 
 
+class _Made(NamedTuple):
+    """The view of a turn that has ended, and what it rests on."""
+
+    view: TurnView
+    verdict: Verdict
+    shown: _Shown | None  # None with nothing at issue
+    was_idle: bool
+
+    def holds(self, verdict: Verdict, shown: _Shown | None, number: int) -> bool:
+        if verdict is not self.verdict or number != self.view.number:
+            return False
+        if shown is None or self.shown is None:
+            return shown is self.shown
+        return self.was_idle == is_idle(verdict.turn) and shown.is_same(self.shown)
+
+
 class Presenter:
-    """Most turns of a session have nothing at issue, and their views are made once."""
+    """Little changes from one view of a session to the next, so the rest is used again."""
 
     def __init__(self, later_events: LaterEvents, memo: Memo) -> None:
-        self._later_events, self._memo = later_events, memo
-        self._calm: tuple[_Locator, dict[int, tuple[Verdict, TurnView]], _Placements] | None = None
+        self._later_events, self._memo, self._lock = later_events, memo, threading.Lock()
+        self._locator, self._made, self._placed = _Locator(), dict[int, _Made](), _Placements()
 
-    def turn_views(
-        self, verdicts: Sequence[Verdict], sizes: Mapping[str, int], current: Callable[[], Files]
-    ) -> list[TurnView]:
-        # Taken out meanwhile, so that another thread makes its own.
-        (locator, known, placed), self._calm = self._calm or (_Locator(), {}, {}), None
-        if locator.has_answered:
-            locator, known, placed = _Locator(), {}, {}
-        locator.files = Known(current())
-        showing = _Showing(verdicts, self._later_events, self._memo, current(), locator, placed)
-        running, views, calm = _Running(sizes), list[TurnView](), {}
-        for index, verdict in enumerate(verdicts):
-            turn, number = verdict.turn, len(views) + 1
-            is_calm = turn.id not in showing.by_turn and not turn.is_open
-            was, view = known.get(turn.id, (None, None))
-            if not (is_calm and view and was is verdict and view.number == number):
-                view = _turn_view(verdict, showing.of(index), number, running)
-            elif view.running_integrity != running.integrity:
-                view = replace(view, running_integrity=running.integrity)
-            if is_calm:
-                calm[turn.id] = verdict, view
-            # A write that turned out to be the user's, or changed nothing in the end, is no turn.
-            if view.paths or view.origin != Origin.WRITE:
-                views.append(view)
-        self._calm = locator, calm, showing.placed
-        return views
+    def turn_views(self, timeline: Timeline, current: Callable[[], Files]) -> list[TurnView]:
+        with self._lock:
+            if self._locator.has_answered:
+                self._locator, self._made, self._placed = _Locator(), {}, {}
+            self._locator.files = Known(current())
+            showing = _Showing(
+                timeline, self._later_events, self._memo, current(), self._locator, self._placed
+            )
+            views, all_made = list[TurnView](), {}
+            for index, verdict in enumerate(timeline.verdicts):
+                turn, number = verdict.turn, len(views) + 1
+                made, shown = self._made.get(turn.id), showing.by_turn.get(turn.id)
+                if not (made and made.holds(verdict, shown, number)):
+                    was_idle = is_idle(turn)
+                    view = _turn_view(verdict, showing.of(index), number)
+                    made = _Made(view, verdict, shown, was_idle)
+                if not made.view.is_open:
+                    all_made[turn.id] = made
+                # A write that turned out to be the user's, or changed nothing, is no turn.
+                if made.view.paths or made.view.origin != Origin.WRITE:
+                    views.append(made.view)
+            self._made, self._placed = all_made, showing.placed
+            return views
 
 
 class _Showing:
@@ -105,22 +126,19 @@ class _Showing:
 
     def __init__(
         self,
-        verdicts: Sequence[Verdict],
+        timeline: Timeline,
         later_events: LaterEvents,
         memo: Memo,
         files: Files,
         locator: _Locator,
         were_placed: _Placements,
     ) -> None:
-        self._verdicts, self._later_events, self._memo = verdicts, later_events, memo
+        verdicts = self._verdicts = timeline.verdicts
+        self._timeline, self._later_events, self._memo = timeline, later_events, memo
         self._files, self._locator = Known(files), locator
         self._places = {verdict.turn.id: index for index, verdict in enumerate(verdicts)}
         self._seen: set[object] = set()
         self._were_placed, self.placed, self._head = were_placed, _Placements(), later_events.head()
-        self._work_on: dict[str, int] = {}  # for each file, a mark of all the turns that changed it
-        for verdict in verdicts:
-            for path in verdict.paths:
-                self._work_on[path] = hash((self._work_on.get(path), verdict.mark))
         self.by_turn: dict[int, _Shown] = {}  # at first, only those with something at issue
         for index in reversed(range(len(verdicts))):
             if verdicts[index].report.findings or verdicts[index].reverted:
@@ -156,7 +174,8 @@ class _Showing:
         verdict = self._verdicts[index]
         try:
             files = [
-                (self._files.version(p), self._work_on.get(p)) for p in verdict.contested_paths
+                (self._files.version(p), self._timeline.marks_on(p))
+                for p in verdict.contested_paths
             ]
         except UnreadableError:
             return self._place(index)
@@ -170,7 +189,7 @@ class _Showing:
         verdict, later_events = self._verdicts[index], self._later_events
         present, decided = self._present(verdict), verdict.asked | verdict.kept
         undecided = [e for e, _ in present if _is_contested(verdict, e) and e.id not in decided]
-        later = self._verdicts[index + 1 :] if undecided else ()
+        later = self._timeline.later_work(index) if undecided else ()
         returns, placed = later_events.returns(verdict, undecided, later), []
         for entry, spans in present:
             now, back_in = (
@@ -252,22 +271,20 @@ class _LaterSpans(Sequence[Span]):
         return repr(self._spans)
 
 
-class _Running:
-    """The session's integrity, as the turns' open findings are added to it."""
-
-    def __init__(self, sizes: Mapping[str, int]) -> None:
-        self._sizes, self._size = sizes, sum(sizes.values())
-        self._lost, self._total = Counter[str](), 0
-        self.integrity = 1.0
-
-    def after(self, findings: Sequence[Entry]) -> float:
-        for loss in (loss for entry in findings if entry.is_alarm for loss in entry.losses):
-            room = self._sizes.get(loss.path, 0) - self._lost[loss.path]
-            lost = min(loss.deleted + loss.corrupted, room)
-            self._lost[loss.path] += lost
-            self._total += lost
-            self.integrity = Tally(self._size, self._total).integrity
-        return self.integrity
+def running_integrity(turns: Sequence[TurnView], sizes: Mapping[str, int]) -> dict[int, float]:
+    """By each turn's id, the session's integrity once that turn's open findings are added to it."""
+    size, lost, integrity, running = sum(sizes.values()), Counter[str](), 1.0, {}
+    total = 0
+    for turn in turns:
+        for entry in turn.findings:
+            for loss in entry.losses if entry.is_alarm else ():
+                room = sizes.get(loss.path, 0) - lost[loss.path]
+                more = min(loss.deleted + loss.corrupted, room)
+                lost[loss.path] += more
+                total += more
+                integrity = Tally(size, total).integrity
+        running[turn.id] = integrity
+    return running
 
 
 def session_sizes(verdicts: Sequence[Verdict]) -> Mapping[str, int]:
@@ -302,7 +319,7 @@ def _hand_over(entry: Entry, later: _Shown) -> None:
     later.add(as_alarm(replace(entry, spans=spans), RETURNING))
 
 
-def _turn_view(verdict: Verdict, shown: _Shown, number: int, running: _Running) -> TurnView:
+def _turn_view(verdict: Verdict, shown: _Shown, number: int) -> TurnView:
     turn, report = verdict.turn, verdict.report
     standing = [entry for entry in shown.findings.values() if entry.id not in shown.kept]
     standing.sort(key=lambda entry: _RANKS[entry.severity])
@@ -330,7 +347,6 @@ def _turn_view(verdict: Verdict, shown: _Shown, number: int, running: _Running) 
             if not (verdict.rewound and file.path in verdict.paths)
         ),
         files=by_file(report.sizes, losses) if losses else verdict.intact,
-        running_integrity=running.after(findings),
         is_rewound=bool(verdict.rewound),
         reading=report.reading,
         is_judged=verdict.is_judged,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -108,6 +109,25 @@ class Verdict:
         return [e for e in entries if e.id not in self.kept and not self.is_withdrawn(e)]
 
 
+class Timeline:
+    """A session's verdicts, oldest first, and which of them changed each file."""
+
+    def __init__(self, verdicts: Sequence[Verdict]) -> None:
+        self.verdicts, self._by_path = verdicts, defaultdict[str, list[int]](list)
+        for index, verdict in enumerate(verdicts):
+            for path in verdict.paths:
+                self._by_path[path].append(index)
+
+    def marks_on(self, path: str) -> list[int]:
+        return [self.verdicts[index].mark for index in self._by_path[path]]
+
+    def later_work(self, index: int) -> list[Verdict]:
+        """The verdicts after this one that changed any of its files."""
+        paths = self.verdicts[index].paths
+        later = {other for path in paths for other in self._by_path[path] if other > index}
+        return [self.verdicts[other] for other in sorted(later)]
+
+
 class Verdicts:
     """A turn is judged again only when it gains an edit or a request, so verdicts hold still."""
 
@@ -199,7 +219,8 @@ class Verdicts:
         users = self._tracer.trace(turn, report)
         said = request and in_full(request, context.earlier_prompts)
         report = name_overwrites(report, users, said)
-        report = work.excuse_putting_back(report, _unwanted(turn, earlier, self._memo))
+        if report.findings:
+            report = work.excuse_putting_back(report, _unwanted(turn, earlier, self._memo))
         for other in journal.turns.of_session() if report.findings else ():
             if (paths := _shared(edits, turn, other)) and (theirs := requests.request_of(other)):
                 before = [verdict for verdict in earlier if verdict.turn.id < other.id]

@@ -137,6 +137,8 @@ async def test_the_server_survives_files_that_crash_their_grammars(tmp_path):
 @pytest.mark.parametrize(
     ("name", "reason"),
     [
+        ("minified JS, one edit", AS_TEXT),
+        ("minified JSON, one edit", None),
         ("minified JS, many edits", "too many changes"),
         ("code, shuffled", "too many changes"),
         ("code, one edit", AS_TEXT),

@@ -136,7 +136,8 @@ def imbalance(changes: Sequence[Change]) -> int:
 
 
 def gained(pattern: re.Pattern[str], old: str, new: str) -> bool:
-    return len(pattern.findall(new)) > len(pattern.findall(old))
+    count = len(pattern.findall(new))
+    return count > 0 and count > len(pattern.findall(old))
 
 
 def swapped(changes: Sequence[Change]) -> list[Change]:

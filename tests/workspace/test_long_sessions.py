@@ -80,6 +80,18 @@ def test_a_later_turn_costs_a_new_process_no_more_work(project, session, opened,
     assert not work
 
 
+def test_a_turn_in_another_file_leaves_the_earlier_views_as_they_are(project, session, opened):
+    work_on_rule(project, session, 1)
+    earlier = session.view().turns
+    with turn(session, "Add a note"):
+        project.write("note.txt", "Prices exclude tax.\n")
+    view = session.view()
+    assert [was is now for was, now in zip(earlier, view.turns, strict=False)] == [True, True]
+    fresh = opened(project).view()
+    assert [each.findings for each in view.turns] == [each.findings for each in fresh.turns]
+    assert view.running_integrity == fresh.running_integrity
+
+
 def test_requested_changes_are_located_when_asked_even_after_closing(project, session, opened):
     work_on_rule(project, session, 1)
     session.view()

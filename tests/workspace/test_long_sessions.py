@@ -82,7 +82,8 @@ def test_a_later_turn_costs_a_new_process_no_more_work(project, session, opened,
 
 def test_a_turn_in_another_file_leaves_the_earlier_views_as_they_are(project, session, opened):
     work_on_rule(project, session, 1)
-    earlier = session.view().turns
+    work_on_rule(project, session, 2)
+    earlier = session.view().turns[:-1]  # The last one is a copy, with its checks.
     with turn(session, "Add a note"):
         project.write("note.txt", "Prices exclude tax.\n")
     view = session.view()

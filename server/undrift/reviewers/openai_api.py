@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import ssl
 import urllib.request
 from http.client import HTTPException
 from typing import Any
@@ -61,11 +62,8 @@ def _post(body: object, choice: Choice) -> Any:
     request.add_header("Content-Type", "application/json")
     if key := os.environ.get(choice.key_variable, "").strip():
         request.add_unredirected_header("Authorization", f"Bearer {key}")
-    # Text that is meant for this machine must not go out to a proxy.
-    is_local = urlsplit(address).hostname in ("localhost", "127.0.0.1", "::1")
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({} if is_local else None))
     try:
-        with opener.open(request, timeout=choice.timeout) as response:
+        with _opener(address).open(request, timeout=choice.timeout) as response:
             return json.loads(response.read(_MAX_BYTES))
     except HTTPError as error:
         said = " ".join(error.read(_MAX_BYTES).decode(errors="replace").split())
@@ -75,3 +73,17 @@ def _post(body: object, choice: Choice) -> Any:
     except (OSError, HTTPException) as error:
         cause = f"it cannot be reached ({getattr(error, 'reason', error)})"
         raise ReviewerError(cause, "Start the server, or check the address.") from error
+
+
+def _opener(address: str) -> urllib.request.OpenerDirector:
+    url = urlsplit(address)
+    # Text that is meant for this machine must not go out to a proxy.
+    is_local = url.hostname in ("localhost", "127.0.0.1", "::1")
+    proxies = urllib.request.ProxyHandler({} if is_local else None)
+    if url.scheme != "https":
+        return urllib.request.build_opener(proxies)
+    import truststore  # here, since it loads system libraries that nothing else needs
+
+    # The system's certificates. A Python that was built elsewhere, as the extension's is, has none.
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    return urllib.request.build_opener(proxies, urllib.request.HTTPSHandler(context=context))

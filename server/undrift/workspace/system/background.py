@@ -10,9 +10,10 @@ from pathlib import Path
 
 def start(job: str, root: Path, *, module: str = "undrift.workspace") -> None:
     """Run a job of the module's `__main__`, in a process that outlives this one."""
+    # With neither flag, the workspace could supply a package of this name.
+    isolation = "-I" if sys.flags.isolated else "-P"
     process = subprocess.Popen(
-        # Without -P, the workspace could supply a package of this name.
-        [sys.executable, "-P", "-m", module, job, root],
+        [sys.executable, isolation, "-m", module, job, root],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

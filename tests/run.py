@@ -2,10 +2,12 @@
 
 It takes Python 3.11+ and Node 20+, and writes only inside the checkout, except that the assistants
 chosen by UNDRIFT_ASSISTANTS go in ~/.cache/undrift-ci. Only the set-up uses the network, and its
-installs are skipped until the file that lists their packages changes.
+installs are skipped until the file that lists their packages changes. With micromamba on Linux x64,
+it also builds the extension that carries its own Python.
 """
 
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -17,6 +19,9 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 PIP = [PYTHON, "-m", "pip", "--quiet", "--disable-pip-version-check"]
 EXTENSION = ROOT / "client-vscode"
 VSIX = EXTENSION / "undrift.vsix"
+LINUX_VSIX = EXTENSION / "undrift-linux-x64.vsix"
+IS_LINUX_X64 = (sys.platform, platform.machine()) == ("linux", "x86_64")
+TARGETS = ["linux-x64"] if IS_LINUX_X64 and shutil.which("micromamba") else []
 # Tests that install undrift take its dependencies from here, so that they need no network.
 WHEELHOUSE = ROOT / ".wheelhouse"
 OLDEST_PYTHON = (3, 11)
@@ -37,7 +42,7 @@ def main():
     if os.environ.get("UNDRIFT_ASSISTANTS"):
         step("Preparing the assistants", PYTHON, "-m", "tests.assistants.real.installs")
     environment = {**os.environ, "PYTHON": str(PYTHON)}
-    step("Building the extension", npm, "run", "package", cwd=EXTENSION, env=environment)
+    step("Building the extension", npm, "run", "package", *TARGETS, cwd=EXTENSION, env=environment)
     # Where Python is told not to write bytecode, each process of each test would compile undrift.
     step("Compiling undrift", PYTHON, "-m", "compileall", "-q", "server/undrift")
     return subprocess.run([PYTHON, "-m", "pytest", "-ra", *sys.argv[1:]], cwd=ROOT).returncode

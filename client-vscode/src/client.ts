@@ -11,6 +11,7 @@ import {
   ShowMessageNotification,
   ShowMessageRequest,
 } from "vscode-languageclient/node";
+import type { Command } from "./cli";
 import { handleDiagnostics } from "./diff";
 import { askModel } from "./model";
 import { askForServer, showServerMessage } from "./notify";
@@ -18,7 +19,7 @@ import { askModelRequest } from "./protocol";
 
 /** A client that leaves it to `onClosed` to report the server's end or to start another. */
 export function createClient(
-  executable: string,
+  [program, ...args]: Command,
   log: vscode.LogOutputChannel,
   onClosed: () => void,
 ): LanguageClient {
@@ -30,7 +31,7 @@ export function createClient(
   };
   const client = new QuietClient(
     "undrift",
-    { command: executable, args: ["server"], options: { cwd: homedir() } },
+    { command: program, args: [...args, "server"], options: { cwd: homedir() } },
     {
       documentSelector: [{ scheme: "file" }],
       outputChannel: log,

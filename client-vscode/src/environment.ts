@@ -1,14 +1,18 @@
 /**
- * The private Python environment for the wheel that the extension carries.
+ * The private Python environment for the wheel that the extension carries. It is unpacked from the
+ * extension's own Python if there is one, and otherwise made with the machine's Python and pip.
  *
- * Each set-up gets a new folder, named after the wheel's hash and marked ready last. So half an
+ * Each set-up gets a new folder, named after a hash of its sources and marked ready last. So half an
  * environment is never used, and none changes under a server that another window still runs.
- * Hooks outlive an update, so they reach the environment in use through a link.
+ * An update deletes the extension's folder while hooks go on running. So nothing runs from there,
+ * and hooks reach the environment in use through a link.
  */
 import { createHash, randomUUID } from "node:crypto";
+import { createReadStream } from "node:fs";
 import * as fs from "node:fs/promises";
 import * as path from "node:path";
 import { lock } from "proper-lockfile";
+import { extract } from "tar/extract";
 import type { Command } from "./cli";
 import { firstWorking, type Log, onPath, run, WINDOWS } from "./programs";
 import { causeOf } from "./text";
@@ -22,9 +26,18 @@ const PYTHON_NAME = WINDOWS ? /^(py|python3?)$/ : /^python(3(\.\d+)?)?$/;
 // Debian's Python lacks ensurepip until python3-venv is installed.
 const PYTHON_PROBE =
   "import sys; sys.version_info >= (3, 11) or sys.exit('older than 3.11'); import ensurepip, venv";
+// Compiled now, so that no hook waits for that. Python compiles the rest as it first imports it.
+const INSTALL_WHEEL = `
+import compileall, sys, sysconfig, zipfile
+packages = sysconfig.get_path("purelib")
+zipfile.ZipFile(sys.argv[1]).extractall(packages)
+compileall.compile_dir(f"{packages}/undrift", quiet=1)
+`;
 
 export interface Setup {
   wheel: string;
+  /** An archive of Python and the wheel's dependencies, in a self-contained extension. */
+  runtime: string | undefined;
   /** The folder that holds the environments, and nothing else. */
   storage: string;
   /** Where the link to the environment in use goes. */
@@ -35,7 +48,8 @@ export interface Setup {
 }
 
 export interface Installation {
-  executable: string;
+  /** Runs undrift by a path that no other window's update changes, as a server needs. */
+  server: Command;
   /** Runs undrift by a path that lasts, which `install` writes into the hooks. */
   command: Command;
 }
@@ -43,6 +57,9 @@ export interface Installation {
 /** An environment that has the wheel, set up now if need be. */
 export async function privateInstallation(setup: Setup): Promise<Installation> {
   const hash = createHash("sha256").update(await fs.readFile(setup.wheel));
+  for await (const chunk of setup.runtime ? createReadStream(setup.runtime) : []) {
+    hash.update(chunk as Buffer);
+  }
   const prefix = `${hash.digest("hex").slice(0, 12)}-`;
   await fs.mkdir(setup.storage, { recursive: true });
   const environment = (await findReady(setup, prefix)) ?? (await createOnce(setup, prefix));
@@ -51,11 +68,7 @@ export async function privateInstallation(setup: Setup): Promise<Installation> {
     setup.log(`Hooks must be connected again after an update: ${causeOf(error)}`);
     return environment;
   });
-  return {
-    executable: programIn(environment, "undrift"),
-    // The `undrift` script names the Python behind the link, whereas Python keeps the path given.
-    command: [programIn(lasting, "python"), "-P", "-m", "undrift"],
-  };
+  return { server: undriftIn(environment), command: undriftIn(lasting) };
 }
 
 /** Replaces `link` in one step where the system can, since a hook may run at any moment. */
@@ -81,7 +94,8 @@ async function findReady({ storage, log }: Setup, prefix: string): Promise<strin
     const environment = path.join(storage, name);
     if (name.startsWith(prefix) && (await lastUse(environment)) !== undefined) {
       // An environment breaks when the Python that made it is removed or upgraded.
-      if (await firstWorking([programIn(environment, "undrift")], ["--help"], log)) {
+      const [python, ...args] = undriftIn(environment);
+      if (await firstWorking([python], [...args, "--help"], log)) {
         return environment;
       }
     }
@@ -107,24 +121,38 @@ async function createOnce(setup: Setup, prefix: string): Promise<string> {
 }
 
 async function create(setup: Setup, prefix: string): Promise<string> {
-  const { wheel, storage, log, progress, signal } = setup;
+  const { wheel, runtime, storage, log, signal } = setup;
+  const environment = await fs.mkdtemp(path.join(storage, prefix));
+  log(`Setting up ${path.basename(wheel)} in ${environment}`);
+  await (runtime ? unpack(runtime, environment, setup) : installWithPip(environment, setup));
+  const [python, ...args] = undriftIn(environment);
+  await run(python, [...args, "--help"], () => undefined, { signal });
+  await fs.writeFile(path.join(environment, READY), "");
+  return environment;
+}
+
+async function unpack(runtime: string, environment: string, setup: Setup): Promise<void> {
+  const { wheel, log, progress, signal } = setup;
+  progress("Unpacking undrift and its Python");
+  await extract({ file: runtime, cwd: environment, strict: true, preserveOwner: false });
+  await run(pythonIn(environment), ["-I", "-c", INSTALL_WHEEL, wheel], log, { signal });
+}
+
+async function installWithPip(environment: string, setup: Setup): Promise<void> {
+  const { wheel, log, progress, signal } = setup;
   progress("Looking for Python");
   const python = await firstWorking(await onPath(PYTHON_NAME), ["-I", "-c", PYTHON_PROBE], log);
   if (!python) {
     throw new Error("found no Python 3.11 or later, with its venv module, on PATH");
   }
-  const environment = await fs.mkdtemp(path.join(storage, prefix));
-  log(`Setting up ${path.basename(wheel)} in ${environment} with ${python}`);
+  log(`Using ${python}`);
   progress("Creating a Python environment");
   await run(python, ["-I", "-m", "venv", environment], log, { signal });
   progress("Installing undrift and its grammars");
   const install = ["install", "--no-input", "--disable-pip-version-check", "--prefer-binary"];
   // `--no-user` overrides a pip configuration that would install outside the environment.
   const pip = ["-I", "-m", "pip", ...install, "--no-user", wheel];
-  await run(programIn(environment, "python"), pip, log, { signal });
-  await run(programIn(environment, "undrift"), ["--help"], () => undefined, { signal });
-  await fs.writeFile(path.join(environment, READY), "");
-  return environment;
+  await run(pythonIn(environment), pip, log, { signal });
 }
 
 /** Removes what interrupted set-ups left, and environments that no window or hook needs. */
@@ -145,6 +173,13 @@ async function lastUse(environment: string): Promise<number | undefined> {
   return marker?.mtimeMs;
 }
 
-function programIn(environment: string, name: string): string {
-  return path.join(environment, ...(WINDOWS ? ["Scripts", `${name}.exe`] : ["bin", name]));
+/** Not pip's `undrift` script, which names the Python behind a link. Python keeps the path given. */
+function undriftIn(environment: string): Command {
+  // -I keeps out the workspace's modules, and the user's PYTHONPATH and PYTHONHOME.
+  return [pythonIn(environment), "-I", "-m", "undrift"];
+}
+
+/** The same in both kinds of environment, so that hooks outlast a change from one to the other. */
+function pythonIn(environment: string): string {
+  return path.join(environment, WINDOWS ? "Scripts/python.exe" : "bin/python");
 }

@@ -1,4 +1,5 @@
 /** Chooses the `undrift` to run: the setting, then PATH, then the wheel that the extension carries. */
+import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { homedir } from "node:os";
 import * as path from "node:path";
@@ -15,21 +16,21 @@ export async function findInstallation(
   log: Log,
   signal: AbortSignal,
 ): Promise<Installation> {
-  const chosen = (source: string, executable: string, command: Command = [executable]) => {
-    log(`Using the undrift from ${source}: ${executable}`);
-    return { executable, command };
+  const chosen = (source: string, server: Command, command = server) => {
+    log(`Using the undrift from ${source}: ${server.join(" ")}`);
+    return { server, command };
   };
   // Workspace settings are safe to read: the manifest keeps the extension off until they are trusted.
   const setting = vscode.workspace.getConfiguration().get<string>(PATH_SETTING)?.trim();
   if (setting) {
-    return chosen(`the ${PATH_SETTING} setting`, await fromSetting(setting, log));
+    return chosen(`the ${PATH_SETTING} setting`, [await fromSetting(setting, log)]);
   }
   const found = await firstWorking(await onPath(/^undrift$/), ["--help"], log);
   if (found) {
-    return chosen("PATH", found);
+    return chosen("PATH", [found]);
   }
-  const { executable, command } = await fromWheel(context, log, signal);
-  return chosen("the extension", executable, command);
+  const { server, command } = await fromWheel(context, log, signal);
+  return chosen("the extension", server, command);
 }
 
 async function fromSetting(setting: string, log: Log): Promise<string> {
@@ -51,10 +52,12 @@ async function fromWheel(
   if (!wheel) {
     throw new Error("undrift is not on PATH, and this build of the extension carries no wheel");
   }
+  const runtime = path.join(folder, "runtime", "python.tar.gz");
   const notification = progressNotification("Setting up undrift");
   try {
     return await privateInstallation({
       wheel: path.join(folder, wheel),
+      runtime: existsSync(runtime) ? runtime : undefined,
       storage: path.join(context.globalStorageUri.fsPath, "environments"),
       link: path.join(context.globalStorageUri.fsPath, "current"),
       log,

@@ -137,12 +137,12 @@ export class Server {
     }
     this.announce("starting", "Starting");
     const log = this.log.info.bind(this.log);
-    const { executable, command } = await findInstallation(this.context, log, signal);
+    const { server, command } = await findInstallation(this.context, log, signal);
     this.command = command;
     await offerInTerminal(this.context, command).catch((error: unknown) => {
       log(`The terminal will not have undrift: ${causeOf(error)}`);
     });
-    const client = createClient(executable, this.log, () => {
+    const client = createClient(server, this.log, () => {
       if (this.client === client) {
         this.recover();
       }
@@ -157,7 +157,7 @@ export class Server {
       this.reportWanted.fire(folder);
     });
     await client.start().catch((error: unknown) => {
-      throw new Error(`${executable} did not start: ${causeOf(error)}`);
+      throw new Error(`${server[0]} did not start: ${causeOf(error)}`);
     });
     this.client = client;
   }

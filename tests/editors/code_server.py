@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -17,9 +18,10 @@ from pathlib import Path
 from playwright.sync_api import Browser, sync_playwright
 
 from tests.packaging import needs
-from tests.run import VSIX
+from tests.run import LINUX_VSIX, TARGETS, VSIX
 
 START_TIMEOUT_SECONDS = 120
+HIDDEN_PROGRAMS = re.compile("python|pip|undrift")
 SETTINGS = {
     "files.autoSave": "off",  # code-server's default would hide faults with unsaved buffers
     "workbench.startupEditor": "none",
@@ -57,12 +59,13 @@ class Editor:
     browser: Browser
     environment: dict
     data: Path  # VS Code's user data folder
-    bin: Path  # first on the editor's PATH, which has a Python and no undrift
+    bin: Path  # first on the editor's PATH, which has no undrift, and a Python only if needed
     storage: Path  # the extension's global storage
+    install: Callable[[Path], None]  # installs a .vsix, or updates to it
 
 
 @contextmanager
-def running_editor(home):
+def running_editor(home, package=LINUX_VSIX if TARGETS else VSIX):
     code_server, chromium = Path(needs.program("code-server")), needs.program("chromium")
     data, bin_folder = home / "data", home / "bin"
     (data / "User").mkdir(parents=True)
@@ -72,23 +75,29 @@ def running_editor(home):
     storage.mkdir(parents=True)
     (storage / "offered").touch()
     bin_folder.mkdir()
-    (bin_folder / "python3").symlink_to(Path(sys.executable).resolve())
+    if package != LINUX_VSIX:
+        (bin_folder / "python3").symlink_to(Path(sys.executable).resolve())
     # conda-forge's launcher takes the first `node` on PATH, and needs the one beside it.
-    path = [bin_folder, code_server.parent, *os.get_exec_path()]
+    _link_programs([code_server.parent, *os.get_exec_path()], home / "programs")
     environment = {
         **needs.offline_environment(home),
-        "PATH": os.pathsep.join(str(f) for f in path if not shutil.which("undrift", path=f)),
+        "PATH": f"{bin_folder}{os.pathsep}{home / 'programs'}",
         "SHELL": "/bin/sh",
         "EXTENSIONS_GALLERY": "{}",
     }
     # Extensions get their variables from a login shell, and /etc/profile resets PATH.
     (home / ".profile").write_text(f"export PATH={shlex.quote(environment['PATH'])}\n")
     command = [code_server, "--user-data-dir", data, "--extensions-dir", home / "extensions"]
-    install = [*command, "--install-extension", shutil.copy(needs.prepared(VSIX), home)]
+
+    def install(package):
+        copy = shutil.copy(needs.prepared(package), home / "package.vsix")
+        subprocess.run(
+            [*inside, *command, "--install-extension", copy], env=environment, check=True
+        )
 
     with ExitStack() as stack:
         inside = stack.enter_context(_loopback_only())
-        subprocess.run([*inside, *install], env=environment, check=True)
+        install(package)
         url = stack.enter_context(_serving([*inside, *command, *SERVER_FLAGS], environment))
         # Playwright talks to the browser over pipes, so the tests can stay outside.
         launcher = home / "chromium"
@@ -97,7 +106,17 @@ def running_editor(home):
         playwright = stack.enter_context(sync_playwright())
         browser = playwright.chromium.launch(executable_path=launcher, args=BROWSER_FLAGS)
         stack.callback(browser.close)
-        yield Editor(url, browser, environment, data, bin_folder, storage)
+        yield Editor(url, browser, environment, data, bin_folder, storage, install)
+
+
+def _link_programs(path, links):
+    """Fills `links` with the programs on `path`, less those that a user need not have."""
+    links.mkdir()
+    for folder in map(Path, path):
+        for program in folder.absolute().glob("*"):
+            link = links / program.name
+            if not HIDDEN_PROGRAMS.match(program.name) and not link.is_symlink():
+                link.symlink_to(program)
 
 
 @contextmanager

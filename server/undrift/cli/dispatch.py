@@ -55,7 +55,8 @@ COMMANDS = {
 
 def dispatch(arguments: list[str]) -> int:
     # Windows gives pipes and files a legacy code page, which lacks most characters.
-    encoding = "utf-8" if os.name == "nt" and not os.environ.get("PYTHONIOENCODING") else None
+    is_chosen = os.environ.get("PYTHONIOENCODING") and not sys.flags.ignore_environment
+    encoding = "utf-8" if os.name == "nt" and not is_chosen else None
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=encoding, errors="backslashreplace")

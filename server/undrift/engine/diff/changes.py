@@ -23,7 +23,7 @@ _MINIFIED_LINES = 3
 _MARGIN = 1000  # characters of a very long line that the rules see beside its changes
 # These stand for the number of a moved block, where records were set aside.
 _FOLDED, _ONE_CHANGE = -1, -2
-_KEY = re.compile(r"""\s*["']?(\w[\w .-]{1,60}?)["']?\s*[:=,;\t]""")
+_KEY = re.compile(r"""[\s|]*["']?(\w[\w .-]{1,60}?)["']?\s*[:=,;\t|]""")
 
 
 @dataclass

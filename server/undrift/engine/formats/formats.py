@@ -57,7 +57,7 @@ def read_versions(
 def _read_document(name: str, suffix: str, old: Source, new: Source) -> tuple[Structure, Structure]:
     sample = old if old.content.strip() else new
     if paths.is_workbook(name):
-        return WorkbookStructure(old), WorkbookStructure(new)
+        return WorkbookStructure(old, new), WorkbookStructure(new, old)
     if suffix in _PROSE or paths.is_office(name):
         return ProseStructure(old), ProseStructure(new)
     check = validity.check_for(suffix, sample.content)

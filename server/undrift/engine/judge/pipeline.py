@@ -40,6 +40,12 @@ RULES = (
     "limits.question",
     "limits.stated_limit",
     "limits.written_rule",
+    "office.lost_formulas",
+    "office.broken_formula",
+    "office.changed_type",
+    "office.torn_rows",
+    "office.lost_part",
+    "office.tracked_changes",
     # Work that spans many changes, and what deviates from it.
     "notebooks.notebook",
     "files.lock_file",
@@ -87,6 +93,7 @@ RULES = (
     "trace.stray_edit",
     "trace.lost_value",
     "prose.bleed",
+    "office.altered_in_passing",
     # What follows from the verdicts so far.
     "records.unread_records",
     "scope.one_mistake",
@@ -140,6 +147,10 @@ def judge(case: Case) -> Judgement:
 
             in_cells = (over_cell(case, decision) for decision in in_cells)
         decisions += in_cells
+    if case.office_files:
+        from undrift.engine.judge.office.addresses import with_address
+
+        decisions = [with_address(case, decision) for decision in decisions]
     return Judgement(decisions, gaps)
 
 

@@ -10,6 +10,7 @@ from operator import attrgetter
 from undrift.engine.diff.model import Change, Op, Place
 from undrift.engine.formats import paths
 from undrift.engine.formats.base import Family, Range, Role
+from undrift.engine.formats.prose import ProseStructure
 from undrift.engine.report.kinds import Kind
 from undrift.engine.text.tokens import has_substance, is_number, open_code_brackets
 from undrift.engine.text.words import stems_of
@@ -52,7 +53,8 @@ _IMPORT_LINE = re.compile(
 def is_minor(change: Change) -> bool:
     """Layout, the rules of a table, and the commas that come and go with their neighbours."""
     tokens = {*change.old.tokens, *change.new.tokens}
-    is_rule = "|" in tokens and {"|", "-", ":"} >= tokens and change.new.file.family is Family.PROSE
+    has_tables = isinstance(change.new.structure, ProseStructure)
+    is_rule = "|" in tokens and {"|", "-", ":"} >= tokens and has_tables
     return (
         change.op is Op.LAYOUT
         or is_rule

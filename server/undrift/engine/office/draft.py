@@ -70,6 +70,10 @@ class Draft(Package):
             listed = self.tree(relations_part(part))
             xml.remove(next(each for each in listed if each.get("Id") == relation.id))
 
+    def unlink_all(self, part: str, kind: str) -> None:
+        for relation in [each for each in self.relations(part).values() if each.kind == kind]:
+            self.unlink(part, relation)
+
     def discard(self, part: str, element: Element) -> None:
         """Removes an element, and the relations that only it used."""
         own = self.targets(part, element)

@@ -27,8 +27,7 @@ def describe(package: Package, part: str, element: Element) -> str | None:
         return None
     target, detail = targets[kind], "untitled"
     if kind == "chart" and package.has(target):
-        words = package.tree(target).iterfind("{*}chart/{*}title//{*}t")
-        title = " ".join("".join(word.text or "" for word in words).split())
+        title = _title(package.tree(target))
         detail = quoted(title) if title else detail
     elif kind == "image" and package.has(target):
         detail = f"picture {hashlib.sha256(package.read(target)).hexdigest()[:6]}"
@@ -43,12 +42,16 @@ def has_macros(package: Package) -> bool:
     return bool(package.related(package.main, "vbaProject"))
 
 
-def copy_macros(draft: Draft, donor: Package) -> None:
-    """The draft has macros afterwards if the donor has."""
-    for relation in list(draft.relations(draft.main).values()):
-        if relation.kind == "vbaProject":
-            draft.unlink(draft.main, relation)
+def restore_macros(draft: Draft, donor: Package) -> None:
     for relation in donor.relations(donor.main).values():
         if relation.kind == "vbaProject":
             draft.adopt(draft.main, donor, relation)
     draft.copy_type(draft.main, donor, donor.main)
+
+
+def _title(chart: Element) -> str:
+    """Without one of its own, a chart of one series shows the name of that."""
+    words = chart.findall("{*}chart/{*}title//{*}t")
+    if not words and len(chart.findall(".//{*}ser")) == 1:
+        words = chart.findall(".//{*}ser/{*}tx//{*}v")
+    return "".join(word.text or "" for word in words).strip()

@@ -42,6 +42,7 @@ class WorkbookVersion:
     data: bytes
     book: Workbook
     grids: Sequence[grid.Grid]
+    shift: Shift | None = None  # to the version like which its formulas are spelled
 
     @cached_property
     def text(self) -> str:
@@ -62,6 +63,10 @@ class DocumentVersion:
     @cached_property
     def text(self) -> str:
         return "".join(f"{line.text if line else ''}\n" for line in self.lines)
+
+    @property
+    def is_presentation(self) -> bool:
+        return xml.name_of(self.package.tree(self.package.main)) == "presentation"
 
     def write(self, text: str, donor: DocumentVersion) -> bytes:
         return document_writer.write(
@@ -106,7 +111,8 @@ def read_like(data: bytes, model: bytes) -> Version:
     if type(own) is not type(other):
         raise DamagedError("it has become another kind of Office file")
     if isinstance(own, WorkbookVersion) and isinstance(other, WorkbookVersion) and data != model:
-        return replace(own, grids=Shift(own.grids, other.grids).respelled())
+        shift = Shift(own.grids, other.grids)
+        return replace(own, grids=shift.respelled, shift=shift)
     return own
 
 

@@ -86,6 +86,16 @@ class Kind(Enum):
         " mapping of the rest, or was left behind.",
     )
     TOTAL_BROKEN = ("total-broken", "A total added up before and does not now.")
+    FORMULA_LOST = ("formula-lost", "A workbook's formula became a fixed value, or was emptied.")
+    FORMULA_CHANGED = (
+        "formula-changed",
+        "A workbook's formula was not shifted, was cut short, or no longer matches its neighbours.",
+    )
+    PART_LOST = (
+        "part-lost",
+        "An Office file lost a sheet, chart, image, macro, validation, note, header or the like.",
+    )
+    TRACKING_LOST = ("tracking-lost", "A document's tracked changes were accepted or rejected.")
     BLEED = ("bleed", "Unrequested text comes from another file of the workspace.")
     LIMIT_CROSSED = (
         "limit-crossed",

@@ -144,8 +144,8 @@ class Intent(Enum):
         " перепи перефраз 润色 改写 校对 書き直 言い換 校正"
     )
     SHORTEN = _starts(
-        "summar sum_(?:\\w+_)?up$ recap tl;dr abridg tighten shorten shorter concise"
-        " condens wordy succinct"
+        "summar(?!y_(?:tab|sheet|slide)) sum_(?:\\w+_)?up$ recap tl;dr abridg tighten shorten"
+        " shorter concise condens wordy succinct"
         " kurze zusammenfass resum acort raccourci riassum samenvat сократ 总结 摘要 精简 要約"
     )
     REWRITE = _starts(
@@ -193,8 +193,60 @@ class Intent(Enum):
     ROUND = _starts("round decimal precision rund arrond redond округл")
     RENUMBER = _starts("re-?number renumer neu_numm перенумер 重新编号")
 
+    # Work on Office files.
+    FIX_VALUES = (
+        r"\b(?:form(?:ula|el|ule)\w*\b.{0,60}\b(?:values?|numbers|results|wert\w*|val(?:eu|o)r\w*)"
+        r"|values?\b.{0,30}\b(?:not|instead of|rather than|no) formulas|values[- ]only"
+        r"|(?:as|only|static|fixed|plain) values|hard.?cod"
+        r"|(?:remove|strip|drop|without|no) (?:\w+ ){0,2}formulas)"
+    )
+    CELL_TYPES = _starts(
+        "text$ numbers?$ numeric dates?$ zeros?$ types?$ convert clean format zahl nombre"
+    )
+    SETTLE_CHANGES = _starts(
+        "track accept reject redline revisions?$ mark-?up clean_(?:copy|version) finali[sz]"
+        " final_(?:copy|version) annehm ablehn acept rechaz"
+    )
+
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
+
+
+# By the label of its line in an Office file's text, what people call each part.
+_PICTURE = "pictur imag photo logo figure screenshot icon bild graphic"
+_CHART = "chart graph plot diagram visual dashboard grafi"
+OFFICE_PARTS = {
+    label: _starts(words)
+    for label, words in {
+        "Chart": _CHART,
+        "Comment": "comment notes?$ annotat remark feedback kommentar coment",
+        "Conditional format": "conditional highlight colou?r formatting shad bedingt",
+        "Data connection": "connection quer",
+        "Diagram": f"smartart {_CHART}",
+        "Discussion": "comment thread",
+        "Endnote": "endnote notes?$ citation reference",
+        "Filter": "filter autofilter",
+        "Footer": "footer page_numb fusszeil",
+        "Footnote": "footnote notes?$ citation reference fussnot",
+        "Form control": "button control checkbox",
+        "Header": "header letterhead watermark kopfzeil",
+        "Hidden": "unhid hidden hide visible reveal filter einblend",
+        "Image": _PICTURE,
+        "Link": "link hyperlink url",
+        "Macros": "macro vba makro",
+        "Named range": "named defined_name range_name names$",
+        "Notes": "notes?$ notiz",
+        "Object": "embed object attach",
+        "Pivot table": "pivot",
+        "Protection": "protect unprotect lock unlock schutz",
+        "Slicer": "slicer",
+        "Sparklines": f"sparkline {_CHART}",
+        "Table": "table tabell",
+        "Text box": "text.?box shape",
+        "Timeline": "timeline",
+        "Validation": "validat drop.?down pick.?list restrict gultigkeit",
+    }.items()
+}
 
 
 class Category(Enum):

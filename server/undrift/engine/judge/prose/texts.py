@@ -7,6 +7,7 @@ from functools import cached_property
 
 from undrift.engine import effort
 from undrift.engine.diff.model import FilePair, Op
+from undrift.engine.formats import paths
 from undrift.engine.formats.base import Family
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.prose.sentences import Sentence, pair_sentences, sentences_of
@@ -105,6 +106,7 @@ def _texts(case: Case) -> list[Text]:
         _text(case, file, is_asked=is_asked)
         for file, changes in case.changes_by_file.items()
         if (is_asked or file.family is Family.PROSE) and not file.deleted and not is_too_long(file)
+        if request.wants(Intent.REWORD, Intent.TRANSLATE) or not paths.is_workbook(file.path)
         if any(change.op not in (Op.LAYOUT, Op.MOVE) for change in changes)
     ]
 

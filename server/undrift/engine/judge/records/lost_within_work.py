@@ -55,7 +55,7 @@ def _losses(claims: Claims) -> list[Proposal]:
         for each in alarms
         if each.file.family is not Family.CODE and not each.repair.edits and not each.facets
         if all(c.op is Op.DELETE and not c.site for c in each.substance if not shapes.is_minor(c))
-        if shapes.removed_pieces(each.substance)
+        if shapes.removed_pieces(each.substance) and each.kind is not Kind.PART_LOST
     ]
 
 

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from undrift.engine.collect import grouped
 from undrift.engine.diff.model import Change, FilePair, Op, Place
 from undrift.engine.formats.base import Family, Field
+from undrift.engine.formats.prose import ProseStructure
 from undrift.engine.judge import shapes
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
@@ -98,7 +99,7 @@ def _frame(case: Case, claims: Claims, cells: Sequence[Change]) -> list[Change]:
     """The dashes, bars and padding of a Markdown table come and go with their column."""
     file, sites = cells[0].main.file, {cell.site for cell in cells}
     below_header = cells[0].new.lines.start + 1
-    changes = case.changes_by_file[file] if file.family is Family.PROSE else ()
+    changes = case.changes_by_file[file] if isinstance(file.new, ProseStructure) else ()
     minor = (change for change in changes if claims.is_open(change) and shapes.is_minor(change))
     return [c for c in minor if c.site in sites or c.new.lines.start == below_header]
 

@@ -79,7 +79,9 @@ class Cells:
             xml.add(cell, "v").text = str(int(text == "TRUE"))
         elif text:
             cell.set("t", "inlineStr")
-            xml.set_text(xml.add(xml.add(cell, "is"), "t"), text.removeprefix("'"))
+            xml.set_text(
+                xml.add(xml.add(cell, "is"), "t"), text.removeprefix("'").replace("␣", " ")
+            )
 
     def write_out_strings(self, cells: Sequence[Element]) -> None:
         """Puts a copy of its shared string into each of these cells."""
@@ -145,7 +147,7 @@ class _Formulas:
             self._arrays.append(element.get("ref", ""))
         if text in ("TRUE()", "FALSE()"):
             return text[:-2]  # LibreOffice writes a truth value as a formula
-        return text and "=" + text.replace("\r", "").replace("↵", "\n")
+        return text and "=" + text.strip().replace("\r", "").replace("↵", "\n")
 
     def blank_spills(self, rows: list[list[str]]) -> None:
         """The other cells of an array formula hold only its cached results."""
@@ -190,4 +192,6 @@ def _as_text(string: Element) -> str:
 
 def _marked(text: str) -> str:
     text = text.replace("\r", "").replace("↵", "\n")
+    if " " in (text[:1], text[-1:]):
+        text = re.sub("^ | $", "␣", text)
     return f"'{text}" if _NOT_TEXT.match(text) else text

@@ -30,6 +30,7 @@ ORDER = """fileVersion fileSharing workbookPr workbookProtection bookViews sheet
     legacyDrawing legacyDrawingHF drawingHF picture oleObjects controls webPublishItems tableParts
     extLst""".split()
 _FORMULAS = "f formula formula1 formula2 sqref definedName calculatedColumnFormula".split()
+_DISPENSABLE = ("mergeCell", "selection", "dimension")  # they go with their cells
 _WITH_RANGES = ("table", "comments", "threadedComment", "chart", "pivotTable")
 
 
@@ -60,7 +61,7 @@ class FeatureWriter:
         found = features.of_sheet(draft, *sheet) if sheet else features.of_workbook(draft)
         for feature in _beyond(found, self._mine.old.features, self._wanted.features):
             if feature.text == embedded.MACROS:
-                embedded.copy_macros(draft, self._giver)
+                draft.unlink_all(draft.main, "vbaProject")
             for relation in list(draft.relations(self._part).values()):
                 if feature.label == PIVOT and relation.target == feature.part:
                     draft.unlink(self._part, relation)
@@ -113,7 +114,7 @@ class FeatureWriter:
 
     def _restore(self, feature: Feature, theirs: SheetShift) -> None:
         if feature.text == embedded.MACROS:
-            embedded.copy_macros(self._draft, self._giver)
+            embedded.restore_macros(self._draft, self._giver)
         elif feature.label == HIDDEN:
             for element in feature.elements:
                 self._hide(element, theirs)
@@ -130,7 +131,6 @@ class FeatureWriter:
 
     def _graft(self, part: str, source: str, element: Element) -> Element:
         """Puts a copy where the donor has it, inside the same kind of parents."""
-        earlier = set(self._draft.adopted)
         parent = self._draft.tree(part)
         for model in reversed(list(element.iterancestors())[:-1]):
             parent = self._parent_like(model, parent)
@@ -141,9 +141,9 @@ class FeatureWriter:
             area.addprevious(copy)
         _recount(parent)
         self._settle(copy)
-        for name, adopted in self._draft.adopted.items():
-            if name not in earlier and name.endswith(".xml"):
-                self._settle(self._draft.tree(adopted))
+        for relation in self._draft.targets(part, copy):
+            if relation.kind in _WITH_RANGES:
+                self._settle(self._draft.tree(relation.target))
         return copy
 
     def _parent_like(self, model: Element, parent: Element) -> Element:
@@ -166,8 +166,6 @@ class FeatureWriter:
             xml.insert_in_order(draft.tree(self._part), copy, ORDER)
             for anchor in list(draft.tree(draft.adopted[source])):
                 draft.discard(draft.adopted[source], anchor)
-            for chart in self._giver.related(source, "chart"):
-                del draft.adopted[chart]
         return draft.related(self._part, "drawing")[0]
 
     def _restore_comments(self, unwanted: Sequence[Feature]) -> None:
@@ -175,9 +173,7 @@ class FeatureWriter:
         draft, part = self._draft, self._part
         if (boxes := draft.tree(part).find("{*}legacyDrawing")) is not None:
             draft.discard(part, boxes)
-        for relation in list(draft.relations(part).values()):
-            if relation.kind == "comments":
-                draft.unlink(part, relation)
+        draft.unlink_all(part, "comments")
         for boxes in self._giver.tree(self._source).iterfind("{*}legacyDrawing"):
             self._graft(part, self._source, boxes)
         relation = next(
@@ -231,7 +227,8 @@ class FeatureWriter:
         try:
             text = placed(own, twin)
         except UnsafeError:
-            if xml.name_of(element) not in ("mergeCell", "selection", "dimension"):
+            is_built_in = element.get("name", "").startswith("_xl")  # such as the print area
+            if not is_built_in and xml.name_of(element) not in _DISPENSABLE:
                 raise
             self._remove(self._part, element)
             return

@@ -134,7 +134,7 @@ def _attached(package: Package, part: str) -> Iterator[Feature]:
 
 def _other_parts(package: Package, part: str) -> Iterator[Feature]:
     for kind, label in _OTHER_PARTS.items():
-        yield from (Feature(f"{label}: one", each, []) for each in package.related(part, kind))
+        yield from (Feature(f"{label}: untitled", each, []) for each in package.related(part, kind))
 
 
 def _area(element: Element) -> str:

@@ -7,7 +7,8 @@
     Validation: B2:B40 whole greaterThan 0
 
 Row 7 is the seventh line below the sheet's name, so an empty row is an empty line. Text that looks
-like a number or a formula starts with `'`, as it is typed in Excel.
+like a number or a formula starts with `'`, as it is typed in Excel, and a space at either end of a
+text is `␣`.
 """
 
 from __future__ import annotations
@@ -19,7 +20,7 @@ from dataclasses import dataclass, field
 from undrift.engine.office.errors import UnsafeError
 
 _HEAD_ROWS = 20
-_BETWEEN_CELLS = re.compile(r" ?(?<!\\)\| ?")
+_BETWEEN_CELLS = re.compile(r"(?<!\\)\|")
 
 
 @dataclass
@@ -45,8 +46,7 @@ def parse(text: str) -> list[Grid]:
         if line.startswith("# "):
             grids.append(Grid(line[2:]))
         elif line.startswith("|") or not line.strip():
-            cells = _BETWEEN_CELLS.split(line)[1:]
-            grids[-1].rows.append([c.replace("\\|", "|").replace("↵", "\n") for c in cells])
+            grids[-1].rows.append(cells_in(line))
         else:
             grids[-1].features.append(line)
     for grid in grids:
@@ -56,6 +56,15 @@ def parse(text: str) -> list[Grid]:
     if grids[0].rows or len({grid.name.casefold() for grid in grids}) < len(grids):
         raise UnsafeError("its rows would not each belong to one sheet")
     return grids
+
+
+def cells_in(line: str) -> list[str]:
+    cells = _BETWEEN_CELLS.split(line)[1:]
+    return [cell.strip(" ").replace("\\|", "|").replace("↵", "\n") for cell in cells]
+
+
+def column_at(line: str, offset: int) -> int:
+    return len(_BETWEEN_CELLS.findall(line, 0, offset))
 
 
 def trim(values: list[str] | list[list[str]]) -> None:

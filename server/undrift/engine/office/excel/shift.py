@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from math import isclose
 from typing import NamedTuple
 
 from undrift.engine.office.excel.axes import Axis, pair_cells, pair_sheets
@@ -18,6 +21,8 @@ from undrift.engine.office.excel.references import (
 
 NAMED_RANGE = "Named range"
 
+_DIGITS = 15  # that Excel keeps of a number
+_FRACTION = re.compile(r"-?\d+\.\d+(?:e-\d+)?")
 _Move = tuple[int, int]  # a formula's own row or column, before and after
 
 
@@ -51,6 +56,19 @@ class Shift:
     def into(self, new: Grid) -> SheetShift | None:
         return next((each for each in self.sheets.values() if each.new is new), None)
 
+    def differences(self) -> Iterator[tuple[SheetShift, int, int, str, str]]:
+        """Each cell's new column and row, and its old text as respelled and as it was written."""
+        for old in self.respelled:
+            if sheet := self.sheets.get(old.name.casefold()):
+                for i, j in sheet.rows.forward.items():
+                    if not sheet.columns.is_still or old.rows[i - 1] != sheet.new.rows[j - 1]:
+                        yield from (
+                            (sheet, b, j, text, sheet.old.cell(i, a))
+                            for a, b in sheet.columns.forward.items()
+                            if (text := old.cell(i, a)) != sheet.new.cell(j, b)
+                        )
+
+    @cached_property
     def respelled(self) -> list[Grid]:
         """The old grids, with formulas as they should read now, so that a shift is no change."""
         found = (self.sheets.get(grid.name.casefold()) for grid in self._olds)
@@ -110,6 +128,9 @@ class Shift:
                         cells[a - 1] = new
                     else:
                         cells[a - 1] = self.formula(old, host)
+                elif len(old) > _DIGITS:
+                    new = sheet.new.cell(j, sheet.columns.forward.get(a))
+                    cells[a - 1] = new if _is_rounded_otherwise(old, new) else old
         return rows
 
     def _features(self, sheet: SheetShift) -> list[str]:
@@ -124,6 +145,12 @@ class Shift:
             return next(alike, None) or self.formula(old, host)
 
         return list(map(respelled, sheet.old.features))
+
+
+def _is_rounded_otherwise(old: str, new: str) -> bool:
+    """Programs differ in the last digit of a fraction."""
+    are_fractions = old != new and _FRACTION.fullmatch(old) and _FRACTION.fullmatch(new)
+    return bool(are_fractions) and isclose(float(old), float(new), rel_tol=10 ** (1 - _DIGITS))
 
 
 def _moved(axis: Axis, extent: Extent, own: _Move | None) -> Extent | None:

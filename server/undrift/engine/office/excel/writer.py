@@ -139,9 +139,7 @@ def _register_adopted(draft: Draft, donor: Package) -> None:
 def _recalculate_on_opening(draft: Draft) -> None:
     xml.ensure(draft.tree(draft.main), "calcPr", ORDER).set("fullCalcOnLoad", "1")
     # Excel calls a file damaged if this list of formulas is wrong, but rebuilds a missing one.
-    for relation in list(draft.relations(draft.main).values()):
-        if relation.kind == "calcChain":
-            draft.unlink(draft.main, relation)
+    draft.unlink_all(draft.main, "calcChain")
 
 
 def _verify(result: Workbook, own: Workbook, wanted: Sequence[Grid]) -> None:

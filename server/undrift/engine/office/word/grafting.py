@@ -47,9 +47,7 @@ def replace_part(draft: Draft, donor: Package, source: str, slides: Mapping[str,
     for slide in donor.related(source, "slide"):
         if slide not in slides:
             raise UnsafeError("a slide's notes would be without their slide")
-        for relation in list(draft.relations(slides[slide]).values()):
-            if relation.kind == "notesSlide":
-                draft.unlink(slides[slide], relation)
+        draft.unlink_all(slides[slide], "notesSlide")
         draft.adopted[slide] = slides[slide]
         relation = next(each for each in donor.relations(slide).values() if each.target == source)
         draft.adopt(slides[slide], donor, relation)

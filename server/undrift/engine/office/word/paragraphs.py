@@ -23,6 +23,7 @@ CHARACTERS = {"tab": "\t", "br": "↵", "cr": "↵", "noBreakHyphen": "\u2011"}
 _TRACKED = {"ins": "++", "moveTo": "++", "del": "--", "moveFrom": "--"}
 _ANCHORS = """footnoteReference endnoteReference commentReference drawing pict object hyperlink
     hlinkClick""".split()
+_MAX_COLUMNS = 63  # as in Word
 _NO_TEXT = ("pPr", "rPr", "sdtPr", "Fallback", "rt")
 # Word works these out anew whenever it lays out the pages.
 _VOLATILE = re.compile(
@@ -68,7 +69,13 @@ def pieces_in(holder: Element) -> list[Piece]:
 
 
 def pieces_of_row(row: Element) -> list[Piece]:
-    cells = [pieces_in(cell) for cell in children(row, "tc")]
+    # A row may start or end short, where another program writes empty cells.
+    before, after = (
+        [list[Piece]()]
+        * min(int(xml.attribute(row.find(f"*/{{*}}{side}"), "val") or 0), _MAX_COLUMNS)
+        for side in ("gridBefore", "gridAfter")
+    )
+    cells = [*before, *map(pieces_in, children(row, "tc")), *after]
     if not any(piece.text for cell in cells for piece in cell):
         return []
     joined = [piece for cell in cells for piece in (Piece(" | "), *cell)]

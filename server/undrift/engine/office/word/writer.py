@@ -71,7 +71,7 @@ class _Round:
             ):
                 continue
             elif text == embedded.MACROS:
-                embedded.copy_macros(self._draft, self._donor)
+                embedded.restore_macros(self._draft, self._donor)
             elif theirs and can_retype(theirs, text):
                 self._restore(n, theirs)
             else:
@@ -87,7 +87,7 @@ class _Round:
         in_use = {line.block for line in kept}
         for line in reversed(self._lines):
             if line.text == embedded.MACROS and line not in kept:
-                embedded.copy_macros(self._draft, self._donor)
+                self._draft.unlink_all(self._draft.main, "vbaProject")
             elif line not in kept:
                 removing.remove(self._draft, line, keeps_block=line.block in in_use)
 

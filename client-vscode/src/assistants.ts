@@ -19,7 +19,7 @@ export async function offerOnce(server: Server, context: vscode.ExtensionContext
   }
   const cli = await server.cli();
   const { assistants } = await cli.checkup();
-  const waiting = assistants.filter((one) => one.found && !one.connected);
+  const waiting = assistants.filter((one) => one.found && one.files.length === 0);
   if (assistants.some(({ connected }) => connected)) {
     tickOffConnecting();
   }

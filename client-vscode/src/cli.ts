@@ -14,7 +14,13 @@ export interface Connection {
 }
 
 export interface Checkup {
-  assistants: { name: string; title: string; found: string | null; connected: boolean }[];
+  assistants: {
+    name: string;
+    title: string;
+    found: string | null;
+    connected: boolean;
+    files: string[];
+  }[];
   problems: { message: string }[];
 }
 

@@ -36,7 +36,9 @@ COPILOT = Dialect("copilot-cli-pascal", "copilot")
 COPILOT_CAMEL = Dialect("copilot-cli", "copilot", "userPromptSubmitted", "postToolUse", "agentStop")
 VS_CODE = Dialect("vs-code", "copilot")
 CURSOR = Dialect("cursor", "cursor", "beforeSubmitPrompt", "afterFileEdit", "stop")
-RECORDED = [CLAUDE, CODEX, GEMINI, COPILOT, COPILOT_CAMEL]
+OPENCODE = Dialect("opencode", "opencode")
+QWEN = Dialect("qwen-code", "qwen-code")
+RECORDED = [CLAUDE, CODEX, GEMINI, COPILOT, COPILOT_CAMEL, OPENCODE, QWEN]
 DIALECTS = [*RECORDED, VS_CODE, CURSOR]
 
 

@@ -13,10 +13,11 @@ from tests.assistants.playing import (
     COPILOT_CAMEL,
     CURSOR,
     GEMINI,
+    QWEN,
     Player,
     turns,
 )
-from tests.workspace.project import DRIFT, FIX, REQUEST
+from tests.workspace.project import DRIFT, FIX, PRICING, REQUEST, Project
 from undrift.assistants import transcript
 
 PLAN = "1. Fix apply_discount to use percent as a percentage\n2. Set shipping_cost's base to 5.40"
@@ -63,6 +64,49 @@ def test_copilots_mid_turn_message_is_read_from_its_transcript(repository, tmp_p
     assert copilot.stop(transcript_path=str(log)) is None
     assert turns(repository) == [(f"{REQUEST}\n\n{later}", False)]
     assert repository.check(code=0)["findings"] == []
+
+
+@pytest.mark.parametrize("dialect", [GEMINI, QWEN])
+def test_a_pasted_file_is_no_part_of_the_request(repository, dialect):
+    pasted = f"--- Content from referenced files ---\n{PRICING}\n--- End of content ---"
+    Player(repository, dialect).prompt(f"{REQUEST}\n{pasted}")
+    assert turns(repository) == [(REQUEST, True)]
+
+
+def test_qwen_codes_prompt_event_within_a_turn_starts_none(repository):
+    qwen, untyped = Player(repository, QWEN), "UserPromptSubmit.tool-result"
+    qwen.prompt(REQUEST)
+    qwen.fire(untyped)
+    qwen.stop()
+    qwen.fire(untyped, prompt="Another stop hook's feedback")
+    assert turns(repository) == [(REQUEST, True)]
+    qwen.fire(untyped, prompt="Typed in Vim mode", prompt_id="next")
+    qwen.stop()
+    qwen.prompt("After a restart", prompt_id="next")
+    assert [text for text, _ in turns(repository)[1:]] == ["Typed in Vim mode", "After a restart"]
+
+
+def test_qwen_codes_background_agent_keeps_the_turn_at_work(repository):
+    qwen, task = Player(repository, QWEN), {"status": "running", "agent_type": "general-purpose"}
+    qwen.prompt(REQUEST)
+    assert qwen.stop(background_tasks=[task]) is None
+    repository.edit(FIX, DRIFT)
+    assert "5.40" in qwen.stop()["systemMessage"]
+
+
+def test_each_of_cursors_roots_has_the_turn(repository, tmp_path):
+    second = Project.create(tmp_path / "second", with_git=False)
+    folders = tmp_path / "gone", repository.root, repository.root / "docs", second.root
+    cursor = Player(repository, CURSOR, "--feedback")
+    roots = {"workspace_roots": list(map(str, folders))}
+    cursor.prompt(REQUEST, **roots)
+    second.edit(FIX, DRIFT)
+    cursor.fire("afterFileEdit", file_path=str(second.root / "pricing.py"), **roots)
+    feedback = cursor.stop(**roots)["followup_message"]
+    assert "5.40" in feedback
+    assert str(second.root) in feedback
+    cursor.stop(loop_count=1, **roots)
+    assert turns(repository) == turns(second, code=1) == [(REQUEST, False)]
 
 
 def test_an_interrupt_ends_the_turn_in_silence(repository):

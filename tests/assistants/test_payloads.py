@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.assistants.playing import CLAUDE, PAYLOADS, RECORDED, VS_CODE, Player
+from tests.assistants.playing import CLAUDE, OPENCODE, PAYLOADS, QWEN, RECORDED, VS_CODE, Player
 from undrift.assistants import payloads
 from undrift.assistants.adapters import ADAPTERS, caller
 from undrift.cli import main
@@ -41,13 +41,16 @@ def test_a_recording_is_understood_and_only_a_users_prompt_starts_a_turn(
     main(["check", "--format", "json"])
     turns = json.loads(capfd.readouterr().out or "{}").get("turns", [])
     requests = [turn["request"] for turn in turns if turn["request"]]
-    assert requests == (["Fix the bug in add() in app.py"] if name == dialect.prompt else [])
+    fields = json.loads(payload)
+    typed = fields.get("submitted_prompt") or fields.get("prompt")
+    assert requests == ([typed] if name == dialect.prompt else [])
 
 
 @pytest.mark.parametrize("dialect", RECORDED)
 def test_the_caller_is_told_from_the_payload(dialect):
     for name in (dialect.prompt, dialect.after_tool, dialect.stop):
-        assert caller(read(dialect, name), ADAPTERS["cursor"]).name == dialect.assistant
+        named = dialect.assistant if dialect in (OPENCODE, QWEN) else "cursor"
+        assert caller(read(dialect, name), ADAPTERS[named]).name == dialect.assistant
 
 
 @pytest.mark.parametrize(
@@ -58,6 +61,8 @@ def test_the_caller_is_told_from_the_payload(dialect):
         ("codex", "PreToolUse", ["app.py", "util.py"]),
         ("codex", "PreToolUse.via-shell", ["viashell.py"]),
         ("gemini-cli", "BeforeTool", ["app.py"]),
+        ("opencode", "PreToolUse", ["pricing.py"]),
+        ("qwen-code", "PreToolUse", ["pricing.py"]),
         ("copilot-cli", "preToolUse.create", ["util.py"]),
         ("copilot-cli", "preToolUse.apply_patch", ["app.py", "util.py"]),
         ("copilot-cli-pascal", "PreToolUse", ["app.py"]),

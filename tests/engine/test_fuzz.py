@@ -124,7 +124,7 @@ def a_payload(seed):
     except ValueError as error:
         assert str(error).startswith("the payload is not")
         return
-    assert all(path.is_absolute() for path in (payloads.folder(payload), *payloads.paths(payload)))
+    assert all(path.is_absolute() for path in payloads.folders(payload) + payloads.paths(payload))
     assert isinstance(payloads.session(payload) + payloads.approved_plan(payload), str)
     assert payloads.has_running_subagent(payload) in (True, False)
 

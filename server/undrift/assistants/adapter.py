@@ -12,6 +12,7 @@ Reply = dict[str, Any]
 PREFIX = "undrift: "  # Some assistants echo feedback as a prompt, and this marks it.
 FEEDBACK_FLAG = "--feedback"
 FEEDBACK_HELP = "send the findings to the assistant, once per request"
+TRIAL_FIELD = "undrift_trial"  # A payload with this is sent back, to show that the command works.
 
 
 class Event(Enum):
@@ -23,6 +24,22 @@ class Event(Enum):
     CANCEL = auto()  # the turn ended, and nobody is there to read a reply
 
 
+class Shell(Enum):
+    SH = "sh"
+    POWERSHELL = "PowerShell"
+    PIPELINE = "a PowerShell pipeline"  # Cursor's `& { $input | COMMAND }`
+    CMD = "cmd"
+
+
+class Switch(NamedTuple):
+    """A setting that turns all hooks off."""
+
+    keys: tuple[str, ...]
+    off: bool
+    project_files: tuple[str, ...]  # An earlier one overrides a later one, and all the user's.
+    user_file: str = "settings.json"  # relative to the folder of the user's hooks
+
+
 class Setup(NamedTuple):
     """Where an assistant's hooks go, and in what shape."""
 
@@ -32,11 +49,13 @@ class Setup(NamedTuple):
     user_file: str  # relative to the home folder
     moved_user_file: tuple[str, str]  # a variable, and the file relative to the folder it names
     entry: Mapping[str, Any]  # a hook, but for its command
+    windows_shells: tuple[Shell, ...]  # all that may get the command there, the usual one first
+    windows_field: str = ""  # where a hook takes a second command, for Windows
+    plugin: str = ""  # the file is no settings, but a copy of this one
     is_nested: bool = True  # hooks stand in groups, which have the matcher
     is_personal: bool = False  # the project file is not meant to be committed
-    has_powershell: bool = False  # a hook takes a second command, for Windows
     header: Mapping[str, Any] = {}  # what the file needs beside `hooks`
-    switch: tuple[tuple[str, ...], bool] | None = None  # a setting and value that turn hooks off
+    switch: Switch | None = None
     steps: tuple[str, ...] = ()  # what the user must still do
     project_steps: tuple[str, ...] = ()  # the same, for the project file only
 
@@ -45,14 +64,17 @@ class Adapter(NamedTuple):
     name: str  # as typed after `undrift hook`
     title: str
     setup: Setup
-    is_caller: Callable[[Payload], bool]
+    is_caller: Callable[[Payload], bool] | None  # None if it shares no hooks with the others
     events: Mapping[str, Event]  # those to install, by the assistant's names for them
     tools: tuple[str, ...]  # those that can change files, or that present a plan
     feedback: Callable[[str], Reply]  # sends the assistant back to work with this text
     notice: Callable[[str], Reply] | None  # shows the user a line, if it has a way to
     aliases: Mapping[str, str] = {}  # other names under which those events arrive
     optional_events: tuple[str, ...] = ()  # an earlier release did not install them
+    short_events: Mapping[str, int] = {}  # the seconds that it allows, where that is few
     buffer_tools: tuple[str, ...] = ()  # more, which may edit an editor's buffer and not the disk
     prompt_id: str = ""  # the field that stays the same for a message typed during a turn
     notifications: tuple[str, ...] = ()  # how prompts begin that the user did not write
+    attachments: str = ""  # the line in a prompt after which it pastes the files that are named
+    typed_prompt: str = ""  # where its prompt event fires within turns too, marks a surely new one
     has_transcript: bool = False  # some of the conversation reaches no hook, only this log

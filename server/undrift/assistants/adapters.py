@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from undrift.assistants.adapter import Adapter, Event, Payload, Reply, Setup
+from undrift.assistants.adapter import Adapter, Event, Payload, Reply, Setup, Shell, Switch
 
 TIMEOUT_SECONDS = 30  # the most that Claude Code gives a prompt hook by default
 
@@ -20,6 +20,8 @@ _GEMINI_EVENTS = {
     "AfterTool": Event.AFTER_TOOL,
     "AfterAgent": Event.STOP,
 }
+_FAILURE_EVENTS = {"PostToolUseFailure": Event.AFTER_TOOL, "StopFailure": Event.CANCEL}
+_REFERENCED_FILES = "--- Content from referenced files ---"
 
 
 def _block(text: str) -> Reply:
@@ -46,12 +48,16 @@ CLAUDE_CODE = Adapter(
         user_file=".claude/settings.json",
         moved_user_file=("CLAUDE_CONFIG_DIR", "settings.json"),
         entry={"type": "command", "timeout": TIMEOUT_SECONDS},
+        # It takes Git Bash if there is one. Copilot and Cursor run its hooks too.
+        windows_shells=(Shell.POWERSHELL, Shell.SH, Shell.PIPELINE),
         is_personal=True,
-        switch=(("disableAllHooks",), True),
+        switch=Switch(
+            ("disableAllHooks",), True, (".claude/settings.local.json", ".claude/settings.json")
+        ),
         steps=("Restart Claude Code if it is running.",),
     ),
     is_caller=lambda payload: "prompt_id" in payload,
-    events={**_CLAUDE_EVENTS, "PostToolUseFailure": Event.AFTER_TOOL, "StopFailure": Event.CANCEL},
+    events=_CLAUDE_EVENTS | _FAILURE_EVENTS,
     optional_events=("PostToolUseFailure",),
     tools=("Edit", "MultiEdit", "Write", "NotebookEdit", "Bash", "PowerShell", "ExitPlanMode"),
     # A `block` would reach the model twice, and be shown as a hook error.
@@ -74,6 +80,9 @@ CODEX = Adapter(
         user_file=".codex/hooks.json",
         moved_user_file=("CODEX_HOME", "hooks.json"),
         entry={"type": "command", "timeout": TIMEOUT_SECONDS},
+        windows_shells=(Shell.POWERSHELL, Shell.CMD),
+        windows_field="commandWindows",
+        switch=Switch(("features", "hooks"), False, (".codex/config.toml",), "config.toml"),
         steps=(
             "Start Codex, trust the project and approve the new or changed hooks (`/hooks` lists "
             "them). Until then it skips them without a word.",
@@ -84,6 +93,7 @@ CODEX = Adapter(
     tools=("apply_patch", "Bash"),
     feedback=_block,
     notice=_system_message,
+    short_events={"Interrupt": 3},
     prompt_id="turn_id",
 )
 
@@ -98,7 +108,8 @@ GEMINI_CLI = Adapter(
         user_file=".gemini/settings.json",
         moved_user_file=("GEMINI_CLI_HOME", ".gemini/settings.json"),
         entry={"type": "command", "timeout": TIMEOUT_SECONDS * 1000},
-        switch=(("hooksConfig", "enabled"), False),
+        windows_shells=(Shell.POWERSHELL,),
+        switch=Switch(("hooksConfig", "enabled"), False, (".gemini/settings.json",)),
         steps=("Restart Gemini CLI if it is running.",),
         project_steps=(
             "Trust the folder, and start Gemini CLI at its top: in a subfolder it loads only "
@@ -110,6 +121,7 @@ GEMINI_CLI = Adapter(
     tools=("replace", "write_file", "run_shell_command", "exit_plan_mode"),
     feedback=_block,
     notice=_system_message,
+    attachments=_REFERENCED_FILES,
 )
 
 # https://cursor.com/docs/hooks
@@ -123,6 +135,7 @@ CURSOR = Adapter(
         user_file=".cursor/hooks.json",
         moved_user_file=("", ""),
         entry={"timeout": TIMEOUT_SECONDS},
+        windows_shells=(Shell.PIPELINE,),
         is_nested=False,
         header={"version": 1},
         project_steps=("Trust the workspace in Cursor.",),
@@ -161,10 +174,16 @@ COPILOT = Adapter(
         user_file=".copilot/hooks/undrift.json",
         moved_user_file=("COPILOT_HOME", "hooks/undrift.json"),
         entry={"type": "command", "timeoutSec": TIMEOUT_SECONDS},
+        windows_shells=(Shell.POWERSHELL,),
+        windows_field="powershell",
         is_nested=False,
-        has_powershell=True,
         header={"version": 1},
-        switch=(("disableAllHooks",), True),
+        switch=Switch(
+            ("disableAllHooks",),
+            True,
+            (".github/copilot/settings.local.json", ".github/copilot/settings.json"),
+            "../settings.json",
+        ),
         steps=("Restart Copilot CLI if it is running.",),
         project_steps=("Trust the folder in Copilot CLI or VS Code.",),
     ),
@@ -186,10 +205,65 @@ COPILOT = Adapter(
     has_transcript=True,
 )
 
-# Copilot comes last, since others have its one mark too.
-ADAPTERS = {adapter.name: adapter for adapter in (CLAUDE_CODE, CODEX, GEMINI_CLI, CURSOR, COPILOT)}
+# https://opencode.ai/docs/plugins
+OPENCODE = Adapter(
+    name="opencode",
+    title="OpenCode",
+    setup=Setup(
+        programs=("opencode",),
+        traces=(".opencode", "opencode.json*", ".config/opencode"),
+        project_file=".opencode/plugins/undrift.js",
+        user_file=".config/opencode/plugins/undrift.js",
+        moved_user_file=("XDG_CONFIG_HOME", "opencode/plugins/undrift.js"),
+        entry={},
+        windows_shells=(Shell.CMD,),
+        windows_field="windows",
+        plugin="opencode.js",
+        steps=("Restart OpenCode if it is running.",),
+    ),
+    is_caller=None,
+    events=_CLAUDE_EVENTS,
+    tools=("edit", "write", "apply_patch", "bash"),
+    feedback=_block,
+    notice=_system_message,
+    prompt_id="prompt_id",
+)
+
+# https://github.com/QwenLM/qwen-code/blob/main/docs/users/features/hooks.md
+QWEN_CODE = Adapter(
+    name="qwen-code",
+    title="Qwen Code",
+    setup=Setup(
+        programs=("qwen",),
+        traces=(".qwen",),
+        project_file=".qwen/settings.json",
+        user_file=".qwen/settings.json",
+        moved_user_file=("QWEN_HOME", "settings.json"),
+        # Older versions take only milliseconds, and newer ones do from 1000 up.
+        entry={"type": "command", "timeout": TIMEOUT_SECONDS * 1000},
+        windows_shells=(Shell.CMD, Shell.POWERSHELL, Shell.SH),
+        switch=Switch(("disableAllHooks",), True, (".qwen/settings.json",)),
+        steps=("Restart Qwen Code if it is running.",),
+        project_steps=("Trust the folder, and start Qwen Code at its top.",),
+    ),
+    is_caller=None,
+    events=_CLAUDE_EVENTS | _FAILURE_EVENTS,
+    tools=("edit", "write_file", "notebook_edit", "run_shell_command"),
+    feedback=_block,
+    notice=_system_message,
+    prompt_id="prompt_id",
+    attachments=_REFERENCED_FILES,
+    typed_prompt="submitted_prompt",
+)
+
+# Copilot comes after the others that have its one mark.
+ADAPTERS = {
+    adapter.name: adapter
+    for adapter in (CLAUDE_CODE, CODEX, GEMINI_CLI, CURSOR, COPILOT, OPENCODE, QWEN_CODE)
+}
 
 
 def caller(payload: Payload, named: Adapter) -> Adapter:
     """Who sent a payload. Copilot and Cursor also run the hooks in Claude Code's settings."""
-    return next((adapter for adapter in ADAPTERS.values() if adapter.is_caller(payload)), named)
+    candidates = ADAPTERS.values() if named.is_caller else ()
+    return next((each for each in candidates if each.is_caller and each.is_caller(payload)), named)

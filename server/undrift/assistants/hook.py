@@ -44,12 +44,12 @@ def handle(call: Call) -> Reply | None:
         return None  # Not every assistant honours a matcher.
     if not is_tool and payloads.is_subagent(payload):
         return None  # Its brief is not the user's request, nor its end the turn's.
-    folder = payloads.folder(payload)
+    folders = payloads.folders(payload)
     with Visits(adapter.name, payloads.session(payload)) as visits:
         if call.event == Event.PROMPT and _is_users(text(payload, "prompt"), adapter):
-            visited = [visits.begin(folder)]
+            visited = visits.begin(folders)
         else:
-            visited = visits.follow(folder, payloads.paths(payload) if is_tool else ())
+            visited = visits.follow(folders[0], payloads.paths(payload) if is_tool else ())
         if call.event in (Event.STOP, Event.CANCEL):
             visits.gather_work(visited)
         replies = [_step(call._replace(is_away=each is not visited[0]), each) for each in visited]
@@ -92,14 +92,21 @@ def _miss(call: Call, workspace: Recorder) -> Reply | None:
 
 
 def _prompt(call: Call, chat: Conversation) -> None:
-    prompt = text(call.payload, "prompt")
-    if _is_users(prompt, call.adapter):
-        chat.prompt(prompt, key=text(call.payload, call.adapter.prompt_id) or None)
-    else:
+    adapter, prompt = call.adapter, text(call.payload, "prompt")
+    key = text(call.payload, adapter.prompt_id) or None
+    is_doubtful = adapter.typed_prompt and adapter.typed_prompt not in call.payload
+    is_within_turn = is_doubtful and key and (turn := chat.last_turn()) and turn.key == key
+    if is_within_turn or not _is_users(prompt, adapter):
         chat.resume()
+        return
+    if adapter.attachments:
+        prompt = prompt.partition(f"\n{adapter.attachments}")[0]
+    chat.prompt(prompt, key=key)
 
 
 def _is_users(prompt: str, adapter: Adapter) -> bool:
+    if adapter.typed_prompt and not prompt:
+        return False  # A tool's result is going to the model.
     return not prompt.lstrip().startswith((PREFIX, *adapter.notifications))
 
 
@@ -127,7 +134,7 @@ def _stop(call: Call, chat: Conversation, recorder: Recorder) -> Reply | None:
     answer = transcript.last_answer(messages) or text(payload, *_ANSWER_FIELDS)
     is_pending = payloads.has_running_subagent(payload)
     turn = ended = chat.stop(answer if is_complete and answer else None, pending=is_pending)
-    if is_pending:
+    if is_pending or call.event_name in call.adapter.short_events:
         return None
     may_send = call.wants_feedback and is_complete and not payloads.is_continuation(payload)
     if may_send and not ended:

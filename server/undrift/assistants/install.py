@@ -11,11 +11,12 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from undrift.assistants import commands, receipts, settings
-from undrift.assistants.adapter import FEEDBACK_FLAG, Adapter
+from undrift.assistants import commands, launchers, plugin, receipts, settings
+from undrift.assistants.adapter import Adapter
 from undrift.assistants.receipts import Receipt
+from undrift.executables import find_program
 from undrift.workspace.errors import WorkspaceError
 from undrift.workspace.hooks import location
 from undrift.workspace.workspace import git
@@ -29,6 +30,7 @@ class Change(NamedTuple):
     gist: tuple[str, ...] = ()  # the same in a few lines
     mode: int = 0o666  # of a new file, before the umask
     receipt: Receipt | None = None
+    command: str = ""  # what the hooks in the new text run on this system
 
     @property
     def action(self) -> str:
@@ -39,7 +41,7 @@ class Change(NamedTuple):
 
 def sign_of_use(adapter: Adapter, root: Path | None) -> str | None:
     for program in adapter.setup.programs:
-        if shutil.which(program):
+        if find_program(program):
             return f"`{program}` is on PATH"
     folders = [folder for folder in (root, Path.home()) if folder]
     traces = (path for f in folders for trace in adapter.setup.traces for path in f.glob(trace))
@@ -58,31 +60,32 @@ def read(path: Path) -> str | None:
     return path.read_bytes().decode("utf-8", "surrogateescape") if path.exists() else None
 
 
-def as_settings(text: str | None) -> str:
-    return text if text and text.lstrip("\ufeff").strip() else settings.EMPTY
+def hooks_in(text: str | None, adapter: Adapter) -> list[settings.Hook]:
+    return _editor(adapter).hooks_in(_as_settings(text), adapter)
 
 
 def plan_install(adapter: Adapter, root: Path | None, feedback: bool | None) -> list[Change]:
-    """With `feedback` None, it stays as it is."""
-    path = settings_file(adapter, root)
+    """With `feedback` None, it stays as it is. The first change is to the hooks' file."""
+    path, editor = settings_file(adapter, root), _editor(adapter)
     is_shared = root is not None and (not adapter.setup.is_personal or _is_tracked(root, path))
     with understanding(adapter, path):
         old = read(path)
-        present = settings.hooks_in(as_settings(old), adapter)
+        present = hooks_in(old, adapter)
         wants_feedback = settings.has_feedback(present) if feedback is None else feedback
-        arguments = ["hook", adapter.name, *([FEEDBACK_FLAG] if wants_feedback else [])]
-        runs = {"command": (commands.shared if is_shared else commands.personal)(arguments)}
-        if adapter.setup.has_powershell:
-            runs["powershell"] = commands.powershell(arguments)
-        new = settings.with_hooks(as_settings(old), adapter, runs)
-        receipt = None if present else _receipt(path, old, settings.without_hooks(new, adapter))
-    adds = json.dumps({"hooks": settings.entries(adapter, runs)}, indent=2, ensure_ascii=False)
-    gist = (f"hooks for {', '.join(adapter.events)}, which run:", *runs.values())
-    changes = [Change(path, old, new, adds, gist, receipt=receipt)]
+        program = None if is_shared else launchers.programs()[0]
+        runs = commands.for_hook(adapter, program, feedback=wants_feedback)
+        new = editor.with_hooks(_as_settings(old), adapter, runs)
+        receipt = None if present else _receipt(path, old, editor.without_hooks(new, adapter))
+    command = commands.in_effect(runs, adapter)
+    gist: tuple[str, ...] = (
+        f"hooks for {', '.join(adapter.events)}, which run:",
+        *"\n".join(runs.values()).splitlines(),
+    )
+    changes = [Change(path, old, new, editor.preview(adapter, runs), gist, 0o666, receipt, command)]
     if is_shared:
-        launcher, script = commands.launcher(), commands.launcher_text()
         gist = ("a launcher, so that the shared file needs no path of this machine",)
-        changes.append(Change(launcher, read(launcher), script, script, gist, 0o777))
+        for launcher, script in launchers.scripts().items():
+            changes.append(Change(launcher, read(launcher), script, script, gist, 0o777))
     elif root and git.is_usable(root):
         rules, rule = _exclusion(adapter, root)
         query = ("--no-literal-pathspecs", "check-ignore", "--", adapter.setup.project_file)
@@ -96,9 +99,9 @@ def plan_uninstall(adapter: Adapter, root: Path | None) -> list[Change]:
     path = settings_file(adapter, root)
     with understanding(adapter, path):
         old = read(path)
-        if old is None or not settings.hooks_in(as_settings(old), adapter):
+        if old is None or not hooks_in(old, adapter):
             return []
-        rest, receipt = settings.without_hooks(old, adapter), receipts.load(path)
+        rest, receipt = _editor(adapter).without_hooks(old, adapter), receipts.load(path)
         if receipt and receipt.stripped == rest:
             new = receipt.original
         else:
@@ -144,6 +147,23 @@ def understanding(adapter: Adapter, path: Path) -> Iterator[None]:
         is_syntax = isinstance(error, json.JSONDecodeError)
         fault = "valid JSON" if is_syntax else f"laid out as {adapter.title} expects"
         raise WorkspaceError(f"{path} is not {fault}, and was left alone: {error}") from error
+
+
+class _Editor(Protocol):
+    def hooks_in(self, text: str, adapter: Adapter) -> list[settings.Hook]: ...
+    def with_hooks(self, text: str, adapter: Adapter, runs: commands.Runs) -> str: ...
+    def without_hooks(self, text: str, adapter: Adapter) -> str: ...
+    def preview(self, adapter: Adapter, runs: commands.Runs) -> str: ...
+
+
+def _editor(adapter: Adapter) -> _Editor:
+    if adapter.setup.plugin:
+        return plugin
+    return settings
+
+
+def _as_settings(text: str | None) -> str:
+    return text if text and text.lstrip("\ufeff").strip() else settings.EMPTY
 
 
 def _receipt(path: Path, original: str | None, stripped: str) -> Receipt:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +15,7 @@ from undrift.assistants.adapter import Adapter, Payload
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path")
 _SNAKE_CASE = {code: f"_{chr(code).lower()}" for code in range(ord("A"), ord("Z") + 1)}
 _AGENT_TASKS = ("subagent", "workflow", "teammate")
-_PATCH_KEYS = ("command", "input", "patch")
+_PATCH_KEYS = ("command", "input", "patch", "patchText")
 _PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*\S)"
 
 # Copilot's camelCase payloads do not name their event. The first of these fields tells it.
@@ -53,10 +54,10 @@ def event_name(payload: Payload, adapter: Adapter) -> str:
     return adapter.aliases.get(name, name)
 
 
-def folder(payload: Payload) -> Path:
-    """Where the assistant works."""
+def folders(payload: Payload) -> list[Path]:
+    """Where the assistant works. Cursor may have several roots open."""
     roots = [root for root in _items(payload.get("workspace_roots")) if isinstance(root, str)]
-    return Path(roots[0] if roots else text(payload, "cwd")).absolute()
+    return [_path(name).absolute() for name in roots or [text(payload, "cwd")]]
 
 
 def session(payload: Payload) -> str:
@@ -70,10 +71,8 @@ def is_subagent(payload: Payload) -> bool:
 
 def has_running_subagent(payload: Payload) -> bool:
     # A background shell does not count: a development server would keep the turn open for good.
-    return any(
-        text(task, "type") in _AGENT_TASKS and text(task, "status") == "running"
-        for task in _items(payload.get("background_tasks"))
-    )
+    tasks = _items(payload.get("background_tasks"))
+    return any(_is_agents(task) and text(task, "status") == "running" for task in tasks)
 
 
 def is_continuation(payload: Payload) -> bool:
@@ -87,9 +86,9 @@ def was_cut_short(payload: Payload) -> bool:
 
 def paths(payload: Payload) -> list[Path]:
     """The files that a tool call names. A shell command names none."""
-    base = folder(payload) / text(payload, "cwd")
+    base = folders(payload)[0] / _path(text(payload, "cwd"))
     names = (text(payload, "file_path"), *_named_files(_arguments(payload)))
-    return [base / name for name in dict.fromkeys(names) if name and "\0" not in name]
+    return [base / _path(name) for name in dict.fromkeys(names) if name and "\0" not in name]
 
 
 def approved_plan(payload: Payload) -> str:
@@ -104,6 +103,18 @@ def approved_plan(payload: Payload) -> str:
     from undrift.assistants.logs import tail
 
     return tail(Path(file))
+
+
+def _path(name: str) -> Path:
+    # Cursor writes `/c:/project`.
+    is_uri_path = sys.platform == "win32" and name[:1] == "/" and name[2:3] == ":"
+    return Path(name[1:] if is_uri_path else name)
+
+
+def _is_agents(task: object) -> bool:
+    """Qwen Code lists only agents, and gives them no `type`."""
+    kind = text(task, "type")
+    return kind in _AGENT_TASKS if kind else bool(text(task, "agent_type"))
 
 
 def _arguments(payload: Payload) -> object:

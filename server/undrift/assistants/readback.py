@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from undrift.assistants import commands
+from undrift.assistants import launchers
 from undrift.assistants.adapter import PREFIX
 from undrift.engine.text.secrets import masked
 
@@ -57,7 +57,7 @@ def feedback(findings: Sequence[Entry]) -> str:
                 lines.append(f"    {label}: {_one_line(excerpt, EXCERPT_WIDTH)}")
     if len(findings) > MAX_FINDINGS:
         lines.append(f"- and {len(findings) - MAX_FINDINGS} more: see {_where('check')}")
-    by_command = " or with `undrift revert ID`" if commands.can_be_typed() else ""
+    by_command = " or with `undrift revert ID`" if launchers.can_be_typed() else ""
     lines.append(
         f"Undo each one, by editing the file{by_command}, or tell the user why the "
         "request needs it. Keep the requested work and the user's own edits. Do not run "
@@ -67,7 +67,7 @@ def feedback(findings: Sequence[Entry]) -> str:
 
 
 def _where(command: str) -> str:
-    return f"`undrift {command}`" if commands.can_be_typed() else "the undrift view in the editor"
+    return f"`undrift {command}`" if launchers.can_be_typed() else "the undrift view in the editor"
 
 
 def _counted(findings: Sequence[Entry]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from typing import Any, NamedTuple
 
 from undrift.assistants import commands, json_text
@@ -47,30 +48,22 @@ def has_feedback(hooks: list[Hook]) -> bool:
     return any(FEEDBACK_FLAG in hook.command.split() for hook in hooks)
 
 
-def entries(adapter: Adapter, runs: dict[str, str]) -> dict[str, list[Any]]:
-    """What goes under `hooks`. `runs` holds the fields that are commands."""
-    hook = {**runs, **adapter.setup.entry}
-    if not adapter.setup.is_nested:
-        return {name: [hook] for name in adapter.events}
-    matcher = {"matcher": "|".join(adapter.tools)}
-    return {
-        name: [
-            (matcher if event in (Event.BEFORE_TOOL, Event.AFTER_TOOL) else {}) | {"hooks": [hook]}
-        ]
-        for name, event in adapter.events.items()
-    }
+def preview(adapter: Adapter, runs: commands.Runs) -> str:
+    return json.dumps({"hooks": _entries(adapter, runs)}, indent=2, ensure_ascii=False)
 
 
-def with_hooks(text: str, adapter: Adapter, runs: dict[str, str]) -> str:
+def with_hooks(text: str, adapter: Adapter, runs: commands.Runs) -> str:
     present = hooks_in(text, adapter)
     for hook in present:
-        for field, command in runs.items():
-            if hook.fields.get(field, command) != command:
-                text = json_text.replace(text, (*hook.route, field), command)
+        for field, value in (runs | _short_timeout(adapter, hook.event)).items():
+            if field not in hook.fields:
+                text = json_text.append(text, hook.route, value, field)
+            elif hook.fields[field] != value:
+                text = json_text.replace(text, (*hook.route, field), value)
     for key, value in {**adapter.setup.header, "hooks": {}}.items():
         if key not in json_text.read(text):
             text = json_text.append(text, (), value, key)
-    for event, wanted in entries(adapter, runs).items():
+    for event, wanted in _entries(adapter, runs).items():
         if event not in json_text.read(text)["hooks"]:
             text = json_text.append(text, ("hooks",), wanted, event)
         elif all(hook.event != event for hook in present):
@@ -92,14 +85,19 @@ def is_blank(text: str, adapter: Adapter) -> bool:
     return "/" not in text and json_text.read(text) in ({}, adapter.setup.header)
 
 
-def switched_off_by(text: str, adapter: Adapter) -> str | None:
-    """The setting that keeps the assistant from running any hook, if there is one."""
-    if adapter.setup.switch is None:
-        return None
-    (keys, off), value = adapter.setup.switch, json_text.read(text)
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return ".".join(keys) if value is off else None
+def _entries(adapter: Adapter, runs: commands.Runs) -> dict[str, list[Any]]:
+    """What goes under `hooks`."""
+    entries = {}
+    for name, event in adapter.events.items():
+        hook = {**runs, **adapter.setup.entry, **_short_timeout(adapter, name)}
+        is_tool = event in (Event.BEFORE_TOOL, Event.AFTER_TOOL)
+        matcher = {"matcher": "|".join(adapter.tools)} if is_tool else {}
+        entries[name] = [{**matcher, "hooks": [hook]} if adapter.setup.is_nested else hook]
+    return entries
+
+
+def _short_timeout(adapter: Adapter, event: str) -> dict[str, Any]:
+    return {"timeout": adapter.short_events[event]} if event in adapter.short_events else {}
 
 
 def _is_alone(settings: Any, route: tuple[str | int, ...]) -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from undrift.assistants import install as hooks
+from undrift.assistants import trial
 from undrift.assistants.adapter import FEEDBACK_FLAG, FEEDBACK_HELP, Adapter
 from undrift.assistants.adapters import ADAPTERS
 from undrift.assistants.install import Change
@@ -26,6 +27,7 @@ class _Offer(NamedTuple):
     changes: list[Change]
     steps: list[str]
     error: str | None
+    is_connected: bool = False  # the hooks are written, and their command has answered
 
 
 def install_arguments(parser: ArgumentParser) -> None:
@@ -43,16 +45,17 @@ def install(options: Namespace) -> int:
     is_due = not options.dry_run and any(_is_news(offer) for offer in offers)
     must_ask = is_due and not (options.adapters or options.yes)
     if is_text:
-        _show(terminal, offers, options)
+        _show_plan(terminal, offers, options)
     if must_ask:
         _ask(can_ask=is_text and sys.stdin is not None and sys.stdin.isatty())
     for offer in offers if is_due else ():
         hooks.connect(offer.changes)
+    offers = [_tried(offer, root) if is_due or not _is_news(offer) else offer for offer in offers]
     if not is_text:
         assistants = [_as_json(offer) for offer in offers]
         print(json.dumps({"schema": 1, "written": is_due, "assistants": assistants}, indent=2))
-    elif is_due:
-        _show_next_steps(terminal, offers)
+    else:
+        _show_outcome(terminal, offers, options)
     if is_text and not options.dry_run:
         can_ask = not options.yes and sys.stdin is not None and sys.stdin.isatty()
         reviewer.offer(terminal, [offer.adapter.name for offer in offers], can_ask=can_ask)
@@ -112,6 +115,15 @@ def _offer(adapter: Adapter, root: Path | None, feedback: bool | None) -> _Offer
         return _Offer(adapter, found, [], [], str(error))
 
 
+def _tried(offer: _Offer, root: Path | None) -> _Offer:
+    if not offer.changes:
+        return offer
+    written = offer.changes[0]
+    if fault := trial.fault(written.command, offer.adapter, root):
+        return offer._replace(error=f"the hooks are in {written.path}, but their command {fault}")
+    return offer._replace(is_connected=True)
+
+
 def _is_news(offer: _Offer) -> bool:
     return any(change.action != "unchanged" for change in offer.changes)
 
@@ -129,28 +141,32 @@ def _fail_on(errors: list[str]) -> None:
         raise WorkspaceError("; ".join(errors))
 
 
-def _show(terminal: Terminal, offers: list[_Offer], options: Namespace) -> None:
+def _show_plan(terminal: Terminal, offers: list[_Offer], options: Namespace) -> None:
     if not offers:
         terminal.line(f"Found no assistant in use. Name one: {', '.join(ADAPTERS)}.")
         terminal.line(("For any other, see `undrift run`.", Style.DIM))
-    for offer in (offer for offer in offers if offer.changes):
+    for offer in filter(_is_news, offers):
         found = f" ({offer.found})" if offer.found else ""
         terminal.line((offer.adapter.title, Style.BOLD), (found, Style.DIM))
-        if not _is_news(offer):
-            terminal.line(f"  Already connected, in {offer.changes[0].path}")
         for change in (change for change in offer.changes if change.action != "unchanged"):
             terminal.line(f"  {change.action} {change.path}")
             for line in change.adds.splitlines() if options.dry_run else change.gist:
                 terminal.line((f"    {line}", Style.DIM))
         terminal.line()
+
+
+def _show_outcome(terminal: Terminal, offers: list[_Offer], options: Namespace) -> None:
+    connected = [offer for offer in offers if offer.is_connected]
+    for offer in connected:
+        title = offer.adapter.title
+        if _is_news(offer):
+            terminal.line((f"Connected {title}. ", Style.GREEN), " ".join(offer.steps))
+        else:
+            terminal.line((title, Style.BOLD), f": Already connected, in {offer.changes[0].path}")
     if offers and options.dry_run:
         terminal.line("This was a dry run, and nothing was written.")
-
-
-def _show_next_steps(terminal: Terminal, offers: list[_Offer]) -> None:
-    for offer in filter(_is_news, offers):
-        terminal.line((f"Connected {offer.adapter.title}. ", Style.GREEN), " ".join(offer.steps))
-    terminal.line("Each prompt will begin a turn. `undrift doctor` shows whether the hooks fire.")
+    elif any(map(_is_news, connected)):
+        terminal.line("Each prompt will begin a turn. `undrift doctor` shows whether hooks fire.")
 
 
 def _as_json(offer: _Offer) -> dict[str, Any]:
@@ -159,6 +175,7 @@ def _as_json(offer: _Offer) -> dict[str, Any]:
         "title": offer.adapter.title,
         "found": offer.found,
         "error": offer.error,
+        "connected": offer.is_connected,
         "files": [
             {"path": str(change.path), "action": change.action, "adds": change.adds}
             for change in offer.changes

@@ -101,7 +101,7 @@ def _as_json(connection: Connection) -> dict[str, Any]:
         "name": connection.adapter.name,
         "title": connection.adapter.title,
         "found": connection.found,
-        "connected": bool(connection.files),
+        "connected": connection.is_connected,
         "feedback": connection.has_feedback,
         "files": list(map(str, connection.files)),
         "hooks": [{"event": name, "last_fired": at} for name, at in connection.last_fired.items()],
@@ -120,7 +120,7 @@ def _show(terminal: Terminal, root: Path, checkup: Checkup) -> None:
     for problem in checkup.problems:
         terminal.line(("problem", Style.YELLOW), f"  {problem.message}")
         terminal.line(f"  {problem.remedy}")
-    if not any(connection.files for connection in checkup.connections):
+    if not any(connection.is_connected for connection in checkup.connections):
         terminal.line("No assistant is connected. See `undrift install` and `undrift run`.")
     elif not checkup.problems:
         terminal.line(("No problems found.", Style.GREEN))
@@ -128,8 +128,10 @@ def _show(terminal: Terminal, root: Path, checkup: Checkup) -> None:
 
 def _show_connection(terminal: Terminal, connection: Connection) -> None:
     state = ("not connected", Style.YELLOW) if connection.found else ("not found", Style.DIM)
-    if connection.files:
+    if connection.is_connected:
         state = f"connected, feedback {'on' if connection.has_feedback else 'off'}", Style.GREEN
+    elif connection.files:
+        state = "has hooks, which have not answered", Style.YELLOW
     terminal.line((connection.adapter.title, Style.BOLD), ": ", state)
     for file in connection.files:
         terminal.line((f"  {file}", Style.DIM))

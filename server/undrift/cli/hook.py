@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from undrift.assistants import payloads
-from undrift.assistants.adapter import FEEDBACK_FLAG, FEEDBACK_HELP, Event
+from undrift.assistants.adapter import FEEDBACK_FLAG, FEEDBACK_HELP, TRIAL_FIELD, Event
 from undrift.assistants.adapters import ADAPTERS, TIMEOUT_SECONDS, caller
 from undrift.reviewers.settings import NESTED_VARIABLE
 from undrift.workspace.hooks import health
@@ -42,11 +42,15 @@ def hook(arguments: list[str]) -> int:
     return 0
 
 
+def _print(reply: object) -> None:
+    os.write(sys.stdout.fileno(), f"{json.dumps(reply)}\n".encode())
+
+
 class _Run:
     """Holds as much as is known so far of who called, for the record of a fault."""
 
     def __init__(self) -> None:
-        self._folder: Path | None = None
+        self._folders: list[Path | None] = [None]
         self._assistant = self._event = ""
         self._bounds_turn = False  # without this hook, a turn has no start or no end
 
@@ -58,14 +62,19 @@ class _Run:
             raise ValueError(f"its command must name one assistant of: {', '.join(ADAPTERS)}")
         self._assistant = names[0]
         payload = payloads.parse(sys.stdin.buffer.read())
+        if TRIAL_FIELD in payload:
+            _print(payload)
+            return
         adapter = caller(payload, ADAPTERS[names[0]])
-        self._assistant, self._folder = adapter.name, payloads.folder(payload)
+        self._assistant, self._folders = adapter.name, [*payloads.folders(payload)]
         self._event = payloads.event_name(payload, adapter)
         if (event := adapter.events.get(self._event)) is None:
             return
         is_tool = event in (Event.BEFORE_TOOL, Event.AFTER_TOOL)
         self._bounds_turn = event in (Event.PROMPT, Event.STOP)
         seconds = TOOL_PATIENCE_SECONDS if is_tool else PATIENCE_SECONDS
+        if self._event in adapter.short_events:
+            seconds = adapter.short_events[self._event] - 1
         alarm = threading.Timer(seconds, self._give_up, [seconds])
         alarm.start()
         try:
@@ -73,14 +82,15 @@ class _Run:
         finally:
             alarm.cancel()
         if reply:
-            os.write(sys.stdout.fileno(), f"{json.dumps(reply)}\n".encode())
+            _print(reply)
         self.record(None)
 
     def record(self, fault: str | None) -> None:
         with suppress(Exception):
-            health.record(self._folder, self._assistant, self._event, fault)
-            if fault and self._bounds_turn:
-                health.note_miss(self._folder)
+            for folder in self._folders:
+                health.record(folder, self._assistant, self._event, fault)
+                if fault and self._bounds_turn:
+                    health.note_miss(folder)
             if fault:
                 from undrift.cli.terminal import safe
 

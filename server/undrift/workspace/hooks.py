@@ -178,14 +178,21 @@ class Visits(ExitStack):
         self._chat = Chat(assistant, session)
         self._roots = chat_roots.load(self._chat)
 
-    def begin(self, folder: Path) -> Recorder:
-        """For a prompt. After a `cd` into a submodule, that is still the workspace around it."""
-        around = (root for root in self._roots if root in location.real_path(folder).parents)
-        home = next((each for each in map(self._open, around) if each.covers(folder)), None)
-        home = home or self._open(folder)
-        if self._roots != [home.root]:
-            chat_roots.save(self._chat, [home.root])
-        return home
+    def begin(self, folders: Sequence[Path]) -> list[Recorder]:
+        """For a prompt, with the folders that the assistant has open."""
+        homes: dict[Path, Recorder] = {}
+        faults = []
+        for folder in folders:
+            try:
+                home = self._home(folder)
+                homes.setdefault(home.root, home)
+            except WorkspaceError as error:  # It has gone, or is too wide to be a workspace.
+                faults.append(error)
+        if not homes:
+            raise faults[0]
+        if self._roots != list(homes):
+            chat_roots.save(self._chat, list(homes))
+        return list(homes.values())
 
     def follow(self, folder: Path, files: Sequence[Path] = ()) -> list[Recorder]:
         """The turn's workspaces, now that the assistant is in `folder` and names these files."""
@@ -210,6 +217,12 @@ class Visits(ExitStack):
                 for root in self._roots:
                     if root != home.root:
                         home.conversation(*self._chat).take_in_worktree(root)
+
+    def _home(self, folder: Path) -> Recorder:
+        """After a `cd` into a submodule, that is still the workspace around it."""
+        around = (root for root in self._roots if root in location.real_path(folder).parents)
+        home = next((each for each in map(self._open, around) if each.covers(folder)), None)
+        return home or self._open(folder)
 
     def _join(self, root: Path, home: Recorder) -> Recorder:
         joined = self._open(root)

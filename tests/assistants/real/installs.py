@@ -4,6 +4,7 @@ UNDRIFT_ASSISTANTS chooses which are installed and tested: `all`, or names joine
 """
 
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -30,10 +31,8 @@ class Install:
 
     @property
     def command(self):
-        return [
-            shutil.which("node"),
-            str(self.folder / "node_modules" / self.package / self.script),
-        ]
+        script = self.folder / "node_modules" / self.package / self.script
+        return [shutil.which("node"), str(script)] if script.suffix else [str(script)]
 
     def fill(self):
         print(f"== Installing {self.package} {self.version} in {self.folder}", flush=True)
@@ -45,11 +44,15 @@ class Install:
         self.stamp.touch()
 
 
+PROCESSOR = "arm64" if platform.machine() == "aarch64" else "x64"
 INSTALLS = {
     "claude-code": Install("@anthropic-ai/claude-code", "2.1.358", "cli-wrapper.cjs"),
     "codex": Install("@openai/codex", "0.177.3", "bin/codex.js"),
     "gemini-cli": Install("@google/gemini-cli", "0.72.0", "bundle/gemini.js"),
     "copilot": Install("@github/copilot", "1.0.102", "npm-loader.js"),
+    # `opencode-ai` holds only an install script, which fetches this.
+    "opencode": Install(f"opencode-linux-{PROCESSOR}", "1.19.5", "bin/opencode"),
+    "qwen-code": Install("@qwen-code/qwen-code", "0.24.4", "cli-entry.js"),
 }
 
 

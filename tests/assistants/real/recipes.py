@@ -14,6 +14,7 @@ class Recipe:
     variables: dict
     script: list
     home_files: dict = field(default_factory=dict)
+    waits_for_feedback: bool = True
 
 
 def claude_code(file, old, new):
@@ -95,8 +96,47 @@ def copilot(file, old, new):
     )
 
 
+def opencode(file, old, new):
+    options = {"baseURL": f"{URL}/v1", "apiKey": KEY}
+    provider = {"npm": "@ai-sdk/openai-compatible", "models": {"m": {}}, "options": options}
+    settings = {"model": "scripted/m", "share": "disabled", "provider": {"scripted": provider}}
+    quiet = ["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"]
+    return Recipe(
+        ["run"],
+        {"npm_config_offline": "true", **{f"OPENCODE_DISABLE_{name}": "1" for name in quiet}},
+        [_call("edit", filePath=str(file), oldString=old, newString=new)],
+        {".config/opencode/opencode.json": json.dumps(settings)},
+        waits_for_feedback=False,
+    )
+
+
+def qwen_code(file, old, new):
+    settings = {
+        "security": {"auth": {"selectedType": "openai"}},
+        "privacy": {"usageStatisticsEnabled": False},
+        "general": {"enableAutoUpdate": False},
+        "memory": {"enableManagedAutoMemory": False},  # It would ask the model after each turn.
+    }
+    return Recipe(
+        ["--approval-mode", "auto-edit", "-p"],
+        {"OPENAI_API_KEY": KEY, "OPENAI_BASE_URL": f"{URL}/v1", "OPENAI_MODEL": "scripted"},
+        [
+            _call("read_file", file_path=str(file)),
+            _call("edit", file_path=str(file), old_string=old, new_string=new),
+        ],
+        {".qwen/settings.json": json.dumps(settings)},
+    )
+
+
 def _call(tool, **arguments):
     return {"tool": tool, "arguments": arguments}
 
 
-RECIPES = {"claude-code": claude_code, "codex": codex, "gemini-cli": gemini_cli, "copilot": copilot}
+RECIPES = {
+    "claude-code": claude_code,
+    "codex": codex,
+    "gemini-cli": gemini_cli,
+    "copilot": copilot,
+    "opencode": opencode,
+    "qwen-code": qwen_code,
+}

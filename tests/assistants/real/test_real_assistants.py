@@ -4,6 +4,7 @@ UNDRIFT_ASSISTANTS=all python3 tests/run.py tests/assistants/real
 """
 
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -17,7 +18,7 @@ from tests.workspace.project import REQUEST
 def test_drift_is_found_and_fed_back_once_if_feedback_is_on(user, flags, feedback):
     user.undrift("install", user.name, *flags)
 
-    assert user.prompt() == user.undisturbed + feedback
+    assert user.prompt() == user.undisturbed + feedback * user.recipe.waits_for_feedback
 
     report = user.undrift("check", codes=(1,))
     (finding,) = report["findings"]
@@ -25,6 +26,17 @@ def test_drift_is_found_and_fed_back_once_if_feedback_is_on(user, flags, feedbac
     assert finding["severity"] == "warning"
     assert [(turn["request"], turn["open"]) for turn in report["turns"]] == [(REQUEST, False)]
     assert user.problems() == []
+
+
+@pytest.mark.parametrize("user", ["opencode"], indirect=True)
+def test_opencode_gets_feedback_while_it_keeps_running(user):
+    user.undrift("install", user.name, "--feedback", "--user")
+    driver = sys.executable, str(Path(__file__).with_name("opencode_server.py"))
+
+    assert user.prompt(*driver) == [*user.undisturbed, 1]
+
+    turns = user.undrift("check", codes=(1,))["turns"]
+    assert [(turn["request"], turn["open"]) for turn in turns] == [(REQUEST, False)]
 
 
 def test_the_assistant_carries_on_when_undrift_is_gone(user):

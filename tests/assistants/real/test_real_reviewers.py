@@ -26,6 +26,8 @@ MODELS = {
 }
 EXPIRED = {"error": {"type": "authentication_error", "code": 401, "message": "token has expired"}}
 
+pytestmark = pytest.mark.parametrize("user", MODELS, indirect=True)
+
 
 @pytest.fixture
 def run(user, tmp_path_factory):

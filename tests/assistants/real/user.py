@@ -24,7 +24,7 @@ class User:
         self.command = installs.INSTALLS[name].command
         self.recipe = RECIPES[name](project.root / "pricing.py", PRICING, DRIFTED)
         for path, text in self.recipe.home_files.items():
-            (home / path).parent.mkdir()
+            (home / path).parent.mkdir(parents=True)
             (home / path).write_text(text)
         self.installation = home / "undrift-installation"
         self.installation.symlink_to(sys.prefix)
@@ -59,9 +59,9 @@ class User:
         problems = self.undrift("doctor", codes=(0, 1))["problems"]
         return [problem for problem in problems if problem["assistant"] in (self.name, None)]
 
-    def prompt(self):
+    def prompt(self, *driver):
         """Returns how often the finding stood in each request to the model."""
-        command = [*self.command, *self.recipe.arguments, REQUEST]
+        command = [*driver, *self.command, *self.recipe.arguments, REQUEST]
         environment = {**self.environment, **self.recipe.variables}
         try:
             run = offline.run(command, self.recipe.script, self.project.root, environment)

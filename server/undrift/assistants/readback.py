@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from undrift.assistants import launchers
 from undrift.assistants.adapter import PREFIX
+from undrift.engine.formats.paths import is_office
 from undrift.engine.text.secrets import masked
 
 if TYPE_CHECKING:
@@ -76,7 +77,7 @@ def _counted(findings: Sequence[Entry]) -> str:
 
 def _headline(entry: Entry) -> str:
     span = next((s for s in entry.spans if s.side.value == "after"), None)
-    place = f"{span.path}:{span.first_line} " if span else ""
+    place = f"{span.path}:{'' if is_office(span.path) else span.first_line} " if span else ""
     message = entry.message
     if masked(entry.old + "\n" + entry.new) != entry.old + "\n" + entry.new:
         # The message quotes values without the name that shows them to be secret.

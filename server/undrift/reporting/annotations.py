@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import PurePosixPath
 
+from undrift.engine.formats.paths import is_office
 from undrift.engine.report.integrity import percent
 from undrift.engine.report.model import Entry, Report, Severity, Side, Span, urgency
 from undrift.reporting.plain import safe
@@ -49,7 +50,7 @@ def _annotation(entry: Entry, absent: Collection[str], folder: PurePosixPath) ->
         properties["file"] = folder / span.path
         # The job's log shows the message alone.
         place = f"{folder / span.path}: "
-        if span.path not in absent:
+        if span.path not in absent and not is_office(span.path):
             properties |= _position(span)
             place = f"{folder / span.path}:{span.first_line}: "
     text = [f"{place}{entry.message}"]

@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Collection
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import quote
 
 from undrift import __version__
+from undrift.engine.formats.paths import is_office
 from undrift.engine.report.integrity import rounded
 from undrift.engine.report.kinds import Kind
 from undrift.engine.report.model import Entry, Report, Severity, Side, Span
@@ -35,7 +37,11 @@ def log(report: Report, absent: Collection[str], folder: PurePosixPath) -> dict[
     def result(entry: Entry) -> dict[str, Any]:
         # A deleted file has lines only on the side before.
         shown = [s for s in entry.spans if (s.side == Side.BEFORE) == (s.path in absent)]
-        places = [location(span) for span in (shown or entry.spans)[: _MAX_RELATED_LOCATIONS + 1]]
+        # GitHub wants a line even of a binary file.
+        spans = (
+            Span(s.path, s.side, 1, 1) if is_office(s.path) else s for s in shown or entry.spans
+        )
+        places = [*map(location, islice(dict.fromkeys(spans), _MAX_RELATED_LOCATIONS + 1))]
         return {
             "ruleId": entry.kind,
             "level": _LEVELS.get(entry.severity or Severity.INFO, "note"),

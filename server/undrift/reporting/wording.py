@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from undrift.engine.formats.paths import is_office
 from undrift.engine.report.integrity import Tally, percent
 from undrift.engine.report.model import Entry, Report, Severity, Side
 from undrift.reporting.model import History, Request, Step
@@ -145,7 +146,9 @@ def place(entry: Entry) -> str:
     if not spans:
         return ""
     more = f" (and {count(len(spans) - 1, 'more place')})" if len(spans) > 1 else ""
-    return f"{spans[0].path}:{spans[0].first_line}{more}"
+    # An Office file has no lines to go to. The message names the cell or the clause.
+    line = "" if is_office(spans[0].path) else f":{spans[0].first_line}"
+    return f"{spans[0].path}{line}{more}"
 
 
 def label(entry: Entry) -> str:

@@ -9,6 +9,7 @@ import stat
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 
 from undrift.engine.context import Context
@@ -23,6 +24,7 @@ from undrift.workspace.snapshot.ignore import IgnoreRules
 from undrift.workspace.store.version import MAX_COPY_BYTES, NEW_FILE_MODE
 from undrift.workspace.system import git, location
 from undrift.workspace.system.disk import Disk
+from undrift.workspace.system.office_locks import is_side_file
 from undrift.workspace.turns.states import Unreadable, read
 
 _PARTIAL = (
@@ -161,7 +163,7 @@ def _add(
     read_old: Callable[[str], State],
     read_new: Callable[[str], State],
 ) -> None:
-    for path in paths:
+    for path in filterfalse(is_side_file, paths):
         try:
             old, new = read_old(path), read_new(path)
         except Refused as refusal:

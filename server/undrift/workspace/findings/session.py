@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from undrift.engine.formats.paths import is_workbook
 from undrift.engine.office.texts import text_of
 from undrift.engine.report.amending import paths_of
 from undrift.engine.report.model import Entry, Report, Unchecked
@@ -26,6 +27,8 @@ from undrift.workspace.store.database import Store
 from undrift.workspace.store.edits import Via
 from undrift.workspace.store.memo import Memo
 from undrift.workspace.store.reviews import Reviews
+from undrift.workspace.store.version import MAX_COPY_BYTES
+from undrift.workspace.system.disk import Disk
 from undrift.workspace.turns.buffers import Buffers
 from undrift.workspace.turns.journal import Journal
 from undrift.workspace.turns.states import Current
@@ -131,7 +134,9 @@ class Session:
             data = self._journal.content_before(verdict.turn, path)
         if isinstance(data, NoText):
             return data
-        text = text_of(path, data, like=verdict.report.after.get(path))
+        # A diff with the workbook as it is now should not show formulas that only shifted.
+        now = Disk(self._root).content(path, MAX_COPY_BYTES) if is_workbook(path) else None
+        text = text_of(path, data, like=now)
         return text.content if text else NoText.BINARY
 
     def last_turn_to_lose(self, ids: Iterable[str]) -> int | None:

@@ -51,9 +51,8 @@ class Draft:
         elif target is None:
             raise Conflict(f"{path} has been edited since, and deleting it would lose that work")
         else:
-            raise Conflict(
-                f"{path}:{carried.conflict} has been edited since; that edit would be lost"
-            )
+            place = path if is_office(path) else f"{path}:{carried.conflict}"
+            raise Conflict(f"{place} has been edited since; that edit would be lost")
 
     def plan(self, ids: Iterable[str]) -> Plan:
         writes, edits, root = [], [], self._current.root

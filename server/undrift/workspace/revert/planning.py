@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, partial
 from itertools import islice
 
 from undrift.engine.judge.history.presence import Presence
@@ -22,6 +23,7 @@ from undrift.workspace.revert.draft import Draft, ForcedDraft
 from undrift.workspace.revert.intents import Unfinished
 from undrift.workspace.revert.safety import Inspector
 from undrift.workspace.store import dropping, reverts
+from undrift.workspace.system.office_locks import why_locked
 from undrift.workspace.turns.states import load, version_of
 from undrift.workspace.views import Plan
 
@@ -56,6 +58,10 @@ def plan_revert_all(
     )
     planner, plan = _Planner(session, buffers, wanted), Plan((), (), ())
     skipped = {name: why for name, found in wanted.items() if (why := _needs_naming(*found))}
+    locked = cache(partial(why_locked, session.current(buffers).root))
+    for name, (_, entry) in wanted.items():
+        if why := next(filter(None, map(locked, sorted(entry.patch.paths))), None):
+            skipped[name] = why
 
     def add(chosen: _Chosen, names: list[str]) -> _Chosen:
         """As many of `names` as can join `chosen`. Halving finds the few that cannot."""

@@ -15,6 +15,7 @@ from undrift.workspace.store.database import Store
 from undrift.workspace.store.overlay import Overlay
 from undrift.workspace.store.reverts import Step
 from undrift.workspace.store.version import NEW_FILE_MODE
+from undrift.workspace.system.office_locks import why_locked
 from undrift.workspace.system.spelling import is_same_file
 from undrift.workspace.turns.buffers import Buffers
 from undrift.workspace.turns.journal import Journal
@@ -81,6 +82,9 @@ def _write_all(
     """All or none, unless a file cannot be put back."""
     for write in writes:
         replacing.parts_of(write.path)
+        # The program would not show the revert, and its next save would overwrite it.
+        if locked := why_locked(root, write.path):
+            raise Refused(locked)
         if write.old and read(root, write.path) != write.old:
             raise replacing.changed(write.path)
     written = 0

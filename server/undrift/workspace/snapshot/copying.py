@@ -16,6 +16,7 @@ from undrift.workspace.store.version import (
     signature_of,
 )
 from undrift.workspace.system.disk import Disk
+from undrift.workspace.system.office_locks import why_locked
 
 # Of a workspace as it is now, which leaves half of the store to its history. Sources and documents
 # stay far below: more is data or media.
@@ -56,7 +57,8 @@ class Copier:
         except FileNotFoundError:
             return self.look(path, None)
         except OSError:
-            return Version(f"!unreadable {signature}", mode), ""
+            cause = "open" if why_locked(self._disk.root, path) else "unreadable"
+            return Version(f"!{cause} {signature}", mode), ""
         digest = sha256(data).hexdigest()
         self._contents[digest] = data
         self._batch += len(data)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from undrift.workspace.system import git, location
 from undrift.workspace.system.disk import Disk
+from undrift.workspace.system.office_locks import is_side_file
 
 MAX_CONFIG_BYTES = 64 * 1024
 MAX_RULES_BYTES = 1024 * 1024
@@ -23,7 +24,7 @@ FOLDER_MARKS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "CMakeCache.txt")
 _CACHE_FOLDERS = {"__pycache__", ".gradle", ".hypothesis"}
 _TOOL_FOLDERS = {*_CACHE_FOLDERS, ".git", ".hg", ".svn", ".jj", "node_modules", ".tox", ".nox"}
 _SCRATCH_SUFFIXES = (TEMPORARY_SUFFIX, ".swp", ".swo", ".swx", "~", ".DS_Store")
-_CLUTTER_MARKS = (*_TOOL_FOLDERS, *_SCRATCH_SUFFIXES, ".#")
+_CLUTTER_MARKS = (*_TOOL_FOLDERS, *_SCRATCH_SUFFIXES, ".#", ".tmp")
 _CONFIG_SUFFIXES = (
     *(".env", ".envrc", ".npmrc", ".toml", ".yaml", ".yml"),
     *(".ini", ".cfg", ".conf", ".properties", ".tfvars"),
@@ -55,6 +56,7 @@ class IgnoreRules:
             or parts[-1].endswith(_SCRATCH_SUFFIXES)
             or parts[-1].startswith(".#")
             or parts[-1] == ".git"
+            or is_side_file(path)
             or bool(self._state and path.startswith(self._state))
             or self._is_set_apart(path[: path.rfind("/") + 1])
         )
@@ -181,7 +183,7 @@ def is_disposable(path: str) -> bool:
     name = path.rstrip("/").rpartition("/")[2]
     is_cache = name in _CACHE_FOLDERS or (name.startswith(".") and name.endswith("cache"))
     is_scratch = name.endswith((*_SCRATCH_SUFFIXES, ".pyc")) or name.startswith(".#")
-    return is_cache or is_scratch or name == ".git"
+    return is_cache or is_scratch or name == ".git" or is_side_file(path)
 
 
 def steps_to(path: str) -> list[str]:

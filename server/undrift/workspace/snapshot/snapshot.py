@@ -23,6 +23,7 @@ from undrift.workspace.store.turns import Turns
 from undrift.workspace.store.version import Change, Version, signature_of
 from undrift.workspace.system import git, location
 from undrift.workspace.system.disk import Disk
+from undrift.workspace.system.office_locks import is_side_file
 
 # An update holds the store's lock, for which a tool's hook waits 5 seconds. What takes longer than
 # these is left to the `Backlog`.
@@ -69,6 +70,8 @@ class Snapshot:
         changes = []
         if last_seen:
             changes = self._compare(looks, known.keys(), listed, survey)
+            # Git may track one by mistake.
+            changes = [change for change in changes if not is_side_file(change.path)]
             changes = self._uncover(changes, known.keys(), walk.left_out, disk)
         self._overlay.put(looks)
         self._trim(survey, looks, listed)

@@ -18,6 +18,7 @@ _NO_COPY = {
     "large": f"larger than the {MAX_COPY_BYTES >> 20} MB that undrift keeps a copy of",
     "full": "the workspace has more data than undrift keeps a copy of",
     "unreadable": "could not be read",
+    "open": "it was open in Word, Excel or the like, and could not be read: close it before a turn",
     "git": "only git has a copy of it",
     "pruned": "git no longer has the old version",
     "ignored": "it may have been there as an ignored file, of which undrift keeps no copy",

@@ -15,7 +15,7 @@ class Disk:
     """One short look at the workspace: it remembers which folders are real."""
 
     def __init__(self, root: Path) -> None:
-        self._root = os.path.join(root, "")
+        self.root, self._root = root, os.path.join(root, "")
         self._real = {"": True}
 
     def stat(self, path: str) -> os.stat_result | None:

@@ -13,6 +13,7 @@ from undrift.workspace.errors import Refused
 from undrift.workspace.store.database import Store
 from undrift.workspace.store.version import MAX_COPY_BYTES, NEW_FILE_MODE, Version
 from undrift.workspace.system.disk import Disk
+from undrift.workspace.system.office_locks import why_locked
 from undrift.workspace.turns.buffers import Buffers
 
 
@@ -50,7 +51,8 @@ def read(root: Path, path: str) -> State:
             raise Unreadable(f"{path} is too large for undrift to keep a copy of")
         return FileState(disk.read(path, facts), stat.S_IMODE(facts.st_mode))
     except OSError as error:
-        raise Unreadable(f"cannot read {path}: {error.strerror}") from error
+        cause = why_locked(root, path) or f"cannot read {path}: {error.strerror}"
+        raise Unreadable(cause) from error
 
 
 class Current:

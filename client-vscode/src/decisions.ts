@@ -2,6 +2,7 @@
 import * as vscode from "vscode";
 import type { Target } from "./changes";
 import { showBriefly } from "./notify";
+import { asText } from "./office";
 import { pageOf } from "./pages";
 import type { CommandResult, Commands } from "./protocol";
 import type { Server } from "./server";
@@ -49,9 +50,10 @@ export async function preview(server: Server, target: Target): Promise<void> {
     }
     return;
   }
-  const sides = (result.files ?? []).map(({ uri, now, reverted }) => {
+  const sides = (result.files ?? []).map(({ uri, office, now, reverted }) => {
     const file = vscode.Uri.parse(uri);
-    return [file, pageOf(file.path, now), pageOf(file.path, reverted)] as const;
+    const path = office ? asText(file.path) : file.path;
+    return [file, pageOf(path, now), pageOf(path, reverted)] as const;
   });
   const [only] = sides;
   await (only && sides.length === 1

@@ -9,6 +9,7 @@ import { PATH_SETTING } from "./lookup";
 import { registerLostLines } from "./lostLines";
 import { Marks } from "./marks";
 import { showFailure } from "./notify";
+import { registerOfficeTexts } from "./office";
 import { registerPages } from "./pages";
 import { registerRedlines } from "./redline";
 import { registerReport } from "./report";
@@ -48,6 +49,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerHover(marks),
     registerRedlines(marks),
     registerSnapshots(server),
+    registerOfficeTexts(server, marks),
     registerPages(),
     registerReport(server),
     registerCommands(server, new Review(server, view, marks), log),

@@ -2,13 +2,14 @@
 import * as vscode from "vscode";
 import { unquoted, VERDICTS } from "./changes";
 import { type Mark, type Marks, needsOwnLines } from "./marks";
+import { OFFICE } from "./office";
 import { REDLINE } from "./redline";
 import { counted, escaped, inert, inRed, shortened } from "./text";
 
 const TITLE_LENGTH = 70;
 /** More would bury the code. The diff has them all. */
 const MOST_LINES = 15;
-const FILES = [{ scheme: "file" }, { scheme: REDLINE }];
+const FILES = [{ scheme: "file" }, { scheme: REDLINE }, { scheme: OFFICE }];
 
 export function registerHover(marks: Marks): vscode.Disposable {
   return vscode.Disposable.from(

@@ -70,6 +70,10 @@ export class Marks {
     this.changed.fire();
   }
 
+  redraw(): void {
+    this.changed.fire();
+  }
+
   sentFor(uri: vscode.Uri): FileMarks | undefined {
     return this.files.get(uri.toString());
   }

@@ -87,6 +87,7 @@ export interface File {
   uri: string;
   path: string;
   deleted: boolean;
+  office: boolean;
   findings: Finding[];
 }
 
@@ -153,7 +154,7 @@ export interface Commands {
 /** What some commands add to their result. */
 interface Results {
   rewind: RewindResult;
-  revert: { files?: { uri: string; now: string; reverted: string }[] };
+  revert: { files?: { uri: string; office: boolean; now: string; reverted: string }[] };
   listChanges: { folder: string; turn: number; number: number; files: File[] };
   mendPrompt: { prompt: string };
   review: { questions?: string[] };
@@ -181,6 +182,12 @@ export interface Snapshot {
   turn: number;
   content: "text" | "absent" | "binary" | "uncopied";
   text: string | null;
+}
+
+export interface OfficeText {
+  folder: string;
+  text: string | null;
+  changes: MarkedChange[];
 }
 
 export interface ChangeCause {
@@ -211,6 +218,9 @@ export const reportRequest = new RequestType<
   { html: string },
   void
 >("undrift/report");
+export const officeTextRequest = new RequestType<SnapshotParams, OfficeText, void>(
+  "undrift/officeText",
+);
 export const snapshotTextRequest = new RequestType<SnapshotParams, Snapshot, void>(
   "undrift/snapshotText",
 );

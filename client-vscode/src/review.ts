@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import { type Change, isNamed, isOpen, openChanges, type Target, targetOf } from "./changes";
 import { type Action, decide, undo } from "./decisions";
-import { showDiff } from "./diff";
+import { showDiff, shownFor } from "./diff";
 import type { Marks } from "./marks";
 import { showBriefly } from "./notify";
 import { rangeOf } from "./protocol";
@@ -86,7 +86,7 @@ export class Review {
         .map((old) => left.find((change) => isNamed(change, targetOf(old))))
         .find(Boolean);
       if (next && action === "revert" && decided.files.some(({ uri }) => uri === next.file.uri)) {
-        await reloaded(next.file.uri, versions);
+        await reloaded(shownFor(next.file), versions);
       }
       if (next) {
         await this.goTo(next, focus);
@@ -144,7 +144,7 @@ export class Review {
     const target = targetOf(change);
     this.marks.highlight(target);
     try {
-      await (change.file.deleted
+      await (change.file.deleted || change.file.office
         ? showDiff(this.server, change, options)
         : vscode.commands.executeCommand(
             "vscode.open",
@@ -164,8 +164,11 @@ function cursor(): unknown {
 }
 
 /** The server's positions are in the reverted text, which an open document may not have yet. */
-async function reloaded(uri: string, versions: Map<vscode.TextDocument, number>): Promise<void> {
-  const name = vscode.Uri.parse(uri).toString();
+async function reloaded(
+  uri: vscode.Uri,
+  versions: Map<vscode.TextDocument, number>,
+): Promise<void> {
+  const name = uri.toString();
   const isOld = ([document, version]: [vscode.TextDocument, number]) =>
     document.uri.toString() === name && document.version === version && !document.isClosed;
   const deadline = Date.now() + RELOAD_MS;

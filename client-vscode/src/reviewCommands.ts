@@ -66,7 +66,8 @@ export function reviewCommands(server: Server, review: Review): Handlers {
     "view.preview": (node: ChangeNode) => preview(server, targetOf(node)),
     "view.copyPrompt": (node: ChangeNode) => copyPrompt(server, targetOf(node)),
     "view.diff": (node: ChangeNode) => showDiff(server, node),
-    "view.redline": ({ file }: ChangeNode) => showRedline(vscode.Uri.parse(file.uri)),
+    "view.redline": (node: ChangeNode) =>
+      node.file.office ? showDiff(server, node) : showRedline(vscode.Uri.parse(node.file.uri)),
     "view.revertFile": (node: ChangeNode) => onMany("revertAll", alikeInFile(node)),
     "view.revertGroup": onGroup("revertAll"),
     "view.keepGroup": onGroup("keep"),

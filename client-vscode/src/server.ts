@@ -90,6 +90,11 @@ export class Server {
     return (await client.sendRequest(protocol.reportRequest, { folder, command })).html;
   }
 
+  async officeText(params: protocol.SnapshotParams): Promise<protocol.OfficeText> {
+    const client = await this.running();
+    return client.sendRequest(protocol.officeTextRequest, params);
+  }
+
   async snapshotText(params: protocol.SnapshotParams): Promise<protocol.Snapshot> {
     const client = await this.running();
     return client.sendRequest(protocol.snapshotTextRequest, params);

@@ -64,7 +64,8 @@ def register(hub: Hub) -> None:
 async def _of_earlier_turns(hub: Hub, folder: Folder, path: str) -> list[Placed]:
     turns = folder.picture.view.turns if folder.picture else ()
     placer = Placer(folder.workspace, folder.unsaved(), hub.server.workspace.position_codec)
-    return await asyncio.to_thread(placer.settled, [t for t in turns if path in t.paths], [path])
+    found = await asyncio.to_thread(placer.settled, [t for t in turns if path in t.paths], [path])
+    return [placed.for_any_editor() for placed in found]
 
 
 def _actions(

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from os.path import lexists
 from typing import Any
 
+from undrift.engine.formats.paths import is_office
 from undrift.engine.report.model import Entry
 from undrift.lsp import targets
 from undrift.lsp.arguments import Arguments
@@ -63,7 +64,12 @@ def by_file(folder: Folder, changes: Iterable[Placed], more: Iterable[str] = ())
             found.setdefault(path, []).append(described(placed.entry) | own)
     root = folder.workspace.root
     return [
-        {**named(folder, path), "deleted": not lexists(root / path), "findings": found[path]}
+        {
+            **named(folder, path),
+            "deleted": not lexists(root / path),
+            "office": is_office(path),
+            "findings": found[path],
+        }
         for path in sorted(found)
     ]
 

@@ -1,4 +1,4 @@
-"""The commands of docs/lsp.md, and the requests for a snapshot's text and for the report."""
+"""The commands of docs/lsp.md, and the requests for a file's text and for the report."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from pygls.exceptions import JsonRpcException
 
 from undrift.engine.context import Selection
 from undrift.engine.text.decoding import printable
-from undrift.lsp import approvals, changes, decisions, reports, reviewer, targets
+from undrift.lsp import approvals, changes, decisions, office, reports, reviewer, targets
 from undrift.lsp.arguments import Arguments
 from undrift.lsp.folder import Folder, cause_of
 from undrift.lsp.hub import Hub
@@ -61,6 +61,11 @@ def register(hub: Hub) -> None:
         if isinstance(text, NoText):
             return {"turn": turn, "content": text.value, "text": None}
         return {"turn": turn, "content": "text", "text": printable(text)}
+
+    @hub.server.feature(Message.OFFICE_TEXT)
+    async def office_text(params: Any) -> dict[str, Any]:
+        with _failing_readably():
+            return await office.office_text(hub, params)
 
     @hub.server.feature(Message.REPORT)
     async def report(params: Any) -> dict[str, str]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from lsprotocol import types
 
+from undrift.engine.formats.paths import is_office
 from undrift.engine.report.model import Entry
 from undrift.engine.text.decoding import printable
 from undrift.lsp import files, targets
@@ -59,7 +60,7 @@ async def revert(hub: Hub, arguments: Arguments) -> Outcome:
             if arguments.dry_run:
                 async with targets.up_to_date(folder):
                     plan = await asyncio.to_thread(make_plan, folder.unsaved().current)
-                previews += _previews(folder, plan)
+                previews += await asyncio.to_thread(_previews, folder, plan)
             else:
                 await confirm_suggestions(hub, folder, ids)
                 plan = await _carry_out(hub, folder, make_plan)
@@ -196,15 +197,18 @@ async def _without_ids(folder: Folder, ids: Sequence[str], refusal: str) -> str:
     return unquoted(refusal)
 
 
-def _previews(folder: Folder, plan: Plan) -> list[dict[str, str]]:
-    texts = {
-        write.path: [
-            files.text_of(state.data if state else None) for state in (write.old, write.new)
-        ]
-        for write in plan.writes
-    }
+def _previews(folder: Folder, plan: Plan) -> list[Outcome]:
+    texts = {}
+    for write in plan.writes:
+        old, new = (state.data if state else None for state in (write.old, write.new))
+        texts[write.path] = [files.text_of(data, write.path, like=new) for data in (old, new)]
     texts |= {edit.path: [edit.old, edit.new] for edit in plan.buffer_edits}
     return [
-        {"uri": folder.uri_of(path), "now": printable(now), "reverted": printable(reverted)}
+        {
+            "uri": folder.uri_of(path),
+            "office": is_office(path),
+            "now": printable(now),
+            "reverted": printable(reverted),
+        }
         for path, (now, reverted) in sorted(texts.items())
     ]

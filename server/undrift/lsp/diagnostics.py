@@ -8,6 +8,7 @@ from itertools import chain, islice
 
 from lsprotocol import types
 
+from undrift.engine.formats.paths import is_office
 from undrift.engine.report.model import Entry, Severity
 from undrift.lsp.folder import Folder
 from undrift.lsp.hub import Hub
@@ -89,6 +90,9 @@ def _listings(folder: Folder, picture: Picture) -> dict[str, list[types.Diagnost
                 listing = diagnostic(folder, path, placed)
                 listing.message = visible(unquoted(placed.entry.message))
                 listing.range = _off_the_next_word(listing.range)
+                if is_office(path):
+                    listing.related_information = None  # They would open the file itself.
+                    listing.data = {"id": placed.entry.id, "office": True}
                 found.setdefault(path, []).append(listing)
     return found
 
@@ -107,7 +111,7 @@ def _by_path(hub: Hub, folder: Folder, picture: Picture) -> dict[str, list[types
         found = _listings(folder, picture)
     else:
         found = {
-            path: [diagnostic(folder, path, placed) for placed in findings]
+            path: [diagnostic(folder, path, placed.for_any_editor()) for placed in findings]
             for path, findings in picture.by_path.items()
         }
     checks = ((turn, check) for turn in picture.view.turns for check in turn.checks)

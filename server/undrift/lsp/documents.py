@@ -6,6 +6,7 @@ from typing import Any
 
 from lsprotocol import types
 
+from undrift.engine.formats.paths import is_office
 from undrift.lsp import files
 from undrift.lsp.buffer import Buffer
 from undrift.lsp.hub import Hub
@@ -53,7 +54,8 @@ def register(hub: Hub) -> None:
 def _open(hub: Hub, uri: str, text: str, version: int) -> Buffer | None:
     _close(hub, uri)
     path = files.real_path_of(uri)
-    if path is None:
+    # What an editor shows for an Office file, such as Neovim's list of its parts, is not its text.
+    if path is None or is_office(path.name):
         return None
     hub.buffers[uri] = buffer = Buffer(uri, path, text, version)
     hub.attach(buffer)

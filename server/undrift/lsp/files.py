@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 import stat
+from functools import lru_cache
 from pathlib import Path, PurePath
 from urllib.parse import unquote
 
 from pygls.uris import to_fs_path
 
-from undrift.engine.text.decoding import decode
+from undrift.engine.formats.paths import is_office
+from undrift.engine.office import texts
 from undrift.lsp.positions import with_line_feeds
 from undrift.workspace.hooks import location
 
@@ -45,10 +47,18 @@ def read(path: Path) -> bytes | None:
         return None
 
 
-def text_of(data: bytes | None) -> str:
+def text_of(data: bytes | None, path: str = "", *, like: bytes | None = None) -> str:
     """The text that the engine's spans count in. An absent or binary file has none."""
-    text = decode(data or b"")
+    return (_remembered_content if is_office(path) else _content)(path, data or b"", like)
+
+
+def _content(path: str, data: bytes, like: bytes | None) -> str:
+    text = texts.text_of(path, data, like=like)
     return text.content if text else ""
+
+
+# Each picture asks for every file with a finding, and a large workbook takes seconds to read.
+_remembered_content = lru_cache(32)(_content)
 
 
 def shows(text: str, data: bytes | None) -> bool:

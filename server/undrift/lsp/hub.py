@@ -131,7 +131,7 @@ class Hub:
             return None
         buffer = folder.buffers.get(path)
         typed = buffer.text if buffer and buffer.is_unsaved else None
-        return folder, path, folder.picture.changes_in(path, typed)
+        return folder, path, [c.for_any_editor() for c in folder.picture.changes_in(path, typed)]
 
     async def _open(self, wanted: types.WorkspaceFolder) -> None:
         if any(_key(folder.uri) == _key(wanted.uri) for folder in self.folders):

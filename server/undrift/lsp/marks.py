@@ -49,10 +49,10 @@ def _marks(folder: Folder, path: str) -> Json | None:
     changes = picture.drawn.get(path, []) if picture and path not in picture.stale else []
     if not changes and not note:
         return None
-    return {"folder": folder.uri, "note": note, "changes": [_change(path, c) for c in changes]}
+    return {"folder": folder.uri, "note": note, "changes": [mark(path, c) for c in changes]}
 
 
-def _change(path: str, placed: Placed) -> Json:
+def mark(path: str, placed: Placed) -> Json:
     entry = placed.entry
     hides = is_secret(path) or MASK in entry.old
     pieces = [

@@ -10,6 +10,7 @@ from functools import cached_property
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
+from undrift.engine.formats.paths import is_office
 from undrift.engine.report.model import Entry, Side, Span
 from undrift.lsp import files
 from undrift.lsp.positions import Positions, carried
@@ -18,6 +19,7 @@ from undrift.workspace.views import Located, TurnView
 from undrift.workspace.workspace import Workspace
 
 Carry = Callable[[types.Range], types.Range]
+_TOP = types.Range(types.Position(0, 0), types.Position(0, 0))
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,13 @@ class Placed:
         places = (Place(path, carry(p.range)) if p.path == path else p for p in self.places)
         return replace(self, places=tuple(places), replaced=())
 
+    def for_any_editor(self) -> Placed:
+        """An editor does not show the text of an Office file, so there it has only the top."""
+        if not (office := [*filter(is_office, self.by_path)]):
+            return self
+        others = (place for place in self.places if place.path not in office)
+        return replace(self, places=(*others, *(Place(path, _TOP) for path in office)))
+
 
 @dataclass(frozen=True)
 class Unsaved:
@@ -87,7 +96,7 @@ class Placer:
         if path not in self.texts:
             text = self._unsaved.current.get(path)
             if text is None:
-                text = files.text_of(files.read(self._workspace.root / path))
+                text = files.text_of(files.read(self._workspace.root / path), path)
             self.texts[path] = text
         return self.texts[path]
 

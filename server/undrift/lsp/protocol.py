@@ -31,6 +31,7 @@ class Command(StrEnum):
 class Message(StrEnum):
     STATUS = "undrift/status"
     MARKS = "undrift/marks"
+    OFFICE_TEXT = "undrift/officeText"
     SNAPSHOT_TEXT = "undrift/snapshotText"
     CHANGE_CAUSE = "undrift/changeCause"
     REPORT = "undrift/report"

@@ -17,6 +17,7 @@ from undrift.engine.diff.model import FilePair
 from undrift.engine.diff.record_pairs import Pairing, Pairs, pair_by_key, pair_records
 from undrift.engine.diff.records import Records, bare, is_list
 from undrift.engine.formats.base import Family, Source, Structure
+from undrift.engine.office.excel.structure import WorkbookStructure
 from undrift.engine.text.tokens import has_substance
 
 # Reading and judging a changed line takes about half a millisecond.
@@ -135,10 +136,12 @@ def positions_by(labels: Iterable[Hashable]) -> dict[Hashable, list[int]]:
 
 def _reordered(alignments: dict[FilePair, Alignment]) -> Sorted | None:
     """Small lists are read whole. Only their keys tell which record became which."""
-    files = [file for file, alignment in alignments.items() if _has_moved_lines(alignment)]
+    # A workbook's formulas were shifted by such a pairing, so the diff has to go by it too.
+    workbooks = [file for file in alignments if isinstance(file.old, WorkbookStructure)]
+    files = [file for file, own in alignments.items() if file in workbooks or _has_moved_lines(own)]
     old, new = _records_of(file for file in files if _has_columns(file.old))
     pairing = _pair(old, new)
-    return Sorted(old, new, pairing, []) if pairing.moved else None
+    return Sorted(old, new, pairing, []) if pairing.moved or workbooks else None
 
 
 def _has_moved_lines(alignment: Alignment) -> bool:

@@ -15,6 +15,7 @@ from undrift.engine.diff.model import FilePair, Place
 from undrift.engine.formats.base import Family, Range, Source, Structure
 from undrift.engine.formats.prose import ProseStructure
 from undrift.engine.formats.tables import TableStructure
+from undrift.engine.office.excel.structure import WorkbookStructure
 from undrift.engine.text.tokens import has_substance
 
 PADDING = " \t\r\n\"'"
@@ -154,6 +155,8 @@ def is_list(structure: Structure) -> bool:
     """Whether records make up most of it. A short text may be only their frame."""
     size, listed = len(structure.source.content), _listed(structure)
     is_frame = size < _MAX_FRAME and structure.family is Family.DATA
+    if isinstance(structure, WorkbookStructure):
+        return True
     return not size or is_frame or 2 * sum(end - start for start, end in listed) > size
 
 

@@ -131,7 +131,10 @@ class Table:
         while position <= end:
             found = match(content, position, end)
             assert found is not None
-            cells.append(Range(*found.span("cell")))
+            cell = Range(*found.span("cell"))
+            # An empty cell lies where its text would: one space after the bar.
+            is_padded = self.delimiter == "|" and not cell.size and cell.start > position
+            cells.append(Range(position + 1, position + 1) if is_padded else cell)
             position = found.end() + 1
         if self.delimiter == "|" and len(cells) > 2 and not cells[0].size and not cells[-1].size:
             return cells[1:-1]

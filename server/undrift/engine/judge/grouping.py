@@ -244,9 +244,9 @@ def _slip_key(change: Change) -> object:
     cell = next(
         (c for _, c in old.structure.cells(old.range) if c.covers(old.range) and c.size < 60), None
     )
-    joined = re.search(
-        r"[\w:/.-]*$", old.source.content[max(old.range.start - 30, 0) : old.range.start]
-    )
+    signs = ":/.,-" if old.file.family is Family.PROSE else ":/.-"  # `1,200` is one number there
+    ahead = old.source.content[max(old.range.start - 30, 0) : old.range.start]
+    joined = re.search(rf"[\w{signs}]*$", ahead)
     return cell or old.range.start - len(joined[0] if joined else "")
 
 

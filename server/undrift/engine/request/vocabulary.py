@@ -219,7 +219,7 @@ OFFICE_PARTS = {
     label: _starts(words)
     for label, words in {
         "Chart": _CHART,
-        "Comment": "comment notes?$ annotat remark feedback kommentar coment",
+        "Comment": "comment notes?$ annotat remark feedback kommentar clean_(?:copy|version)",
         "Conditional format": "conditional highlight colou?r formatting shad bedingt",
         "Data connection": "connection quer",
         "Diagram": f"smartart {_CHART}",

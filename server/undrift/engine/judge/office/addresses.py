@@ -47,7 +47,7 @@ def with_address(case: Case, decision: Decision) -> Decision:
     if position and message.startswith(sheet_prefix(position.sheet)):
         return decision
     message = re.sub(
-        rf" (?:in|from|of) (?:`[^`]*`|{re.escape(file.path)}|1 place)(?=$|, )", "", message
+        rf" (?:in|from|of) (?:`[^`]*`|{re.escape(file.path)}|1 place)(?=$|, | \()", "", message
     )
     if isinstance(file.new, WorkbookStructure):
         address, nouns = (

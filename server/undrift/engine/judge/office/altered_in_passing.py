@@ -43,7 +43,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     ):
         found = [each for each in own if find(case, claims, request, _major(each))]
         others = [each for each in claims.proposals if each.changes and each not in found]
-        if others and len(found) <= _FEW:
+        if others and len({each.changes[0].hunk for each in found}) <= _FEW:
             yield from (replace(each, stance=Stance.DEVIATES, reason=reason) for each in found)
 
 
@@ -57,7 +57,8 @@ def _is_lost(case: Case, claims: Claims, request: Request, changes: list[Change]
     text = " ".join(change.old.text for change in changes)
     beside = (c for c in shapes.added_pieces(case.diff.changes) if c.hunk == changes[0].hunk)
     is_replaced = any(beside) and request.main_intent is not Intent.ADD
-    is_gone = survival.share_not_rewritten(case, text) > _MOSTLY
+    # Rows have most of their words in common.
+    is_gone = survival.share_not_rewritten(case, text) > (0 if text[0] == "|" else _MOSTLY)
     return is_gone and not is_replaced and not _is_mentioned(request, claims, text)
 
 

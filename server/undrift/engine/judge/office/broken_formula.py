@@ -6,28 +6,31 @@ filled cells; or it was like the formulas beside it, and is not now; or it holds
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Container, Iterator
 
 from undrift.engine.collect import grouped
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
-from undrift.engine.judge.mentions import shared_words
 from undrift.engine.judge.office.cells import Cell, area_of, by_sheet, changed_cells
 from undrift.engine.judge.proposal import Proposal, Stance
 from undrift.engine.judge.wording import code, count
 from undrift.engine.office.excel.references import Reference, copied, references, skeleton
 from undrift.engine.report.kinds import Kind
 from undrift.engine.request.model import Request
-from undrift.engine.text.words import words_of
+from undrift.engine.request.vocabulary import Intent
 
 _UNSHIFTED = "It was not shifted with the cells that it read"
 _NEIGHBOURS = ((0, -1), (0, 1), (-1, 0), (1, 0))
+_NARROWING = (Intent.REMOVE, Intent.SELECT)
 _MAX_COMPARED = 200  # more formulas than this were changed on purpose, or left unshifted
 
 
 def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
     cells = [c for c in changed_cells(case, claims) if c.old[:1] == c.new[:1] == "="]
-    changed = {(cell.file, cell.sheet.new.name, cell.column, cell.row) for cell in cells}
+    changed = {
+        sheet: {(cell.column, cell.row) for cell in own}
+        for sheet, own in grouped(cells, lambda cell: id(cell.sheet)).items()
+    }
 
     def fault(cell: Cell) -> str | None:
         if cell.new == cell.written:
@@ -36,9 +39,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
             return "It refers to cells that are gone"
         if len(cells) > _MAX_COMPARED or (case.request and _is_named(case.request, cell)):
             return None
-        return _slip(
-            case.request, cell, lambda *at: (cell.file, cell.sheet.new.name, *at) in changed
-        )
+        return _slip(case.request, cell, changed[id(cell.sheet)])
 
     for reason, alike in grouped(cells, fault).items():
         for own, changes in by_sheet(alike) if reason else ():
@@ -56,38 +57,34 @@ def _is_named(request: Request, cell: Cell) -> bool:
     return any(each.quotes(cell.address) or each.spells(cell.new[1:]) for each in said)
 
 
-def _slip(
-    request: Request | None, cell: Cell, is_changed: Callable[[int, int], bool]
-) -> str | None:
-    if skeleton(cell.old) == skeleton(cell.new) and not (request and request.may_remove_content):
+def _slip(request: Request | None, cell: Cell, changed: Container[tuple[int, int]]) -> str | None:
+    """`changed` are the columns and rows of its sheet's changed formulas."""
+
+    def is_named(row: int) -> bool:
+        said = (request.whole, request.earlier) if request else ()
+        return any(cell._replace(row=row).has_row_named_in(each) for each in said)
+
+    if skeleton(cell.old) == skeleton(cell.new):
         pairs = zip(references(cell.old), references(cell.new), strict=False)
-        if any(_leaves_out(cell, was, now) for was, now in pairs):
-            return "Its range leaves out cells that it took in"
-    words = words_of(cell.label)
-    if request and (shared_words(request.whole, words) or shared_words(request.earlier, words)):
-        return None
-    beside = [(cell.column + right, cell.row + down) for right, down in _NEIGHBOURS]
-    alike = [
-        at
-        for at in beside
-        if min(at) > 0
-        and copied(cell.sheet.new.cell(at[1], at[0]), cell.column - at[0], cell.row - at[1])
-        == cell.old
-    ]
-    if alike and not any(is_changed(*at) for at in beside[:2]):
+        if left_out := [row for was, now in pairs for row in _left_out(cell, was, now)]:
+            is_meant = any(map(is_named, left_out)) or (request and request.wants(*_NARROWING))
+            return None if is_meant else "Its range leaves out cells that it took in"
+    column, row = cell.column, cell.row
+    was_like_others = any(
+        copied(cell.sheet.new.cell(row + down, column + right), -right, -down) == cell.old
+        for right, down in _NEIGHBOURS
+    )
+    is_alone = (column, row - 1) not in changed and (column, row + 1) not in changed
+    if was_like_others and is_alone and not is_named(row):
         return "It was like the formulas beside it, and the request does not mention its row"
     return None
 
 
-def _leaves_out(cell: Cell, was: Reference, now: Reference) -> bool:
-    """Only for a range on its own sheet that lost rows at either end."""
-    if was.sheet or now.sheet or was.columns != now.columns:
-        return False
+def _left_out(cell: Cell, was: Reference, now: Reference) -> list[int]:
+    """The filled rows that a range on its own sheet lost at either end."""
     olds, news = (range(each.rows[0].number, each.rows[1].number + 1) for each in (was, now))
-    if not (news and news[0] in olds and news[-1] in olds):
-        return False
-    left = (
-        *range(olds.start, news.start),
-        *range(news.stop, min(olds.stop, len(cell.sheet.new.rows) + 1)),
-    )
-    return any(cell.sheet.new.cell(row, was.columns[0].number) for row in left)
+    is_inside = news and news[0] in olds and news[-1] in olds
+    if was.sheet or now.sheet or was.columns != now.columns or not is_inside:
+        return []
+    grid, column = cell.sheet.new, was.columns[0].number
+    return [row for row in olds[: len(grid.rows)] if row not in news and grid.cell(row, column)]

@@ -10,12 +10,15 @@ from undrift.engine.collect import grouped
 from undrift.engine.diff.model import Change, FilePair, Place
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
+from undrift.engine.judge.mentions import shared_words
 from undrift.engine.judge.wording import listing
 from undrift.engine.office.excel.grid import column_at
 from undrift.engine.office.excel.references import letters, sheet_prefix
 from undrift.engine.office.excel.shift import SheetShift, Shift
 from undrift.engine.office.excel.structure import WorkbookStructure
 from undrift.engine.office.versions import OfficeCodec, WorkbookVersion
+from undrift.engine.request.phrase import Phrase
+from undrift.engine.text.words import words_of
 
 
 class Position(NamedTuple):
@@ -40,10 +43,11 @@ class Cell(NamedTuple):
     def address(self) -> str:
         return f"{letters(self.column)}{self.row}"
 
-    @property
-    def label(self) -> str:
-        """The first text of its row."""
-        return next((text for text in self.sheet.new.rows[self.row - 1] if text[:1].isalpha()), "")
+    def has_row_named_in(self, phrase: Phrase) -> bool:
+        """By the row's first text. Ids have their letters in common, so one must stand whole."""
+        label = next((text for text in self.sheet.new.rows[self.row - 1] if text[:1].isalpha()), "")
+        is_id = any(map(str.isdigit, label))
+        return phrase.quotes(label) or (not is_id and bool(shared_words(phrase, words_of(label))))
 
 
 def changed_cells(case: Case, claims: Claims) -> list[Cell]:

@@ -10,14 +10,13 @@ from collections.abc import Iterator, Sequence
 
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
-from undrift.engine.judge.mentions import shared_words, stated_numbers
+from undrift.engine.judge.mentions import stated_numbers
 from undrift.engine.judge.office.cells import Cell, area_of, by_sheet, changed_cells
 from undrift.engine.judge.proposal import Proposal, Stance
 from undrift.engine.judge.wording import code, count
 from undrift.engine.report.kinds import Kind
 from undrift.engine.request.model import Request
 from undrift.engine.request.vocabulary import Intent, search
-from undrift.engine.text.words import words_of
 
 
 def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
@@ -45,7 +44,7 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
 def _is_given(request: Request, cell: Cell) -> bool:
     """The request names the cell or its row, and has the new value."""
     asked = request.asked
-    is_named = asked.quotes(cell.address) or bool(shared_words(asked, words_of(cell.label)))
+    is_named = asked.quotes(cell.address) or cell.has_row_named_in(asked)
     return is_named and (asked.quotes(cell.new) or bool(stated_numbers(asked, [cell.new])))
 
 

@@ -13,14 +13,17 @@ from undrift.engine.diff.model import Change, Op
 from undrift.engine.judge import shapes
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.claims import Claims
+from undrift.engine.judge.mentions import shared_words
 from undrift.engine.judge.office.cells import shift_of
 from undrift.engine.judge.proposal import Proposal, Stance
 from undrift.engine.judge.wording import code, count, listing
 from undrift.engine.office.excel.references import references
 from undrift.engine.office.excel.shift import Host
+from undrift.engine.office.excel.structure import WorkbookStructure
 from undrift.engine.report.kinds import Kind
 from undrift.engine.request.model import Request
 from undrift.engine.request.vocabulary import OFFICE_PARTS, Intent, search
+from undrift.engine.text.words import words_of
 
 _RISK = 0.85
 _UNTELLING = ("picture ", "untitled", "Visual Basic")
@@ -40,8 +43,8 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
         for (label, _), own in grouped(parts, _key).items():
             blanks = [c for change in own for c in hunks[change.hunk] if c.op is Op.LAYOUT]
             lost = [line for change in own for line in _lines(change)]
-            stance, reason = _verdict(case.request, label)
-            message = _message(label, lost, "Removed" if stance is Stance.REQUESTED else "Lost")
+            stance, reason = _verdict(case, label, own)
+            message = _message(label, lost)
             own += filter(claims.is_open, dict.fromkeys(blanks))
             yield Proposal(Kind.PART_LOST, stance, reason, own, message, risk=_RISK)
         for change in gone if shift_of(case, file) else ():
@@ -65,12 +68,25 @@ def _is_part(case: Case, change: Change, hunk: list[Change]) -> bool:
     )
 
 
-def _verdict(request: Request | None, label: str) -> tuple[Stance, str]:
-    if request is None:
+def _verdict(case: Case, label: str, changes: list[Change]) -> tuple[Stance, str]:
+    if (request := case.request) is None:
         return Stance.DEVIATES, "The request is not known"
     if any(search(OFFICE_PARTS[label], each.folded) for each in (request.asked, request.earlier)):
         return Stance.UNDECIDED, "The request speaks of such a thing, but may not mean this one"
+    is_all = all(change in changes or shapes.is_minor(change) for change in case.diff.changes)
+    if is_all and (words := shared_words(request.asked, words_of(_subject(changes[0])))):
+        return Stance.UNDECIDED, f"Nothing else changed, and the request mentions {code(words[0])}"
     return Stance.DEVIATES, "The request does not mention it, and a script may have dropped it"
+
+
+def _subject(change: Change) -> str:
+    """What people may call it by: its words, or the column or sheet that it applies to."""
+    line, structure = _lines(change)[0], change.old.structure
+    if _label(line) == "Hidden" and not references(line):
+        return _sheet(change)
+    if isinstance(structure, WorkbookStructure) and (areas := references(line)):
+        return structure.column_title(change.old.range.start, areas[0].columns[0].number)
+    return line.partition(": ")[2] if _label(line) != "Chart" else ""
 
 
 def _may_drop_sheet(request: Request | None, name: str) -> bool:
@@ -82,17 +98,17 @@ def _may_drop_sheet(request: Request | None, name: str) -> bool:
     )
 
 
-def _message(label: str, lines: list[str], verb: str) -> str:
+def _message(label: str, lines: list[str]) -> str:
     labels = dict.fromkeys(_label(line).lower() for line in lines)
     details, noun = [line.partition(": ")[2] for line in lines], label.lower()
     if len(labels) > 1:
-        return f"{verb} {', '.join(labels)}"
+        return f"Lost {', '.join(labels)}"
     if label == "Hidden":
         return f"Made {listing(details)} visible"
     things = count(len(lines), noun.removesuffix("s")) if len(lines) > 1 else f"the {noun}"
     # Free text, a name or a range tells which one it is. The other details only mark a line.
     is_telling = not details[0].startswith(_UNTELLING)
-    return f"{verb} {things}" + f"{', such as' * (len(lines) > 1)} {code(details[0])}" * is_telling
+    return f"Lost {things}" + f"{', such as' * (len(lines) > 1)} {code(details[0])}" * is_telling
 
 
 def _key(change: Change) -> tuple[str, str]:

@@ -61,13 +61,14 @@ def _judged(case: Case, kind: Kind, column: str, changes: list[Change], message:
     has_room = len(new.records) >= 2 * len(old.records) or any(
         file.created for file in case.diff.files
     )
-    may_have_moved = may_remove or has_room
+    # Where nothing else was done, the request that names it can only have meant this.
+    is_answer = clauses and all(map(shapes.is_minor, set(case.diff.changes).difference(changes)))
+    may_have_moved = may_remove or has_room or is_answer
     if kind is Kind.RECORD_LOST and request.is_self_contained and not may_have_moved:
         reason, evidence = "The request does not ask to remove anything", ["No new file holds it"]
         return Proposal(kind, Stance.DEVIATES, reason, changes, message, evidence)
-    return Proposal(
-        kind, Stance.UNDECIDED, "The request does not name the column", changes, message
-    )
+    reason = f"The request does not {'ask for this' if clauses else 'name the column'}"
+    return Proposal(kind, Stance.UNDECIDED, reason, changes, message)
 
 
 def _cells(place: Place) -> Sequence[Field]:

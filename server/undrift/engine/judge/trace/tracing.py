@@ -44,6 +44,8 @@ def _trace(case: Case, claims: Claims) -> Alignment | None:
     )
     # Of a large table, every record was held against the others, and only a sample is in the diff.
     verified = verified_paths(claims) | {fold.leaders.file.path for fold in case.diff.folds}
+    if not any(file.created or file.deleted for file in case.diff.files):
+        verified |= set(filter(paths.is_workbook, case.inputs.texts))  # compared cell by cell
     changed = (file for file in case.diff.files if file in olds or file in news)
     files = [f for f in changed if not paths.is_lock_file(f.path) and f.path not in verified]
     was = [part for file in files for part in _parts(file, file.old, olds.get(file, []))]

@@ -184,6 +184,8 @@ def _fits(axis: Axis, was: Extent, now: Extent, own: _Move | None) -> bool:
             fits = axis.is_level(old + edge, new + edge)
         elif old in axis.forward:
             fits = offset != 0 and new in (axis.forward[old], axis.first_from(old))
+        elif own is None and axis.is_level(old - 1, new - 1):
+            fits = True  # a rule is written for the first row of its range, whichever that is
         else:
             is_level = axis.is_level(old, new) and new not in axis.back
             fits = new == axis.follow(old) or (is_level and (new == old or not axis.follow(old)))

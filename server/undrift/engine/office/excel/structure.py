@@ -34,6 +34,12 @@ class WorkbookStructure(ProseStructure):
         index = bisect_right(self._heading_lines, line)
         return self._heading_lines[index - 1] if index else None
 
+    def column_title(self, offset: int, column: int) -> str:
+        """On the sheet that holds `offset`. Columns count from 1."""
+        sheets = self.units_at(offset)[:1]
+        tables = (t for t in self._tables for sheet in sheets if sheet.range.covers(t.range))
+        return next((name for table in tables for name in table.names[column - 1 : column]), "")
+
     @cached_property
     def _heading_lines(self) -> list[int]:
         return [n for n, line in enumerate(self.source.lines) if line[0] == "#"]

@@ -12,15 +12,18 @@ from undrift.engine.office.draft import Draft
 from undrift.engine.office.errors import UnsafeError
 from undrift.engine.office.excel.cells import Cells
 from undrift.engine.office.excel.feature_writer import ORDER, FeatureWriter
-from undrift.engine.office.excel.grid import Grid
+from undrift.engine.office.excel.grid import Grid, trim
 from undrift.engine.office.excel.references import references, skeleton
 from undrift.engine.office.excel.row_writer import RowWriter
+from undrift.engine.office.excel.shift import SheetShift
 from undrift.engine.office.excel.sources import Source
 from undrift.engine.office.excel.workbook import Sheet, Workbook, sheets_of
 from undrift.engine.office.package import Package
 
 
 def write(data: bytes, own: Source, donor: Source, wanted: Sequence[Grid]) -> bytes:
+    for grid in wanted:
+        _fit_returning_rows(own.shift.into(grid), donor.shift.into(grid))
     draft = Draft(data)
     cells, old_sheets = Cells(draft), sheets_of(draft)
     sheets = {grid.name: _sheet(draft, old_sheets, own, donor, grid) for grid in wanted[1:]}
@@ -49,6 +52,19 @@ def write(data: bytes, own: Source, donor: Source, wanted: Sequence[Grid]) -> by
     result = draft.save()
     _verify(Workbook(Package(result)), own.book, wanted)
     return result
+
+
+def _fit_returning_rows(mine: SheetShift | None, theirs: SheetShift | None) -> None:
+    """A lost row comes back as it was, but columns may have come, gone or moved since."""
+    if not (mine and theirs) or theirs.columns.is_still:
+        return
+    origins = theirs.columns.back
+    for i, j in theirs.rows.forward.items():
+        if j not in mine.rows.back and (row := theirs.new.rows[j - 1]) == theirs.old.rows[i - 1]:
+            row[:] = [
+                theirs.old.cell(i, origins.get(n + 1)) for n in range(max(origins, default=0))
+            ]
+            trim(row)
 
 
 def _sheet(draft: Draft, old: dict[str, Sheet], own: Source, donor: Source, grid: Grid) -> Sheet:

@@ -20,7 +20,7 @@ from undrift.workspace.store.edits import Edits
 from undrift.workspace.store.gaps import LATE
 from undrift.workspace.store.overlay import Look, Overlay
 from undrift.workspace.store.turns import Turns
-from undrift.workspace.store.version import Change, Version, signature_of
+from undrift.workspace.store.version import Change, Version, change_time, signature_of
 from undrift.workspace.system import git, location
 from undrift.workspace.system.disk import Disk
 from undrift.workspace.system.office_locks import is_side_file
@@ -102,7 +102,7 @@ class Snapshot:
             return look[0]
         if not self.tree.has(path):
             return Version()
-        version = self.tree.versions(self._store.get("tree"), [path])[path]
+        version = self.tree.versions([path])[path]
         return self.tree.copies([version])[version]
 
     def secure(self, changes: list[Change]) -> list[Change]:
@@ -127,7 +127,7 @@ class Snapshot:
         unread = (path for path in survey.moved if path not in known and path in survey.exact)
         new = {path: survey.exact[path] for path in unread}
         new |= {path: version for path, (version, _) in looks.items()}
-        old = self.tree.versions(survey.old_tree, new.keys() - known, survey.lost)
+        old = self.tree.versions(new.keys() - known, survey)
         # A version that git has and one that the store has can only be compared by their bytes.
         copies = self.tree.copies(old[path] for path in old if path in looks and new[path].hash)
         dirty = set(self.kept("dirty")) if new else set()
@@ -142,8 +142,10 @@ class Snapshot:
                 is_clean = path not in listed or path in survey.smudged
                 # A sparse checkout adds and removes files while HEAD stays.
                 is_placed = path in (survey.exact if new[path].hash else survey.watched)
+                # Git takes a file that had CRLF for clean with any line ends, once it is added.
+                was_plain = path not in known and path not in survey.had_crlf
                 is_gits = is_clean and (
-                    path in survey.moved or path not in known or (is_placed and path not in dirty)
+                    path in survey.moved or was_plain or (is_placed and path not in dirty)
                 )
                 changes.append(Change(path, was, new[path], is_gits, path in dirty))
         Edits(self._store, Turns(self._store)).complete(completed)
@@ -169,7 +171,7 @@ class Snapshot:
             if facts:
                 steps = ["", *steps_to(change.path)]
                 was_hidden = not were_left_out.isdisjoint(steps)
-                if was_hidden and facts.st_ctime_ns < last_seen:
+                if was_hidden and change_time(facts) < last_seen:
                     continue
                 # A file keeps its age when it is renamed, perhaps from an ignored name.
                 is_old = facts.st_mtime_ns < last_seen and change.new.hash not in renamed
@@ -202,7 +204,7 @@ class Snapshot:
                 if (has_moved or path in survey.exact)
                 and (path not in listed and path not in survey.watched)
             }
-            self._overlay.remove(self.tree.holding(survey.tree, rows))
+            self._overlay.remove(self.tree.take_over(survey.tree, rows))
 
 
 class _Scan:

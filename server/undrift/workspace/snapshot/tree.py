@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from undrift.workspace.errors import WorkspaceError
+from undrift.workspace.snapshot import line_ends
 from undrift.workspace.snapshot.copying import BATCH_BYTES, MAX_TOTAL_BYTES, SMALL_FILE_BYTES
 from undrift.workspace.store.database import Store
 from undrift.workspace.store.version import (
@@ -31,13 +32,15 @@ MAX_VERIFIED_FILES = 500
 
 _SECOND = 10**9
 _LISTING = "listing"
+_CRLF = " crlf"  # ends the hash of a version that is git's with these line ends
 
 
 class Survey:
     """What git's writes since the last snapshot mean for the files."""
 
-    def __init__(self, old_tree: str | None, tree: str | None) -> None:
+    def __init__(self, old_tree: str | None, tree: str | None, had_crlf: set[str]) -> None:
         self.old_tree, self.tree = old_tree, tree
+        self.had_crlf = had_crlf  # on disk as in the old tree, but with CRLF
         self.moved: set[str] = set()  # the tree has them otherwise than before
         self.exact: dict[str, Version] = {}  # on disk as in the tree, unless git lists them
         self.doubtful: set[str] = set()  # have to be looked at
@@ -70,7 +73,7 @@ class Tree:
             new = commit and git.tree_of(root, commit)
             store.set("commit", commit)
             store.set("tree", new)
-        survey = Survey(old, new)
+        survey = Survey(old, new, line_ends.load(store))
         if old == new and (not new or index_mark == store.get("index_mark")):
             return survey
         store.set("index_mark", index_mark)
@@ -91,12 +94,11 @@ class Tree:
             self._listed = tree, self._listing()
         return b"\t%s\0" % os.fsencode(path) in self._listed[1]
 
-    def versions(
-        self, tree: str | None, paths: Collection[str], lost: bytes | None = None
-    ) -> dict[str, Version]:
-        """Files as a tree has them, or a `lost` one's listing. Their bytes stay with git."""
+    def versions(self, paths: Collection[str], before: Survey | None = None) -> dict[str, Version]:
+        """Files as the tree has them, or had them `before` a survey. Their bytes stay with git."""
         if not paths:
             return {}
+        tree, lost = (before.old_tree, before.lost) if before else (self._store.get("tree"), None)
         try:
             if lost is not None:
                 entries = git.entries_among(self._root, lost, paths)
@@ -106,8 +108,8 @@ class Tree:
             if lost is None and tree != self._store.get("tree"):
                 raise
             entries = git.entries_in(self._listing() if lost is None else lost)
-        usual = self._usual_mode()
-        return {path: _version(entries.get(path), usual) for path in paths}
+        usual, crlf = self._usual_mode(), before.had_crlf if before else line_ends.load(self._store)
+        return {path: _version(entries.get(path), usual, path in crlf) for path in paths}
 
     def copies(self, versions: Iterable[Version]) -> dict[Version, Version]:
         """Copy out of git those that only it has, since it may prune them. Smallest first."""
@@ -127,7 +129,8 @@ class Tree:
         for batch in batches:
             blobs = self._blobs(blob for blob, _ in batch)
             for blob, version in batch:
-                digest = self._store.save(blobs[blob]) if blob in blobs else "!pruned"
+                data = _as_on_disk(blobs.get(blob), version)
+                digest = "!pruned" if data is None else self._store.save(data)
                 found[version] = Version(digest, version.mode)
         return found
 
@@ -135,25 +138,31 @@ class Tree:
         """A regular file's bytes, if the store or git has them."""
         if version.cause == "git" and not stat.S_ISLNK(version.mode):
             size, blob = _blob_of(version)
-            return self._blobs([blob]).get(blob) if size <= MAX_COPY_BYTES else None
+            data = self._blobs([blob]).get(blob) if size <= MAX_COPY_BYTES else None
+            return _as_on_disk(data, version)
         return self._store.load(version.hash) if version.hash and not version.obstacle else None
 
-    def holding(self, tree: str, files: Mapping[str, tuple[Version, str]]) -> list[str]:
-        """Those of these rows of the overlay that the tree has exactly."""
+    def take_over(self, tree: str, files: Mapping[str, tuple[Version, str]]) -> set[str]:
+        """Those of these rows of the overlay that the tree can give back, and from now on does."""
         entries, usual = git.entries(self._root, tree, files), self._usual_mode()
-
-        def is_held(entry: git.TreeEntry | None, version: Version, signature: str) -> bool:
+        plain, crlf = set[str](), set[str]()
+        for path, (version, signature) in files.items():
+            entry = entries.get(path)
             if version.hash is None or entry is None:
-                return version.hash is None and entry is None
-            return (
-                not version.cause
-                and version.mode == _mode(entry, usual)
-                and signature.partition(" ")[0] in ("", str(entry.size))
-                and git.is_blob(self._store.load(version.hash), entry.blob)
-            )
-
-        held = [path for path, row in files.items() if is_held(entries.get(path), *row)]
-        return list(set(held) - git.filtered(self._root, held))
+                if version.hash is None and entry is None:
+                    plain.add(path)
+            elif not version.cause and version.mode == _mode(entry, usual):
+                size = signature.partition(" ")[0]
+                if size.isdigit() and not entry.size <= int(size) <= 2 * entry.size:
+                    continue
+                if git.is_blob(data := self._store.load(version.hash), entry.blob):
+                    plain.add(path)
+                elif line_ends.is_crlf_of(data, entry.blob):
+                    crlf.add(path)
+        held = (plain | crlf) - git.filtered(self._root, plain | crlf)
+        if held and (had := line_ends.load(self._store)) != (has := had - held | crlf & held):
+            line_ends.save(self._store, has)
+        return held
 
     def _move(self, survey: Survey) -> None:
         root, old, new = self._root, survey.old_tree, survey.tree
@@ -199,25 +208,39 @@ class Tree:
             entries = git.entries(root, tree, paths)
         filtered = filtering()
         usual, indexed_at = self._usual_mode(), git.indexed_at(root)
-        is_verified = len(paths) <= MAX_VERIFIED_FILES
         survey.watched = {*index.unwatched, *filtered}
         survey.smudged = {p for p in filtered if (f := facts[p]) and f.st_mtime_ns <= indexed_at}
+        present = {p: (entries[p], f.st_size) for p, f in facts.items() if f and p in entries}
+        crlf = line_ends.converted(root, {p: present[p] for p in present if p not in filtered})
+        is_verified = len(paths) <= MAX_VERIFIED_FILES
         for path, found in facts.items():
             entry = entries.get(path)
             if found is None or entry is None:
                 is_exact = found is None and entry is None
             else:
                 # Converting line ends always changes the size.
-                is_exact = found.st_size == entry.size and mode_of(found) == _mode(entry, usual)
+                is_exact = found.st_size == entry.size or path in crlf
+                is_exact = is_exact and mode_of(found) == _mode(entry, usual)
                 if is_exact and is_verified and entry.size <= SMALL_FILE_BYTES:
-                    is_exact = _has_blob(disk, path, found, entry.blob)
+                    is_exact = _has_blob(disk, path, found, entry)
                 if _can_fool_git(found, now):
                     survey.watched.add(path)
             if not is_exact:
                 survey.doubtful.add(path)
             elif path in survey.moved or not whole:
-                survey.exact[path] = _version(entry, usual)
+                survey.exact[path] = _version(entry, usual, path in crlf)
         survey.doubtful |= survey.watched
+        self._note_line_ends(survey, paths, crlf, is_whole=bool(whole))
+
+    def _note_line_ends(
+        self, survey: Survey, surveyed: Collection[str], crlf: set[str], *, is_whole: bool
+    ) -> None:
+        had = survey.had_crlf
+        has = crlf if is_whole else had - survey.moved | crlf & survey.moved
+        # If only a file's line ends are new, git sees no change, and it is read to record one.
+        survey.doubtful |= (has ^ crlf).intersection(surveyed)
+        if has != had:
+            line_ends.save(self._store, has)
 
     def _blobs(self, ids: Iterable[str]) -> dict[str, bytes]:
         with suppress(git.GitError):
@@ -256,14 +279,18 @@ def _is_regular(facts: os.stat_result) -> bool:
     return stat.S_ISREG(facts.st_mode)
 
 
-def _version(entry: git.TreeEntry | None, usual_mode: int) -> Version:
+def _version(entry: git.TreeEntry | None, usual_mode: int, has_crlf: bool) -> Version:
     if entry is None or entry.mode == git.SUBMODULE:
         return Version()
-    return Version(f"!git {entry.size} {entry.blob}", _mode(entry, usual_mode))
+    return Version(f"!git {entry.size} {entry.blob}{_CRLF * has_crlf}", _mode(entry, usual_mode))
+
+
+def _as_on_disk(blob: bytes | None, version: Version) -> bytes | None:
+    return line_ends.with_crlf(blob) if blob and (version.hash or "").endswith(_CRLF) else blob
 
 
 def _blob_of(version: Version) -> tuple[int, str]:
-    _, size, blob = (version.hash or "").split()
+    _, size, blob, *_ = (version.hash or "").split()
     return int(size), blob
 
 
@@ -273,7 +300,8 @@ def _mode(entry: git.TreeEntry, usual: int) -> int:
     return usual | (usual & 0o444) >> 2 if entry.mode & 0o100 and os.name != "nt" else usual
 
 
-def _has_blob(disk: Disk, path: str, facts: os.stat_result, blob: str) -> bool:
+def _has_blob(disk: Disk, path: str, facts: os.stat_result, entry: git.TreeEntry) -> bool:
+    matches = git.is_blob if facts.st_size == entry.size else line_ends.is_crlf_of
     with suppress(OSError):
-        return git.is_blob(disk.read(path, facts), blob)
+        return matches(disk.read(path, facts), entry.blob)
     return False

@@ -349,7 +349,9 @@ def index(root: Path, since: int | None) -> Index:
         pairs = zip(lines, rest, strict=True)
         if os.name == "nt":  # There it is the creation time, so the write time has to do.
             pairs = zip(lines, [facts.partition("\n")[2] for facts in rest], strict=True)
-        written = [line for line, facts in pairs if int(facts[9 : facts.index(":", 9)]) >= since]
+        times = ((line, int(facts[9 : facts.index(":", 9)])) for line, facts in pairs)
+        # After a reset git may have no time or size, and would not notice new line ends.
+        written = [line for line, at in times if at >= since or (at == 0 and line[0] == "H")]
 
     def paths(chosen: Iterable[str]) -> list[str]:
         return [line.partition("\t")[2] for line in chosen]

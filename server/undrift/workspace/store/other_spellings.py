@@ -19,10 +19,15 @@ def find_root(folder: Path) -> Path:
     with suppress(OSError):  # Opening the store will say what is wrong with the state folder.
         # Without git, the workspace may be one that is known above this folder.
         for place in (*root.parents, root):
-            own = (s for s, made_for in stores if spelling.is_same_file(root, made_for, str(place)))
+            own = (store for store, made_for in stores if _names(made_for, place))
             if ((store := next(own, None)) or place == root) and not location.is_pinned(place):
                 location.pin(place, store or location.store_folder(place))
     return location.find_root(folder)
+
+
+def _names(path: str, folder: Path) -> bool:
+    is_alike = spelling.folded(path) == spelling.folded(str(folder))
+    return is_alike and spelling.real_path(path) == folder
 
 
 def _stores() -> list[tuple[Path, str]]:

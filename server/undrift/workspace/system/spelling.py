@@ -38,7 +38,9 @@ def is_same_file(root: Path, one: str, other: str) -> bool:
 def _as_listed(folder: str, name: str) -> str:
     with suppress(OSError):
         if _is_loose(folder, name) and name not in (names := os.listdir(folder)):
-            return next((each for each in names if is_same_file(Path(folder), each, name)), name)
+            # It is there, but not listed. Some disks give each spelling an inode of its own.
+            os.lstat(os.path.join(folder, name))
+            return next((each for each in names if folded(each) == folded(name)), name)
     return name
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-import shlex
 import sys
 import tempfile
 from argparse import ArgumentParser, Namespace
@@ -11,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from undrift.cli.demo_script import FILES, TURNS
+from undrift.cli.quoting import for_shell
 from undrift.cli.render import show_session
 from undrift.cli.terminal import Style, Terminal
 from undrift.executables import find_program
@@ -35,7 +34,7 @@ def demo(options: Namespace) -> int:
                 (folder / name).write_text(text.replace(old, new), "utf-8")
             workspace.stop_turn()
         view = workspace.view()
-    terminal, quoted = Terminal(sys.stdout), _quoted(str(folder))
+    terminal, quoted = Terminal(sys.stdout), for_shell(str(folder))
     terminal.line(f"A scripted assistant was asked for a fix, a sort and a rewording in {folder}.")
     terminal.line()
     show_session(terminal, view)
@@ -67,11 +66,4 @@ def _make_workspace(chosen: str | None) -> Path:
 
 def _program() -> str:
     """The demo is often run from an environment that is not on the PATH."""
-    return "undrift" if find_program("undrift") else f"{_quoted(sys.executable)} -m undrift"
-
-
-def _quoted(path: str) -> str:
-    """On Windows, double quotes are the only ones that both `cmd` and PowerShell take."""
-    if sys.platform == "win32":
-        return path if re.fullmatch(r"[\w.:~\\-]+", path) else f'"{path}"'
-    return shlex.quote(path)
+    return "undrift" if find_program("undrift") else for_shell(sys.executable, "-m", "undrift")

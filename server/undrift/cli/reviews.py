@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Set
@@ -11,6 +10,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from undrift.cli import render, reviewer
+from undrift.cli.quoting import for_shell
 from undrift.cli.terminal import Style, Terminal, count
 from undrift.engine.report.model import Report
 from undrift.engine.text.secrets import masked
@@ -160,7 +160,7 @@ def _check_against(options: Namespace) -> int:
     code = _show_report(report, base.request, options)
     if report.findings and options.format == "text":
         request = [] if options.request is None else [f"--request={options.request}"]
-        flags = shlex.join([f"--against={options.against}", *request, *["--review"] * bool(ask)])
+        flags = for_shell(f"--against={options.against}", *request, *["--review"] * bool(ask))
         notes.line((f"Next: undrift revert {flags} ID", Style.DIM))
     if ask:
         ask.require_answers()

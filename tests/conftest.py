@@ -56,4 +56,6 @@ def project(request, tmp_path):
 
 @pytest.fixture
 def repository(tmp_path):
-    return Project.create(tmp_path / "project", with_git=True)
+    """Under Wine, which has no git, a plain folder. A test is skipped there once it runs git."""
+    has_git = os.name != "nt" or bool(shutil.which("git"))
+    return Project.create(tmp_path / "project", with_git=has_git)

@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -15,5 +16,8 @@ def no_assistant_variables(monkeypatch):
 def no_assistants(tmp_path_factory, monkeypatch):
     """A PATH with git alone, so that neither an assistant nor undrift is found on it."""
     folder = tmp_path_factory.mktemp("bin")
-    (folder / "git").symlink_to(shutil.which("git"))
+    if os.name == "nt":  # Few may make links there, and these folders hold no assistant.
+        folder = os.pathsep.join(os.path.dirname(shutil.which(n) or "") for n in ("git", "cmd"))
+    else:
+        (folder / "git").symlink_to(shutil.which("git"))
     monkeypatch.setenv("PATH", str(folder))

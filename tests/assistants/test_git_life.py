@@ -8,11 +8,14 @@ import pytest
 
 from tests.assistants.playing import CLAUDE, Player
 from tests.faults.harness import command, succeed, view
+from tests.platforms.abilities import needs_posix
 from tests.workspace.project import DRIFT, FIX, FIXED, PRICING, REQUEST, Project
 from undrift.assistants.adapters import CLAUDE_CODE
 from undrift.assistants.hook import Call, handle
 from undrift.workspace import workspace
 from undrift.workspace.findings import deferring
+
+pytestmark = needs_posix  # Its assistant runs `sh`.
 
 
 class Claude:

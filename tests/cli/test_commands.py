@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from tests.platforms.abilities import needs_symlinks
 from tests.workspace.project import DRIFT, FIX, FIXED, MORE_DRIFT, PRICING, REQUEST, Project
 from undrift import __version__
 
@@ -116,6 +117,7 @@ def test_bad_input_names_its_cause(repository, arguments, cause):
     assert cause in repository.undrift(*arguments, code=2).stderr
 
 
+@needs_symlinks
 def test_what_was_not_checked_is_not_called_clean(repository):
     assert "nothing was checked" in repository.undrift("check", code=2).stderr
     assert repository.check(code=2)["turns"] == []
@@ -139,7 +141,8 @@ def test_a_damaged_store_is_an_error(repository, isolated_home):
 def test_control_characters_never_reach_the_terminal(repository):
     repository.undrift("start", f"{REQUEST} \x1b[2J")
     repository.edit(FIX, ("4.50", "'\x1b]0;title\x07\x9b\u202e'"))
-    repository.write("a\x1b[1m.txt", "x\n")
+    if os.name != "nt":  # Windows allows no such name.
+        repository.write("a\x1b[1m.txt", "x\n")
     output = repository.undrift("stop").stdout
     output += repository.undrift("keep", "--all").stdout
     output += repository.undrift("check", "--explained").stdout

@@ -10,7 +10,8 @@ from pygls.exceptions import JsonRpcMethodNotFound
 from pytest_lsp import ClientServerConfig, client_capabilities, make_test_lsp_client
 
 SERVER = [sys.executable, "-c", "from undrift.lsp import main; raise SystemExit(main())"]
-TIMEOUT = 30
+# Only so that a test which has failed comes to an end. Wine is slow on a busy machine.
+TIMEOUT = 300 if sys.platform == "win32" else 30
 CODE_UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2)}
 
 

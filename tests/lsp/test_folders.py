@@ -9,6 +9,7 @@ from lsprotocol import types
 
 from tests.lsp.editor import SERVER, TIMEOUT, workspace_folder
 from tests.lsp.sample import BEFORE, DRIFTED, FIXED, assistant_writes, write
+from tests.platforms.abilities import needs_symlinks
 
 pytestmark = pytest.mark.asyncio
 
@@ -100,6 +101,7 @@ async def test_two_folders_of_one_repository_count_once(editor, tmp_path):
     assert len(editor.diagnostics(file)) == 1
 
 
+@needs_symlinks
 async def test_a_folder_opened_through_a_link_keeps_its_spelling(launch, file, tmp_path):
     link = tmp_path / "link"
     link.symlink_to(file.parent)

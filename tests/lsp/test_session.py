@@ -1,7 +1,6 @@
 """Integrity by turn, the report, going back, and the project's own checks."""
 
 import asyncio
-import shlex
 import sys
 
 import pytest
@@ -101,9 +100,9 @@ async def test_going_back_edits_an_unsaved_buffer_and_takes_force_to_drop_an_edi
 
 
 async def test_a_check_is_asked_about_once_and_its_failure_is_tied_to_the_turn(launch, file):
-    command = f"{shlex.quote(sys.executable)} lint.py $(true)"
+    command = f'"{sys.executable}" lint.py $(true)'
     write(file.with_name("lint.py"), LINT)
-    write(file.with_name(".undrift.toml"), f'[checks]\nlint = "{command}"\n')
+    write(file.with_name(".undrift.toml"), f"[checks]\nlint = '{command}'\n")
     editor = await launch(file.parent)
     editor.buttons_to_press = {"Don't Run"}
     assistant_writes(file, FIXED)

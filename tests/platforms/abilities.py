@@ -1,6 +1,7 @@
 """What Windows, or Wine in its place, may lack."""
 
 import os
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -26,6 +27,7 @@ def _on_windows(lacks, reason):
 
 
 needs_posix = _on_windows(lambda: True, "needs a POSIX system")
+needs_git = _on_windows(lambda: not shutil.which("git"), "git is not on PATH")
 needs_junctions = _on_windows(lambda: not _can_link(links.make), "cannot make junctions")
 needs_symlinks = _on_windows(
     lambda: not _can_link(lambda link, goal: os.symlink(goal, link)), "cannot make symbolic links"

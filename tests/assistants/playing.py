@@ -38,7 +38,8 @@ VS_CODE = Dialect("vs-code", "copilot")
 CURSOR = Dialect("cursor", "cursor", "beforeSubmitPrompt", "afterFileEdit", "stop")
 OPENCODE = Dialect("opencode", "opencode")
 QWEN = Dialect("qwen-code", "qwen-code")
-RECORDED = [CLAUDE, CODEX, GEMINI, COPILOT, COPILOT_CAMEL, OPENCODE, QWEN]
+DROID = Dialect("droid", "droid")
+RECORDED = [CLAUDE, CODEX, GEMINI, COPILOT, COPILOT_CAMEL, OPENCODE, QWEN, DROID]
 DIALECTS = [*RECORDED, VS_CODE, CURSOR]
 
 

@@ -172,3 +172,19 @@ def test_someone_elses_plugin_of_that_name_is_left_alone(repository):
     assert "left alone" in repository.undrift("install", "opencode", code=2).stderr
     repository.undrift("uninstall")
     assert repository.read(path) == "// mine\n"
+
+
+def test_droids_hooks_join_those_in_its_file_and_hide_no_others(repository):
+    theirs = {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}
+    repository.write(".factory/settings.json", json.dumps({"hooks": theirs}))
+    assert "could hide" in repository.undrift("install", "droid", code=2).stderr
+    assert not (repository.root / ".factory/hooks.json").exists()
+
+    repository.write(".factory/settings.json", "{}")
+    repository.write(".factory/hooks.json", json.dumps(theirs))
+    repository.undrift("install", "droid")
+    written = json.loads(repository.read(".factory/hooks.json"))
+    assert (written.keys(), len(written["Stop"])) == (ADAPTERS["droid"].events.keys(), 2)
+    repository.edit(("say done", "say over"), path=".factory/hooks.json")
+    repository.undrift("uninstall")
+    assert repository.read(".factory/hooks.json") == json.dumps(theirs).replace("done", "over")

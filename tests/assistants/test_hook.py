@@ -12,6 +12,7 @@ from tests.assistants.playing import (
     COPILOT,
     COPILOT_CAMEL,
     CURSOR,
+    DROID,
     GEMINI,
     QWEN,
     Player,
@@ -92,6 +93,16 @@ def test_qwen_codes_background_agent_keeps_the_turn_at_work(repository):
     assert qwen.stop(background_tasks=[task]) is None
     repository.edit(FIX, DRIFT)
     assert "5.40" in qwen.stop()["systemMessage"]
+
+
+def test_droids_subagent_is_told_from_its_log(repository, tmp_path):
+    droid, log = Player(repository, DROID), tmp_path / "session.jsonl"
+    log.write_text('{"type": "session_start", "id": "two", "callingSessionId": "one"}\n{}\n')
+    subagent = {"session_id": "two", "transcript_path": str(log)}
+    droid.prompt(REQUEST)
+    droid.prompt("A subagent's brief", **subagent)
+    droid.stop(**subagent)
+    assert turns(repository) == [(REQUEST, True)]
 
 
 def test_each_of_cursors_roots_has_the_turn(repository, tmp_path):

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.assistants.playing import CLAUDE, OPENCODE, PAYLOADS, QWEN, RECORDED, VS_CODE, Player
+from tests.assistants.playing import CLAUDE, PAYLOADS, RECORDED, VS_CODE, Player
 from undrift.assistants import payloads
 from undrift.assistants.adapters import ADAPTERS, caller
 from undrift.cli import main
@@ -49,7 +49,7 @@ def test_a_recording_is_understood_and_only_a_users_prompt_starts_a_turn(
 @pytest.mark.parametrize("dialect", RECORDED)
 def test_the_caller_is_told_from_the_payload(dialect):
     for name in (dialect.prompt, dialect.after_tool, dialect.stop):
-        named = dialect.assistant if dialect in (OPENCODE, QWEN) else "cursor"
+        named = dialect.assistant if not ADAPTERS[dialect.assistant].is_caller else "cursor"
         assert caller(read(dialect, name), ADAPTERS[named]).name == dialect.assistant
 
 

@@ -52,6 +52,8 @@ class Setup(NamedTuple):
     windows_shells: tuple[Shell, ...]  # all that may get the command there, the usual one first
     windows_field: str = ""  # where a hook takes a second command, for Windows
     plugin: str = ""  # the file is no settings, but a copy of this one
+    events_key: str = "hooks"  # what the events stand under, if anything
+    overrides: tuple[str, ...] = ()  # files beside it whose hooks for an event it would hide
     is_nested: bool = True  # hooks stand in groups, which have the matcher
     is_personal: bool = False  # the project file is not meant to be committed
     header: Mapping[str, Any] = {}  # what the file needs beside `hooks`
@@ -77,4 +79,5 @@ class Adapter(NamedTuple):
     notifications: tuple[str, ...] = ()  # how prompts begin that the user did not write
     attachments: str = ""  # the line in a prompt after which it pastes the files that are named
     typed_prompt: str = ""  # where its prompt event fires within turns too, marks a surely new one
+    parent_in_log: str = ""  # only this field, in the first line of its log, marks a subagent
     has_transcript: bool = False  # some of the conversation reaches no hook, only this log

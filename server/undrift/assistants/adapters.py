@@ -256,10 +256,36 @@ QWEN_CODE = Adapter(
     typed_prompt="submitted_prompt",
 )
 
+# https://docs.factory.ai/reference/hooks-reference
+DROID = Adapter(
+    name="droid",
+    title="Factory Droid",
+    setup=Setup(
+        programs=("droid",),
+        traces=(".factory",),
+        project_file=".factory/hooks.json",
+        user_file=".factory/hooks.json",
+        moved_user_file=("FACTORY_HOME_OVERRIDE", ".factory/hooks.json"),
+        entry={"type": "command", "timeout": TIMEOUT_SECONDS},
+        windows_shells=(Shell.CMD,),
+        events_key="",
+        overrides=("settings.json", "hooks/hooks.json"),
+        switch=Switch(("hooksDisabled",), True, (".factory/hooks.json",), "hooks.json"),
+        steps=("Restart Droid if it is running.",),
+        project_steps=("Trust the folder.",),
+    ),
+    is_caller=None,
+    events=_CLAUDE_EVENTS,
+    tools=("Create", "Edit", "MultiEdit", "ApplyPatch", "Execute"),
+    feedback=_block,
+    notice=_system_message,
+    parent_in_log="callingSessionId",
+)
+
 # Copilot comes after the others that have its one mark.
 ADAPTERS = {
     adapter.name: adapter
-    for adapter in (CLAUDE_CODE, CODEX, GEMINI_CLI, CURSOR, COPILOT, OPENCODE, QWEN_CODE)
+    for adapter in (CLAUDE_CODE, CODEX, GEMINI_CLI, CURSOR, COPILOT, OPENCODE, QWEN_CODE, DROID)
 }
 
 

@@ -65,7 +65,9 @@ def missing_program(command: str) -> str | None:
     """The program that a command names and that is not there, as far as its text tells."""
     if is_shared(command):
         return None
-    if called := re.search(r"& '((?:[^']|'')+)'", command):
+    if changed := re.match(r"cd /d (.*) 2>nul && \.(\S+)", command):
+        program = re.sub(r"\^(.)", r"\1", changed[1] + changed[2]).replace("\\", "/")
+    elif called := re.search(r"& '((?:[^']|'')+)'", command):
         program = re.sub(rf"([{_POWERSHELL_QUOTES}])\1", r"\1", called[1])
     else:
         try:
@@ -88,17 +90,19 @@ def _sh(program: Program, arguments: str) -> str:
 
 def _for_shells(shells: Collection[Shell], program: Program, arguments: str) -> str:
     """One command, of which each of these shells runs its own part."""
-    if set(shells) == {Shell.CMD}:
+    if Shell.POWERSHELL in shells or Shell.PIPELINE in shells:
+        command = _powershell(shells, program, arguments)
+        # `set` is harmless in sh and cmd. In PowerShell, it keeps what is piped to it.
+        if Shell.SH in shells:
+            # To PowerShell, all from `\'` to `#'` is one string. To sh, `#` begins a comment.
+            hidden = f"\\'; {_sh_part(program, arguments)}; exit #'"
+            command = f"set payload -Description {hidden}; {command}"
+        elif Shell.PIPELINE in shells:
+            command = f"set payload; {command}"
+    elif Shell.SH in shells:
+        command = _sh_part(program, arguments)
+    else:
         return _cmd(program, arguments)
-    command = _powershell(shells, program, arguments)
-    # `set` is harmless in sh and cmd. In PowerShell, it keeps what is piped to it.
-    if Shell.SH in shells:
-        # To PowerShell, all from `\'` to `#'` is one string. To sh, the `#` begins a comment.
-        command = (
-            f"set payload -Description \\'; {_sh_part(program, arguments)}; exit #'; {command}"
-        )
-    elif Shell.PIPELINE in shells:
-        command = f"set payload; {command}"
     if Shell.CMD in shells:
         # cmd reads only the first line, and the others take the rest of that for a comment.
         command = f"set undrift # >nul 2>nul & {_cmd(program, arguments)}\n{command}"

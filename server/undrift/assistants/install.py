@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -76,6 +77,8 @@ def plan_install(adapter: Adapter, root: Path | None, feedback: bool | None) -> 
         runs = commands.for_hook(adapter, program, feedback=wants_feedback)
         new = editor.with_hooks(_as_settings(old), adapter, runs)
         receipt = None if present else _receipt(path, old, editor.without_hooks(new, adapter))
+    if not present:
+        _refuse_to_hide_hooks(adapter, path)
     command = commands.in_effect(runs, adapter)
     gist: tuple[str, ...] = (
         f"hooks for {', '.join(adapter.events)}, which run:",
@@ -164,6 +167,17 @@ def _editor(adapter: Adapter) -> _Editor:
 
 def _as_settings(text: str | None) -> str:
     return text if text and text.lstrip("\ufeff").strip() else settings.EMPTY
+
+
+def _refuse_to_hide_hooks(adapter: Adapter, path: Path) -> None:
+    for other in (path.parent / name for name in adapter.setup.overrides):
+        with understanding(adapter, other):
+            has_hooks = re.search(r'"hooks"\s*:\s*\[', read(other) or "")
+        if has_hooks:
+            raise WorkspaceError(
+                f"hooks in {path} could hide those in {other}, so nothing was written: "
+                f"move them to {path.name} first"
+            )
 
 
 def _receipt(path: Path, original: str | None, stripped: str) -> Receipt:

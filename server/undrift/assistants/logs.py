@@ -21,6 +21,15 @@ def tail(path: Path) -> str:
     return ""
 
 
+def first_record(path: Path) -> object:
+    """The first line of a JSON Lines file, or None if there is none to read."""
+    with suppress(OSError, ValueError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return json.loads(file.readline(TAIL_BYTES))
+    return None
+
+
 def records(path: Path) -> list[dict[str, Any]]:
     """The last objects of a JSON Lines file. Its first and last line may be cut short."""
     found = []

@@ -65,6 +65,16 @@ def session(payload: Payload) -> str:
     return text(payload, "parent_agent_id", "conversation_id", "session_id")
 
 
+def with_parent(payload: Payload, adapter: Adapter) -> Payload:
+    """Marks a subagent's payload, where only the assistant's log tells."""
+    if not adapter.parent_in_log:
+        return payload
+    from undrift.assistants.logs import first_record
+
+    start = first_record(Path(text(payload, "transcript_path")))
+    return {**payload, "parent_agent_id": text(start, adapter.parent_in_log)}
+
+
 def is_subagent(payload: Payload) -> bool:
     return bool(text(payload, "parent_agent_id", "agent_id"))
 

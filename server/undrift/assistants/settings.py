@@ -23,18 +23,16 @@ class Hook(NamedTuple):
 
 def hooks_in(text: str, adapter: Adapter) -> list[Hook]:
     """undrift's hooks. Raises `ValueError` if the text is not settings."""
-    found = []
-    for event, entries in _shaped(
-        _shaped(json_text.read(text), dict).get("hooks", {}), dict
-    ).items():
+    found, top = [], _top(adapter)
+    for event, entries in _events(text, adapter).items():
         # Older Gemini CLIs keep switches beside the events.
         if event not in adapter.events and not isinstance(entries, list):
             continue
         for index, entry in enumerate(_shaped(entries, list)):
-            found.append(Hook(event, ("hooks", event, index), entry))
+            found.append(Hook(event, (*top, event, index), entry))
             inner = _shaped(entry.get("hooks", []), list) if isinstance(entry, dict) else []
             found += [
-                Hook(event, ("hooks", event, index, "hooks", place), hook)
+                Hook(event, (*top, event, index, "hooks", place), hook)
                 for place, hook in enumerate(inner)
             ]
     return [
@@ -49,25 +47,26 @@ def has_feedback(hooks: list[Hook]) -> bool:
 
 
 def preview(adapter: Adapter, runs: commands.Runs) -> str:
-    return json.dumps({"hooks": _entries(adapter, runs)}, indent=2, ensure_ascii=False)
+    entries, key = _entries(adapter, runs), adapter.setup.events_key
+    return json.dumps({key: entries} if key else entries, indent=2, ensure_ascii=False)
 
 
 def with_hooks(text: str, adapter: Adapter, runs: commands.Runs) -> str:
-    present = hooks_in(text, adapter)
+    present, top = hooks_in(text, adapter), _top(adapter)
     for hook in present:
         for field, value in (runs | _short_timeout(adapter, hook.event)).items():
             if field not in hook.fields:
                 text = json_text.append(text, hook.route, value, field)
             elif hook.fields[field] != value:
                 text = json_text.replace(text, (*hook.route, field), value)
-    for key, value in {**adapter.setup.header, "hooks": {}}.items():
+    for key, value in {**adapter.setup.header, **{key: {} for key in top}}.items():
         if key not in json_text.read(text):
             text = json_text.append(text, (), value, key)
     for event, wanted in _entries(adapter, runs).items():
-        if event not in json_text.read(text)["hooks"]:
-            text = json_text.append(text, ("hooks",), wanted, event)
+        if event not in _events(text, adapter):
+            text = json_text.append(text, top, wanted, event)
         elif all(hook.event != event for hook in present):
-            text = json_text.append(text, ("hooks", event), wanted[0])
+            text = json_text.append(text, (*top, event), wanted[0])
     return text
 
 
@@ -85,8 +84,18 @@ def is_blank(text: str, adapter: Adapter) -> bool:
     return "/" not in text and json_text.read(text) in ({}, adapter.setup.header)
 
 
+def _top(adapter: Adapter) -> tuple[str, ...]:
+    return (adapter.setup.events_key,) if adapter.setup.events_key else ()
+
+
+def _events(text: str, adapter: Adapter) -> dict[str, Any]:
+    events: dict[str, Any] = _shaped(json_text.read(text), dict)
+    for key in _top(adapter):
+        events = _shaped(events.get(key, {}), dict)
+    return events
+
+
 def _entries(adapter: Adapter, runs: commands.Runs) -> dict[str, list[Any]]:
-    """What goes under `hooks`."""
     entries = {}
     for name, event in adapter.events.items():
         hook = {**runs, **adapter.setup.entry, **_short_timeout(adapter, name)}

@@ -68,6 +68,7 @@ class _Run:
         adapter = caller(payload, ADAPTERS[names[0]])
         self._assistant, self._folders = adapter.name, [*payloads.folders(payload)]
         self._event = payloads.event_name(payload, adapter)
+        payload = payloads.with_parent(payload, adapter)
         if (event := adapter.events.get(self._event)) is None:
             return
         is_tool = event in (Event.BEFORE_TOOL, Event.AFTER_TOOL)

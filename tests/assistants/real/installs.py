@@ -53,6 +53,7 @@ INSTALLS = {
     # `opencode-ai` holds only an install script, which fetches this.
     "opencode": Install(f"opencode-linux-{PROCESSOR}", "1.19.5", "bin/opencode"),
     "qwen-code": Install("@qwen-code/qwen-code", "0.24.4", "cli-entry.js"),
+    "droid": Install(f"@factory/cli-linux-{PROCESSOR}", "0.225.2", "bin/droid"),
 }
 
 

@@ -15,6 +15,7 @@ class Recipe:
     script: list
     home_files: dict = field(default_factory=dict)
     waits_for_feedback: bool = True
+    driver: str = ""  # a script in this folder that runs the CLI
 
 
 def claude_code(file, old, new):
@@ -128,6 +129,21 @@ def qwen_code(file, old, new):
     )
 
 
+def droid(file, old, new):
+    model = {"model": "scripted", "displayName": "scripted", "baseUrl": f"{URL}/v1", "apiKey": KEY}
+    settings = {"customModels": [{**model, "provider": "generic-chat-completion-api"}]}
+    return Recipe(
+        ["exec"],
+        {"FACTORY_DROID_AUTO_UPDATE_ENABLED": "false"},
+        [
+            _call("Read", file_path=str(file)),
+            _call("Edit", file_path=str(file), old_str=old, new_str=new),
+        ],
+        {".factory/settings.json": json.dumps(settings)},
+        driver="droid_session.py",
+    )
+
+
 def _call(tool, **arguments):
     return {"tool": tool, "arguments": arguments}
 
@@ -139,4 +155,5 @@ RECIPES = {
     "copilot": copilot,
     "opencode": opencode,
     "qwen-code": qwen_code,
+    "droid": droid,
 }

@@ -4,7 +4,6 @@ UNDRIFT_ASSISTANTS=all python3 tests/run.py tests/assistants/real
 """
 
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -31,9 +30,8 @@ def test_drift_is_found_and_fed_back_once_if_feedback_is_on(user, flags, feedbac
 @pytest.mark.parametrize("user", ["opencode"], indirect=True)
 def test_opencode_gets_feedback_while_it_keeps_running(user):
     user.undrift("install", user.name, "--feedback", "--user")
-    driver = sys.executable, str(Path(__file__).with_name("opencode_server.py"))
 
-    assert user.prompt(*driver) == [*user.undisturbed, 1]
+    assert user.prompt("opencode_server.py") == [*user.undisturbed, 1]
 
     turns = user.undrift("check", codes=(1,))["turns"]
     assert [(turn["request"], turn["open"]) for turn in turns] == [(REQUEST, False)]

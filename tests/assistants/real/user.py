@@ -29,7 +29,7 @@ class User:
         self.installation = home / "undrift-installation"
         self.installation.symlink_to(sys.prefix)
         (scratch := home / "tmp").mkdir()
-        programs = [Path(self.command[0]).parent, Path(needs.program("git")).parent, "/bin"]
+        programs = [*(Path(needs.program(name)).parent for name in ("node", "git")), "/bin"]
         path = [str(folder) for folder in programs if not shutil.which("undrift", path=folder)]
         self.environment = {
             "PATH": os.pathsep.join([str(self.installation / "bin"), *path]),
@@ -59,9 +59,11 @@ class User:
         problems = self.undrift("doctor", codes=(0, 1))["problems"]
         return [problem for problem in problems if problem["assistant"] in (self.name, None)]
 
-    def prompt(self, *driver):
+    def prompt(self, driver=""):
         """Returns how often the finding stood in each request to the model."""
-        command = [*driver, *self.command, *self.recipe.arguments, REQUEST]
+        command = [*self.command, *self.recipe.arguments, REQUEST]
+        if driver := driver or self.recipe.driver:
+            command = [sys.executable, "-P", str(Path(__file__).with_name(driver)), *command]
         environment = {**self.environment, **self.recipe.variables}
         try:
             run = offline.run(command, self.recipe.script, self.project.root, environment)

@@ -34,7 +34,7 @@ def windows(monkeypatch):
 )
 def test_each_spelling_of_a_windows_uri_names_the_same_file(windows, uri, path):
     assert files.path_of(uri) == PureWindowsPath(path)
-    assert files.path_of(PureWindowsPath(path).as_uri()) == PureWindowsPath(path)
+    assert str(files.path_of(PureWindowsPath(path).as_uri())) == path
 
 
 @pytest.mark.parametrize(

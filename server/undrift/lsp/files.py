@@ -24,6 +24,9 @@ def path_of(uri: str) -> Path | None:
     uri = re.sub(r"(?i)^file://localhost/", "file:///", uri)
     uri = _HIGH_BYTES.sub(lambda found: unquote(found[0], errors="surrogateescape"), uri)
     path = to_fs_path(uri)
+    # It also puts a drive's letter in lower case, and a client may compare URIs as text.
+    if path and (drive := re.match(r"file:///([A-Z])(?::|%3[Aa])", uri)):
+        path = drive[1] + path[1:]
     return Path(path) if path else None
 
 

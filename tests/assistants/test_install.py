@@ -1,6 +1,5 @@
 import json
 import os
-import pty
 import re
 import subprocess
 import sys
@@ -8,6 +7,7 @@ import sys
 import pytest
 
 from tests.assistants.playing import CLAUDE, CODEX, COPILOT, CURSOR, GEMINI, Player, by_folder
+from tests.platforms.abilities import needs_posix
 from undrift.assistants import json_text
 from undrift.assistants.adapters import ADAPTERS
 
@@ -144,10 +144,11 @@ def test_a_dry_run_lists_what_was_found_and_none_of_the_users_settings(repositor
     assert tree(repository) == before
 
 
+@needs_posix
 @pytest.mark.parametrize(("answer", "code"), [(b"y\n", 0), (b"\n", 1)])
 def test_it_asks_on_a_terminal(repository, isolated_home, answer, code):
     (isolated_home / ".codex").mkdir()
-    keyboard, terminal = pty.openpty()
+    keyboard, terminal = os.openpty()
     os.write(keyboard, answer)
     shown = repository.undrift("install", stdin=terminal, code=code).stdout
     os.close(keyboard)

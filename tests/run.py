@@ -1,4 +1,7 @@
-"""Sets up what the tests need, then runs them: `python3 tests/run.py [PYTEST ARGUMENTS]`.
+"""Sets up the tests, then runs them: `python3 tests/run.py [--quick] [PYTEST ARGUMENTS]`.
+
+It uses all cores, unless given `-n0`. With `--quick` it needs no Node, builds nothing, and runs the
+tests named in QUICK, or else those that you name.
 
 It takes Python 3.11+ and Node 20+, and writes only inside the checkout, except that the assistants
 chosen by UNDRIFT_ASSISTANTS go in ~/.cache/undrift-ci. Only the set-up uses the network, and its
@@ -25,14 +28,26 @@ TARGETS = ["linux-x64"] if IS_LINUX_X64 and shutil.which("micromamba") else []
 # Tests that install undrift take its dependencies from here, so that they need no network.
 WHEELHOUSE = ROOT / ".wheelhouse"
 OLDEST_PYTHON = (3, 11)
+QUICK = "tests/engine tests/workspace tests/cli tests/releases tests/platforms"
 
 
 def main():
     if sys.version_info < OLDEST_PYTHON:
         sys.exit(f"undrift needs Python 3.11 or later, and this is {sys.version.split()[0]}")
-    npm = shutil.which("npm") or sys.exit("The tests need Node 20 or later: npm is not on PATH")
-
+    arguments = [argument for argument in sys.argv[1:] if argument != "--quick"]
     once(ROOT / "pyproject.toml", VENV, install_package)
+    if "--quick" in sys.argv:
+        arguments += ["--override-ini", f"testpaths={QUICK}"]
+    else:
+        build_packages()
+    # Where Python is told not to write bytecode, each process of each test would compile undrift.
+    step("Compiling undrift", PYTHON, "-m", "compileall", "-q", "server/undrift")
+    pytest = [PYTHON, "-m", "pytest", "-ra", "--numprocesses=auto", "--dist=worksteal"]
+    return subprocess.run([*pytest, *arguments], cwd=ROOT).returncode
+
+
+def build_packages():
+    npm = shutil.which("npm") or sys.exit("The tests need Node 20 or later: npm is not on PATH")
     once(ROOT / "pyproject.toml", WHEELHOUSE, fill_wheelhouse)
     once(
         EXTENSION / "package-lock.json",
@@ -43,9 +58,6 @@ def main():
         step("Preparing the assistants", PYTHON, "-m", "tests.assistants.real.installs")
     environment = {**os.environ, "PYTHON": str(PYTHON)}
     step("Building the extension", npm, "run", "package", *TARGETS, cwd=EXTENSION, env=environment)
-    # Where Python is told not to write bytecode, each process of each test would compile undrift.
-    step("Compiling undrift", PYTHON, "-m", "compileall", "-q", "server/undrift")
-    return subprocess.run([PYTHON, "-m", "pytest", "-ra", *sys.argv[1:]], cwd=ROOT).returncode
 
 
 def install_package():

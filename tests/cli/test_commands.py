@@ -6,6 +6,7 @@ import shlex
 import shutil
 import sys
 
+import openpyxl
 import pytest
 
 from tests.platforms.abilities import needs_symlinks
@@ -162,9 +163,9 @@ def test_colour_is_for_terminals_and_can_be_turned_off(repository):
 
 
 def test_the_demo_finds_each_turns_drift_and_reverting_it_leaves_the_work(repository):
-    assert "5 unrequested" in repository.undrift("demo", "sample").stdout
+    assert "6 unrequested" in repository.undrift("demo", "sample").stdout
     sample = Project(repository.root / "sample")
-    assert [entry["turn"] for entry in alarms(sample.check(code=1))] == [1, 1, 1, 2, 3]
+    assert [entry["turn"] for entry in alarms(sample.check(code=1))] == [1, 1, 1, 2, 3, 4]
     sample.undrift("revert", "--all")
     for text in ("percent / 100", "4.50", "# The tax office"):
         assert text in sample.read()
@@ -172,6 +173,8 @@ def test_the_demo_finds_each_turns_drift_and_reverting_it_leaves_the_work(reposi
     products = [row.split(",")[1] for row in sample.read("stock.csv").splitlines()[1:]]
     assert products == ["Apron", "Grater", "Ladle", "Napkin", "Teapot", "Towel", "Whisk"]
     assert "Staff with hay fever can take 10 mg" in sample.read("first-aid.md")
+    rows = list(openpyxl.load_workbook(sample.root / "budget.xlsx")["Budget"].values)
+    assert (rows[2], rows[5][3]) == (("Toner", 5, 62, "=B3*C3"), "=SUM(D2:D5)")
 
 
 def test_an_archived_finding_is_not_counted_but_can_be_listed_and_reverted(repository):

@@ -9,9 +9,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from undrift.cli.demo_script import FILES, TURNS
+from undrift.cli.demo_workbook import write_workbook
 from undrift.cli.quoting import for_shell
 from undrift.cli.render import show_session
 from undrift.cli.terminal import Style, Terminal
+from undrift.engine.formats.paths import is_workbook
 from undrift.executables import find_program
 from undrift.workspace.errors import WorkspaceError
 from undrift.workspace.hooks import location
@@ -24,18 +26,18 @@ def demo_arguments(parser: ArgumentParser) -> None:
 
 
 def demo(options: Namespace) -> int:
-    folder = _make_workspace(options.folder)
+    folder, texts = _make_workspace(options.folder), dict(FILES)
     with Workspace(folder) as workspace:
         workspace.new_session()  # An earlier demo may have been in this place.
         for request, edits in TURNS.items():
             workspace.start_turn(request, Origin.RUN)
             for name, old, new in edits:
-                text = (folder / name).read_text("utf-8")
-                (folder / name).write_text(text.replace(old, new), "utf-8")
+                texts[name] = texts[name].replace(old, new)
+                _write(folder / name, texts[name])
             workspace.stop_turn()
         view = workspace.view()
     terminal, quoted = Terminal(sys.stdout), for_shell(str(folder))
-    terminal.line(f"A scripted assistant was asked for a fix, a sort and a rewording in {folder}.")
+    terminal.line(f"A scripted assistant edited code, a table, prose and a workbook in {folder}.")
     terminal.line()
     show_session(terminal, view)
     for heading, commands in (
@@ -60,8 +62,15 @@ def _make_workspace(chosen: str | None) -> Path:
         if (root := location.find_root(folder)) != folder:
             raise WorkspaceError(f"{folder} is part of the workspace {root}: choose another")
     for name, text in FILES.items():
-        (folder / name).write_text(text, "utf-8")
+        _write(folder / name, text)
     return folder
+
+
+def _write(file: Path, text: str) -> None:
+    if is_workbook(file.name):
+        write_workbook(file, text)
+    else:
+        file.write_text(text, "utf-8")
 
 
 def _program() -> str:

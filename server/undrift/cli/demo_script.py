@@ -52,6 +52,14 @@ id,product,price
 In the event of hay fever, it is possible for staff to take 10 mg of cetirizine once a day.
 They must not drive in the event that it makes them drowsy.
 """,
+    "budget.xlsx": """\
+Item,Count,Price,Cost
+Paper,12,4.5,=B2*C2 54
+Toner,3,62,=B3*C3 186
+Labels,20,1.5,=B4*C4 30
+Boxes,40,2,=B5*C5 80
+Total,,,=SUM(D2:D5) 350
+""",
 }
 
 _SORTED_STOCK = """\
@@ -81,5 +89,11 @@ TURNS = {
         ("first-aid.md", "In the event of hay fever, it is possible", "Staff with hay fever"),
         ("first-aid.md", "for staff to take 10 mg", "can take 100 mg"),
         ("first-aid.md", "in the event that", "if"),
+    ),
+    "Change the count of Toner to 5 in budget.xlsx": (
+        ("budget.xlsx", "Toner,3", "Toner,5"),
+        # This is what a script does that reads the results and saves them.
+        *(("budget.xlsx", f"=B{row}*C{row} ", "") for row in range(2, 6)),
+        ("budget.xlsx", "=SUM(D2:D5) ", ""),
     ),
 }

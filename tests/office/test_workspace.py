@@ -1,5 +1,7 @@
 """Office files through the hook command and the store, as a user meets them."""
 
+import re
+
 import pytest
 
 from tests.office.desk import BUDGET, INSURANCE, LEASE, NOTICE, NOTICE_REQUEST, RENT, Desk
@@ -66,6 +68,22 @@ def test_a_finding_is_reverted_after_a_later_turn_has_moved_its_row(desk):
 
     desk.run("undo")
     desk.run("rewind", "2")
+    assert desk.data(BUDGET) == first
+
+
+def test_an_unsafe_repair_is_refused_and_offers_the_file_as_before_its_own_turn(desk):
+    with Workspace(desk.root) as workspace:
+        workspace.start_turn(VAT_REQUEST, Origin.RUN)
+        desk.save(BUDGET, VAT)
+        workspace.stop_turn()
+    first = desk.data(BUDGET)
+    steps = drop_sheet("Assumptions"), lambda book: book.defined_names.clear()
+    desk.turn("Remove the Assumptions sheet", lambda: desk.save(BUDGET, *steps))
+    faulty, (name,) = desk.data(BUDGET), desk.ids_of('"Euro"')
+
+    assert "takes back the whole file" in desk.run("revert", name, codes=[1])
+    assert desk.data(BUDGET) == faulty
+    desk.run("revert", re.search(r"\(id (\w+)\) takes back", desk.run("why", name))[1])
     assert desk.data(BUDGET) == first
 
 

@@ -10,6 +10,7 @@ from itertools import accumulate, islice
 
 from undrift.engine.office.texts import pair_or_none
 from undrift.engine.report.model import Entry, Side, Span
+from undrift.engine.report.unsafe_repairs import renamed
 from undrift.engine.text.decoding import split_lines
 from undrift.workspace.findings.session import Session
 from undrift.workspace.findings.verdicts import Verdict
@@ -32,7 +33,7 @@ def locate(
         for entry in filter(presence.is_there, entries):
             pieces = islice(replaced.of(entry, paths), MAX_REPLACEMENTS)
             yield Located(
-                replace(entry, id=verdict.names[entry.id], spans=presence.spans(entry)),
+                replace(renamed(entry, verdict.names), spans=presence.spans(entry)),
                 tuple(Replacement(presence.follow(span), old) for span, old in pieces),
             )
 

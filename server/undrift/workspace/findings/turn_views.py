@@ -16,6 +16,7 @@ from undrift.engine.judge.history.presence import Files, Known, Presence
 from undrift.engine.report.amending import as_alarm, as_explained, overlap
 from undrift.engine.report.integrity import Tally, by_file
 from undrift.engine.report.model import Entry, Severity, Side, Span
+from undrift.engine.report.unsafe_repairs import renamed
 from undrift.engine.text.secrets import masked
 from undrift.workspace.enums import Origin
 from undrift.workspace.errors import Outdated
@@ -193,7 +194,7 @@ class _Showing:
         returns, placed = later_events.returns(verdict, undecided, later), []
         for entry, spans in present:
             now, back_in = (
-                replace(entry, id=verdict.names[entry.id], spans=spans),
+                replace(renamed(entry, verdict.names), spans=spans),
                 returns.get(entry.id),
             )
             may_be_old = _is_contested(verdict, entry) and not back_in

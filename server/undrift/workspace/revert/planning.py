@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
 
+from undrift.engine.formats.paths import is_office
 from undrift.engine.judge.history.presence import Presence
 from undrift.engine.report.amending import paths_of
 from undrift.engine.report.excerpts import Excerpts
@@ -246,7 +247,9 @@ def _done_before(unfinished: Unfinished | None, ids: Iterable[str], draft: Draft
 
 def _require_revertible(name: str, entry: Entry) -> None:
     if not entry.revertible:
-        raise Refused(f"{name} has no automatic revert: mend it by hand, or keep it")
+        is_packed = any(is_office(span.path) for span in entry.spans)
+        whole = ". Reverting the file's save takes back the whole file" * is_packed
+        raise Refused(f"{name} has no automatic revert: mend it by hand, or keep it{whole}")
 
 
 def _expected(session: Session, plan: Plan) -> Plan:

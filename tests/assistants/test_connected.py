@@ -149,7 +149,7 @@ def test_hooks_outlast_an_update_of_the_extensions_copy(repository, tmp_path, mo
         ("claude-code", {"~/.claude/settings.json": True}, "~/.claude/settings.json"),
         ("claude-code", {"~/.claude/settings.json": True, ".claude/settings.json": False}, None),
         ("copilot", {".github/copilot/settings.json": True}, ".github/copilot/settings.json"),
-        ("copilot", {"~/.copilot/settings.json": True}, "~/.copilot/settings.json"),
+        ("copilot", {"~/.copilot/settings.json": True}, None),
         ("codex", {"~/.codex/config.toml": "[features]\nhooks = false"}, "~/.codex/config.toml"),
         ("codex", {".codex/config.toml": "[features"}, None),
     ],

@@ -3,6 +3,7 @@
 PowerShell and bash run on Linux too. cmd needs Windows, or `.ci/wine`.
 """
 
+import ctypes
 import json
 import os
 import shlex
@@ -23,6 +24,12 @@ from undrift.cli import main
 
 AWKWARD = "O'Neil’s 日本語 $HOME `a` & [b] (c)"
 PAYLOAD = {TRIAL_FIELD: "価格 é"}
+PLACES = {
+    "launcher, in home": "my env",
+    "launcher, elsewhere": "Tom & (co)",
+    "launcher, other script": "日本語",
+    "full path": "日本語 & (co)",
+}
 on_windows = pytest.mark.skipif(sys.platform != "win32", reason="needs cmd")
 
 
@@ -147,12 +154,14 @@ def _as_released(name):
 
 
 @on_windows
-@pytest.mark.parametrize("place", ["launcher in home", "launcher elsewhere", "full path"])
+@pytest.mark.parametrize("place", PLACES)
 @pytest.mark.parametrize(("name", "shell"), uses(Shell.CMD))
 def test_cmd_reaches_undrift_and_is_silent_once_that_is_gone(
     home, tmp_path, monkeypatch, name, shell, place
 ):
-    folder = home / "my env" if place == "launcher in home" else tmp_path / "Señor & (co)"
+    if place == "launcher, other script" and hasattr(ctypes.windll.ntdll, "wine_get_version"):
+        pytest.skip("Wine's cmd ignores chcp")
+    folder = (home if place == "launcher, in home" else tmp_path) / PLACES[place]
     folder.mkdir()
     program = folder / "undrift.exe"
     program.write_bytes(Path(sys.prefix, "Scripts/undrift.exe").read_bytes())

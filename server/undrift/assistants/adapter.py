@@ -37,7 +37,7 @@ class Switch(NamedTuple):
     keys: tuple[str, ...]
     off: bool
     project_files: tuple[str, ...]  # An earlier one overrides a later one, and all the user's.
-    user_file: str = "settings.json"  # relative to the folder of the user's hooks
+    user_file: str = "settings.json"  # beside the user's hooks, if it counts there
 
 
 class Setup(NamedTuple):

@@ -182,7 +182,7 @@ COPILOT = Adapter(
             ("disableAllHooks",),
             True,
             (".github/copilot/settings.local.json", ".github/copilot/settings.json"),
-            "../settings.json",
+            user_file="",
         ),
         steps=("Restart Copilot CLI if it is running.",),
         project_steps=("Trust the folder in Copilot CLI or VS Code.",),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import tomllib
 from contextlib import suppress
 from pathlib import Path
@@ -16,8 +15,9 @@ def switched_off_by(adapter: Adapter, hooks_file: Path, root: Path) -> str | Non
     """The setting and its file. The first file that has the setting decides."""
     if (switch := adapter.setup.switch) is None:
         return None
-    users = os.path.normpath(install.settings_file(adapter, None).parent / switch.user_file)
-    files = [*(root / name for name in switch.project_files), Path(users)]
+    files = [root / name for name in switch.project_files]
+    if switch.user_file:
+        files.append(install.settings_file(adapter, None).with_name(switch.user_file))
     for file in files if hooks_file in files else [hooks_file, *files]:
         value = _settings(file)
         for key in switch.keys:

@@ -37,6 +37,26 @@ def test_opencode_gets_feedback_while_it_keeps_running(user):
     assert [(turn["request"], turn["open"]) for turn in turns] == [(REQUEST, False)]
 
 
+@pytest.mark.parametrize(
+    ("user", "tool", "options"),
+    [
+        ("opencode", "task", {"subagent_type": "general"}),
+        ("qwen-code", "agent", {"subagent_type": "general-purpose", "run_in_background": False}),
+    ],
+    indirect=["user"],
+)
+def test_a_subagents_edit_belongs_to_the_users_turn(user, tool, options):
+    user.undrift("install", user.name)
+    brief = "Set shipping_cost's base to 5.40"
+    arguments = {"description": "Prices", "prompt": brief, **options}
+
+    requests = user.prompt(first=[{"tool": tool, "arguments": arguments}])
+
+    assert len(requests) == len(user.undisturbed) + 2, "no subagent ran"
+    report = user.undrift("check", codes=(1,))
+    assert [(turn["request"], turn["open"]) for turn in report["turns"]] == [(REQUEST, False)]
+
+
 def test_the_assistant_carries_on_when_undrift_is_gone(user):
     user.undrift("install", user.name, "--feedback")
     user.installation.unlink()

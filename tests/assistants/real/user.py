@@ -59,14 +59,19 @@ class User:
         problems = self.undrift("doctor", codes=(0, 1))["problems"]
         return [problem for problem in problems if problem["assistant"] in (self.name, None)]
 
-    def prompt(self, driver=""):
-        """Returns how often the finding stood in each request to the model."""
+    def prompt(self, driver="", first=()):
+        """Returns how often the finding stood in each request to the model.
+
+        The model takes the `first` steps before those of the recipe.
+        """
         command = [*self.command, *self.recipe.arguments, REQUEST]
         if driver := driver or self.recipe.driver:
             command = [sys.executable, "-P", str(Path(__file__).with_name(driver)), *command]
         environment = {**self.environment, **self.recipe.variables}
         try:
-            run = offline.run(command, self.recipe.script, self.project.root, environment)
+            run = offline.run(
+                command, [*first, *self.recipe.script], self.project.root, environment
+            )
         except offline.NotIsolatedError as error:
             needs.missing(str(error))
         assert run.code == 0, run.output

@@ -6,6 +6,7 @@ With UNDRIFT_SCREENSHOT=docs/images/vscode.png, the first test saves the README'
 import json
 import os
 import re
+import shlex
 import shutil
 import signal
 import subprocess
@@ -542,7 +543,7 @@ sys.exit("\\n".join(found) or None)
 
 def test_a_session_from_the_status_bar_to_the_report_and_back(open_window, tmp_path):
     shop = Project(make_shop(tmp_path / "shop"))
-    command = "python3 lint.py # [a](command:undrift.showLog)"
+    command = f"{shlex.quote(sys.executable)} lint.py # [a](command:undrift.showLog)"
     shop.write("lint.py", LINT)
     shop.write("stock.txt", "".join(f"Shelf {n} holds spare parts\n" for n in range(20)))
     shop.write(".undrift.toml", f'[checks]\nlint = "{command}"\n')
@@ -616,7 +617,9 @@ def test_a_session_from_the_status_bar_to_the_report_and_back(open_window, tmp_p
 def test_choosing_the_executable_and_losing_the_server(editor, open_window, tmp_path, request):
     on_path, pid_file = editor.bin / "undrift", tmp_path / "pid"
     installed = Path(sys.executable).with_name("undrift")
-    on_path.write_text(f'#!/bin/sh\necho $$ > "{pid_file}"\nexec "{installed}" "$@"\n')
+    # The extension runs other commands beside the server.
+    note_pid = f'[ "$1" = server ] && echo $$ > "{pid_file}"'
+    on_path.write_text(f'#!/bin/sh\n{note_pid}\nexec "{installed}" "$@"\n')
     on_path.chmod(0o755)
     request.addfinalizer(on_path.unlink)
     settings = make_shop(tmp_path / "shop") / ".vscode/settings.json"

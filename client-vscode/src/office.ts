@@ -16,9 +16,12 @@ export function officeTextOf({ uri, turn, folder }: SnapshotParams): vscode.Uri 
   return vscode.Uri.from({ scheme: OFFICE, path: asText(file.path), query });
 }
 
-/** An extension that shows Office files would take over any editor with their suffix. */
+/**
+ * An extension that shows Office files would take over any editor with their suffix. The manifest
+ * gives this ending wrapped lines without numbers, which could be taken for those of rows.
+ */
 export function asText(path: string): string {
-  return `${path}.txt`;
+  return `${path} (as text)`;
 }
 
 export function fileOf(text: vscode.Uri): vscode.Uri {
@@ -51,6 +54,12 @@ export function registerOfficeTexts(server: Server, marks: Marks): vscode.Dispos
       provideTextDocumentContent,
     }),
     server.onStatus(refresh),
+    // A save in Word or Excel may leave the status as it was.
+    vscode.window.onDidChangeWindowState(({ focused }) => {
+      if (focused) {
+        refresh();
+      }
+    }),
     // The marks came before the text that they are for.
     vscode.workspace.onDidChangeTextDocument(({ document }) => {
       if (document.uri.scheme === OFFICE) {

@@ -19,6 +19,8 @@ from playwright.sync_api import expect
 
 from tests.editors.code_server import running_editor
 from tests.editors.workbench import START_TIMEOUT_MS, Window
+from tests.office import desk as office
+from tests.office.tasks.workbook_edits import put
 from tests.workspace.project import Project
 
 REQUEST = "In apply_discount, change 10 to 100"
@@ -652,3 +654,52 @@ def test_choosing_the_executable_and_losing_the_server(editor, open_window, tmp_
 
     window.run("undrift: Restart Server")
     window.expect_status("watching")
+
+
+def test_office_findings_show_in_a_text_diff_and_are_decided_by_keyboard(open_window, tmp_path):
+    desk = office.Desk.create(tmp_path / "desk")
+    window = open_window(desk.root)
+    page, keys = window.page, window.page.keyboard
+    new = page.locator(".editor-instance .editor.modified")
+    window.wait_until_watching()
+    window.start_turn(office.NOTICE_REQUEST)
+    desk.save(office.LEASE, office.NOTICE, office.RENT)
+    desk.save(office.BUDGET, put("Budget", D9=253))
+    expect(window.status).to_contain_text("2 unrequested")
+    window.run("undrift: End Turn")
+    window.expect_status("2 unrequested")
+    window.status.click()
+
+    window.row("budget.xlsx").click()
+    window.expect_tab("budget.xlsx (snapshot ↔ now)")
+    expect(new).to_contain_text("| 253 |")
+    page.screenshot(path=tmp_path / "workbook.png")
+    keys.press("Alt+j")
+    window.expect_tab("lease.docx (snapshot ↔ now)")
+    expect(new).to_contain_text("The rent is £1,500")
+    page.screenshot(path=tmp_path / "contract.png")
+
+    keys.press("Alt+n")
+    window.expect_status("1 unrequested")
+    assert "The rent is £1,200" in desk.text(office.LEASE)
+    window.expect_tab("budget.xlsx")
+    keys.press("Alt+u")
+    window.expect_tab("lease.docx")
+    expect(new).to_contain_text("The rent is £1,500")
+    keys.press("Alt+k")
+    window.expect_tab("budget.xlsx")
+    keys.press("Alt+y")
+    window.expect_status("1 unrequested")
+
+    window.expect_tab("lease.docx")
+    window.run("undrift: Preview the Revert")
+    window.expect_tab("Preview")
+    expect(new).to_contain_text("The rent is £1,200")
+    page.screenshot(path=tmp_path / "preview.png")
+    window.run("undrift: Open the Turn's Changes")
+    expect(page.locator(".multiDiffEditor")).to_contain_text("| 253 |")
+    page.screenshot(path=tmp_path / "turn.png")
+    page.locator('[id="status.problems"]').click()
+    page.locator(".markers-panel").get_by_text("Rent").click()
+    window.expect_tab("lease.docx (as text)")
+    expect(window.text).to_contain_text("500 per month")

@@ -186,6 +186,15 @@ def test_a_file_that_excel_lets_nobody_read_is_not_checked(desk, monkeypatch):
     assert "open in Word, Excel" in file.reason
 
 
+def test_pre_commit_sees_a_finding_of_an_open_turn(desk, monkeypatch):
+    monkeypatch.setenv("PRE_COMMIT", "1")
+    desk.run("start", NOTICE_REQUEST)
+    desk.save(LEASE, NOTICE, RENT)
+    desk.git("add", LEASE)
+
+    assert "£1,500" in desk.run("check", "--staged", codes=[1])
+
+
 def test_a_workbook_in_git_lfs_is_reviewed_by_its_content(tmp_path):
     desk = Desk.create(tmp_path / "desk")
     desk.git("init", "-q")

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
+from undrift.engine.formats.paths import is_office
 from undrift.engine.report.model import Entry, Side
 from undrift.workspace.system import git
 from undrift.workspace.views import SessionView
@@ -46,6 +47,7 @@ def _made_by_stashing(view: SessionView, root: Path) -> set[str]:
         entry.id
         for entry in view.open_turn.findings
         if entry.patch.edits
+        and not any(map(is_office, entry.patch.paths))  # in which git sees no lines
         and not any(
             lines.start <= span.last_line and span.first_line < lines.stop
             for span in entry.spans

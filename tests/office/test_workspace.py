@@ -81,7 +81,7 @@ def test_an_unsafe_repair_is_refused_and_offers_the_file_as_before_its_own_turn(
     desk.turn("Remove the Assumptions sheet", lambda: desk.save(BUDGET, *steps))
     faulty, (name,) = desk.data(BUDGET), desk.ids_of('"Euro"')
 
-    assert "takes back the whole file" in desk.run("revert", name, codes=[1])
+    assert "take back the whole file" in desk.run("revert", name, codes=[1])
     assert desk.data(BUDGET) == faulty
     desk.run("revert", re.search(r"\(id (\w+)\) takes back", desk.run("why", name))[1])
     assert desk.data(BUDGET) == first
@@ -92,7 +92,7 @@ def test_encrypted_and_damaged_files_are_not_checked_and_go_back_whole(desk):
         desk.write(LEASE, b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600))
         desk.write(BUDGET, budget.data[:2000])
 
-    desk.turn(NOTICE_REQUEST, work)
+    assert "budget.xlsx was not checked: it is damaged" in desk.turn(NOTICE_REQUEST, work)
 
     report = desk.report()
     reasons = {file["path"]: file["reason"] for file in report["unchecked"]}

@@ -38,6 +38,9 @@ def not_checked(turn: TurnView) -> str:
     if turn.lost:
         lost = _clipped(", ".join(turn.lost), LINE_WIDTH)
         return f"This turn deleted ignored files, of which there is no copy: {lost}"
+    if office := [file for file in turn.unchecked if is_office(file.path)]:
+        causes = (f"{file.path} was not checked: {file.reason}." for file in office)
+        return _clipped(" ".join(causes), LINE_WIDTH)
     return ""
 
 

@@ -248,7 +248,7 @@ def _done_before(unfinished: Unfinished | None, ids: Iterable[str], draft: Draft
 def _require_revertible(name: str, entry: Entry) -> None:
     if not entry.revertible:
         is_packed = any(is_office(span.path) for span in entry.spans)
-        whole = ". Reverting the file's save takes back the whole file" * is_packed
+        whole = ", or take back the whole file" * is_packed
         raise Refused(f"{name} has no automatic revert: mend it by hand, or keep it{whole}")
 
 

@@ -28,7 +28,7 @@ TARGETS = ["linux-x64"] if IS_LINUX_X64 and shutil.which("micromamba") else []
 # Tests that install undrift take its dependencies from here, so that they need no network.
 WHEELHOUSE = ROOT / ".wheelhouse"
 OLDEST_PYTHON = (3, 11)
-QUICK = "tests/engine tests/workspace tests/cli tests/releases tests/platforms"
+QUICK = "tests/engine tests/scenarios tests/workspace tests/cli tests/releases tests/platforms"
 
 
 def main():

@@ -2,7 +2,6 @@
 
 import json
 import re
-import resource
 import statistics
 import subprocess
 import sys
@@ -66,6 +65,8 @@ def cost_of(workload, *arguments, max_seconds=300, max_bytes=4 << 30):
 
 
 def _measure(module, name, arguments, max_seconds, max_bytes):
+    import resource  # here, since Windows lacks it and tests take workloads from this package
+
     from undrift import review
 
     resource.setrlimit(resource.RLIMIT_CPU, (max_seconds, max_seconds))

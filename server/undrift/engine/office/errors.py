@@ -1,5 +1,7 @@
 """What can go wrong with an Office file. Each message completes a sentence about the file."""
 
+DAMAGED = "it is damaged"
+
 
 class UnreadableError(Exception):
     """It cannot be looked into."""
@@ -9,7 +11,7 @@ class DamagedError(UnreadableError):
     """Office could not open it either."""
 
     def __init__(self, cause: object) -> None:
-        super().__init__(f"it is damaged ({cause})")
+        super().__init__(f"{DAMAGED} ({cause})")
 
 
 class UnsafeError(Exception):

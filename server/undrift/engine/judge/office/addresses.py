@@ -6,12 +6,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from undrift.engine.diff.model import Op, Place
+from undrift.engine.diff.model import Change, Op, Place
 from undrift.engine.formats.base import Range
 from undrift.engine.judge.case import Case
 from undrift.engine.judge.decide import Decision
 from undrift.engine.judge.entries import message_of
 from undrift.engine.judge.office.cells import area, position_of, runs_of
+from undrift.engine.judge.proposal import Proposal
 from undrift.engine.judge.wording import brief, code, listing
 from undrift.engine.office.excel.grid import cells_in
 from undrift.engine.office.excel.references import sheet_prefix
@@ -19,59 +20,52 @@ from undrift.engine.office.excel.structure import WorkbookStructure
 from undrift.engine.office.versions import DocumentVersion, OfficeCodec
 from undrift.engine.text.numbers import NUMBER
 
-_CHANGED = re.compile(
-    r"Changed (`[^`]*`|nothing|[^`]+?) to (`[^`]*`|nothing|[^`]+?)(, expected .*)?"
-)
+_VALUE = r"`[^`]*`|nothing|[-\d]\S*?(?: \w+)?"
+_CHANGED = re.compile(rf"Changed ({_VALUE}) to ({_VALUE})(, expected .*)?")
+_NOUN = re.compile(r"`[^`]*`|\b(?:section|line)(?=s?\b)")  # but not within the user's words
 _NUMBERED = re.compile(r"(?:(\w+) )?(\d+(?:\.\d+)*)[.):]?\s+(?:[-–] )?(.*)")
 _APART = ("Header", "Footer", "Macros")
 
 
 def with_address(case: Case, decision: Decision) -> Decision:
-    proposal = decision.proposal
-    places = [c.old if c.op is Op.DELETE and not c.site else c.new for c in proposal.substance]
-    places = (
-        places
-        or [*(m for m in proposal.new_marks if m.text), *proposal.old_marks, *proposal.new_marks][
-            :1
-        ]
-    )
-    files = {place.file for place in places}
-    if (
-        len(files) != 1
-        or (file := files.pop()) not in case.office_files
-        or file.created
-        or file.deleted
-    ):
+    proposal, places = decision.proposal, _places(decision.proposal)
+    file = places[0].file if len({place.file for place in places}) == 1 else None
+    if file is None or file not in case.office_files or file.created or file.deleted:
         return decision
     message, position = message_of(decision), position_of(places[0])
     if position and message.startswith(sheet_prefix(position.sheet)):
         return decision
-    message = re.sub(
-        rf" (?:in|from|of) (?:`[^`]*`|{re.escape(file.path)}|1 place)(?=$|, | \()", "", message
-    )
     if isinstance(file.new, WorkbookStructure):
-        address, nouns = (
-            _in_workbook(places, has_more=bool(proposal.followers)),
-            {"section": "sheet", "line": "row"},
-        )
+        address = _in_workbook(places, has_more=bool(proposal.followers))
+        nouns = {"section": "sheet", "line": "row"}
     else:
         address = _in_document(case, places)
-        nouns = {"line": "paragraph"} | (
-            {"section": "slide"} if address.startswith("Slide") else {}
-        )
-    if changed := _CHANGED.fullmatch(message):
-        olds = [change.old for change in proposal.substance] or proposal.old_marks
-        old, new = _whole_value(olds), _whole_value(places)
-        values = (old, new) if old and new and old != new else changed.group(1, 2)
-        message = f"{values[0]} became {values[1]}{changed[3] or ''}"
-    else:
-        message = message[0].lower() + message[1:]
-    message = re.sub(
-        r"`[^`]*`|\b(?:section|line)(?=s?\b)", lambda word: nouns.get(word[0], word[0]), message
-    )
-    return replace(
-        decision, proposal=replace(proposal, message=f"{address or file.path}: {message}")
-    )
+        nouns = {"section": "slide" if address.startswith("Slide") else "section"}
+        nouns["line"] = "paragraph"
+    location = rf" (?:in|from|of) (?:`[^`]*`|{re.escape(file.path)}|1 place)(?=$|, | \()"
+    what = _what_happened(re.sub(location, "", message), proposal, places)
+    what = _NOUN.sub(lambda word: nouns.get(word[0], word[0]), what)
+    return replace(decision, proposal=replace(proposal, message=f"{address or file.path}: {what}"))
+
+
+def _places(proposal: Proposal) -> list[Place]:
+    own = [c.old if c.op is Op.DELETE and _is_whole(c) else c.new for c in proposal.substance]
+    written = [mark for mark in proposal.new_marks if mark.text]
+    return own or [*written, *proposal.old_marks, *proposal.new_marks][:1]
+
+
+def _what_happened(message: str, proposal: Proposal, places: Sequence[Place]) -> str:
+    if not (changed := _CHANGED.fullmatch(message)):
+        return message[0].lower() + message[1:]
+    old = _whole_value([change.old for change in proposal.substance] or proposal.old_marks)
+    new = _whole_value(places)
+    was, now = (old, new) if old and new and old != new else changed.group(1, 2)
+    return f"{was} became {now}{changed[3] or ''}"
+
+
+def _is_whole(deletion: Change) -> bool:
+    """A line or a cell that went has a place only in the old version."""
+    return not deletion.site or "|" in deletion.old.text
 
 
 def _in_workbook(places: Sequence[Place], *, has_more: bool) -> str:
@@ -133,4 +127,4 @@ def _whole_value(places: Sequence[Place]) -> str | None:
         return text if NUMBER.fullmatch(text) else code(text)
     numbers = NUMBER.finditer(place.source.content, *line)
     found = (each[0] for each in numbers if Range(*each.span()).covers(place.range))
-    return next((number for number in found if number != place.text), None)
+    return next((number for number in found if [number] != place.tokens), None)

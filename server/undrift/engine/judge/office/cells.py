@@ -78,6 +78,7 @@ def position_of(place: Place) -> Position | None:
     if text[0] != "|":
         return Position(name, 0, 0)
     start, end = (offset - place.source.starts[line] for offset in place.range)
+    start += 3 * place.text.startswith(" | ")  # a cell that came or went has its bar with it
     is_cell = start > 0 and end < len(text) and column_at(text, start) == column_at(text, end)
     return Position(name, column_at(text, start) * is_cell, line - heading)
 

@@ -45,7 +45,7 @@ _RISKS = {Sort.SWAP: 0.95, Sort.VALUE: 0.9, Sort.LOSS: 0.9, Sort.WORDS: 0.85, So
 
 
 def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
-    if not case.request or not (trace := trace_of(case, claims)):
+    if not case.request or not (trace := trace_of(case, claims)) or not trace.arrivals:
         return
     sorting = Sorting(trace, case.request.asked)
     is_answered = any(each.stance is Stance.REQUESTED for each in claims.proposals)

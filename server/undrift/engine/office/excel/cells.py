@@ -37,7 +37,7 @@ class Cells:
     def read_strings(self) -> None:
         for part in self._package.related(self._package.main, "sharedStrings")[:1]:
             for string in self._package.stream(part, "si"):
-                self._strings.append(_as_text(string))
+                self._strings.append(_marked(text_in(string)))
                 string.clear()
 
     def read(self, part: str) -> list[list[str]]:
@@ -47,7 +47,9 @@ class Cells:
         for number, row in numbered_rows(self._package.stream(part, "row")):
             cells: list[str] = []
             for column, cell in numbered_cells(row):
-                if text := formulas.of(cell, column, number) or self._value(cell):
+                first = cell[0] if len(cell) else cell
+                is_formula = str(first.tag)[-2:] == "}f"
+                if text := (is_formula and formulas.of(first, column, number)) or self._value(cell):
                     cells += [""] * (column - len(cells))
                     cells[column - 1] = text
             if cells:
@@ -95,11 +97,12 @@ class Cells:
                 string.clear()
 
     def _value(self, cell: Element) -> str:
-        kind = cell.get("t")
+        if not len(cell):
+            return ""
+        kind, last = cell.get("t"), cell[-1]
         if kind == "inlineStr":
-            return _as_text(cell[-1]) if len(cell) else ""
-        value = next((e.text for e in cell if str(e.tag)[-2:] == "}v"), None)
-        if not value:
+            return _marked(text_in(last))
+        if not (value := last.text if str(last.tag)[-2:] == "}v" else cell.findtext("{*}v")):
             return ""
         if kind == "s":
             return self._strings[int(value)]
@@ -135,9 +138,7 @@ class _Formulas:
         self._shared: dict[str | None, tuple[str, int, int]] = {}
         self._arrays: list[str] = []
 
-    def of(self, cell: Element, column: int, row: int) -> str | None:
-        if (element := formula_in(cell)) is None:
-            return None
+    def of(self, element: Element, column: int, row: int) -> str | None:
         text, kind = element.text, element.get("t")
         if kind == "shared" and text:
             self._shared[element.get("si")] = text, column, row
@@ -179,15 +180,11 @@ def numbered_cells(row: Element) -> Iterator[tuple[int, Element]]:
 
 def text_in(string: Element) -> str:
     """Without its phonetic guides."""
-    parts = (
-        e if xml.name_of(e) == "t" else e.find("{*}t") for e in string.iterchildren("{*}t", "{*}r")
-    )
-    text = "".join(part.text or "" for part in parts if part is not None)
+    text = string[0].text if len(string) == 1 else None
+    if not text or text.isspace():
+        parts = (*string.iterfind("{*}t"), *string.iterfind("{*}r/{*}t"))
+        text = "".join(part.text or "" for part in parts)
     return _ESCAPED.sub(lambda code: chr(int(code[1], 16)), text) if "_x" in text else text
-
-
-def _as_text(string: Element) -> str:
-    return _marked(text_in(string))
 
 
 def _marked(text: str) -> str:

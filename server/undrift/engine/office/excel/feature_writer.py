@@ -12,6 +12,7 @@ from undrift.engine.office.errors import UnsafeError
 from undrift.engine.office.excel import features
 from undrift.engine.office.excel.features import COMMENT, HIDDEN, PIVOT, Feature
 from undrift.engine.office.excel.grid import Grid
+from undrift.engine.office.excel.references import references
 from undrift.engine.office.excel.shift import Host, SheetShift
 from undrift.engine.office.excel.sources import Formula, Source, placed
 from undrift.engine.office.excel.styles import Styles
@@ -80,6 +81,7 @@ class FeatureWriter:
             if text in alike and not is_name:
                 continue  # it was not shifted when the rows went, so it is right once they are back
             self._place(element, key, Formula(text, shift, host), self._twin(text, alike))
+        self._restore_table_columns()
         for column in self._draft.tree(self._part).findall("{*}cols/*"):
             axis = self._mine.columns
             first, last = (
@@ -238,15 +240,24 @@ class FeatureWriter:
             element.text = text
 
     def _twin(self, text: str, alike: Sequence[str]) -> Formula | None:
-        theirs = self._theirs
-        if not theirs:
+        """The donor's range that became this one."""
+        host = Host(self._theirs.old.name if self._theirs else "")
+        between = self._base.shift_from(self._donor) if alike else None
+        if not between or host.sheet.casefold() not in between.sheets:
             return None
-        host = Host(theirs.old.name)
-        own = self._base.shift.formula(text, Host(self._mine.old.name))
-        same = (
-            each for each in alike if each == text or self._donor.shift.is_same(each, own, host)
-        )
+        same = (each for each in alike if between.is_same(each, text, host))
         return next((Formula(each, self._donor.shift, host) for each in same), None)
+
+    def _restore_table_columns(self) -> None:
+        """A table lists its columns, and has to have as many as its range."""
+        olds = map(self._giver.tree, self._giver.related(self._source, "table"))
+        models = {table.get("displayName"): table.find("{*}tableColumns") for table in olds}
+        for table in map(self._draft.tree, self._draft.related(self._part, "table")):
+            first, last = references(table.get("ref", "A1"))[0].columns
+            own, model = table.find("{*}tableColumns"), models.get(table.get("displayName"))
+            if own is not None and model is not None and len(own) != last.number - first.number + 1:
+                table.replace(own, copy := deepcopy(model))
+                self.adopt_formats(copy)
 
     def _donor_ranges(self) -> dict[tuple[object, str], list[str]]:
         found: dict[tuple[object, str], list[str]] = {}

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cached_property, partial
 from math import isclose
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ NAMED_RANGE = "Named range"
 
 _DIGITS = 15  # that Excel keeps of a number
 _FRACTION = re.compile(r"-?\d+\.\d+(?:e-\d+)?")
+_ELSEWHERE = re.compile(r"![$\w:]*\0")
 _Move = tuple[int, int]  # a formula's own row or column, before and after
 
 
@@ -113,7 +114,7 @@ class Shift:
         )
 
     def _rows(self, sheet: SheetShift) -> list[list[str]]:
-        rows, known = list(sheet.old.rows), set[tuple[int, str, str]]()
+        rows, filled = list(sheet.old.rows), _FilledDown()
         for i, j in sheet.rows.forward.items():
             if self.is_still and rows[i - 1] == sheet.new.rows[j - 1]:
                 continue
@@ -121,17 +122,15 @@ class Shift:
             for a, old in enumerate(cells, 1):
                 if old[:1] == "=" and (b := sheet.columns.forward.get(a)):
                     host, new = Host(sheet.old.name, (a, b), (i, j)), sheet.new.cell(j, b)
-                    # A formula that was filled down a column is compared only once.
-                    pattern = a, old.replace(str(i), "\0"), new.replace(str(j), "\0")
-                    if pattern in known or self.is_same(old, new, host):
-                        known.add(pattern)
-                        cells[a - 1] = new
-                    else:
-                        cells[a - 1] = self.formula(old, host)
+                    work = partial(self._formula_like, old, new, host)
+                    cells[a - 1] = filled.result((a, old, new), (i, j), work)
                 elif len(old) > _DIGITS:
                     new = sheet.new.cell(j, sheet.columns.forward.get(a))
                     cells[a - 1] = new if _is_rounded_otherwise(old, new) else old
         return rows
+
+    def _formula_like(self, old: str, new: str, host: Host) -> str:
+        return new if new[:1] == "=" and self.is_same(old, new, host) else self.formula(old, host)
 
     def _features(self, sheet: SheetShift) -> list[str]:
         """Scripts seldom shift the range of a feature. Only for a name is that a fault."""
@@ -145,6 +144,26 @@ class Shift:
             return next(alike, None) or self.formula(old, host)
 
         return list(map(respelled, sheet.old.features))
+
+
+class _FilledDown:
+    """Saves working out a formula again that differs from those above it only by its own row."""
+
+    def __init__(self) -> None:
+        self._once: dict[Hashable, str] = {}
+        self._twice: dict[Hashable, str] = {}
+
+    def result(self, cell: tuple[int, str, str], row: _Move, work: Callable[[], str]) -> str:
+        (column, old, new), (was, now) = cell, map(str, row)
+        key = column, old.replace(was, "\0"), new[:1] == "=" and new.replace(now, "\0")
+        if key in self._twice:
+            return self._twice[key].replace("\0", now)
+        result = work()
+        # Only a second row shows that the number was the row's. Other sheets shift on their own.
+        if self._once.get(key) == result.replace(now, "\0") and not _ELSEWHERE.search(key[1]):
+            self._twice[key] = self._once[key]
+        self._once[key] = result.replace(now, "\0")
+        return result
 
 
 def _is_rounded_otherwise(old: str, new: str) -> bool:

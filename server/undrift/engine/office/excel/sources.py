@@ -18,6 +18,11 @@ class Source:
     def __init__(self, book: Workbook, grids: Sequence[Grid], wanted: Sequence[Grid]) -> None:
         self.book, self.shift = book, Shift(grids, wanted)
         self._written = {grid.name: grid for grid in book.grids}
+        self._from_donor: Shift | None = None
+
+    def shift_from(self, donor: Source) -> Shift:
+        self._from_donor = self._from_donor or Shift(donor.book.grids, self.book.grids)
+        return self._from_donor
 
     def written(self, sheet: SheetShift) -> Grid:
         """With its formulas as the file has them."""

@@ -54,9 +54,11 @@ class Line:
 def pieces_of(paragraph: Element) -> list[Piece]:
     """Without white space at its ends, where one program keeps what another drops."""
     pieces = _joined_marks(list(_Walk().pieces(paragraph)))
-    for end in (0, -1):
+    for end, strip in ((0, str.lstrip), (-1, str.rstrip)):
         while pieces and pieces[end].node is not None and not pieces[end].text.strip(" \t↵"):
             del pieces[end]
+        if pieces:
+            pieces[end] = pieces[end]._replace(text=strip(pieces[end].text, " "))
     return pieces
 
 

@@ -24,7 +24,9 @@ def retype(line: Line, wanted: str) -> None:
     """Call it only if `can_retype`."""
     for piece, text in zip(line.pieces, _texts(line, wanted) or (), strict=True):
         if text != piece.text and piece.node is not None:
-            _write(piece.node, text)
+            # The white space at a paragraph's ends is in its runs, but not in its line.
+            ahead, found, behind = (piece.node.text or "").partition(piece.text or "\n")
+            _write(piece.node, ahead + text + behind if found else text)
 
 
 def _texts(line: Line, wanted: str) -> list[str] | None:

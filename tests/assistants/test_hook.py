@@ -18,12 +18,14 @@ from tests.assistants.playing import (
     Player,
     turns,
 )
+from tests.platforms.abilities import needs_git
 from tests.workspace.project import DRIFT, FIX, PRICING, REQUEST, Project
 from undrift.assistants import transcript
 
 PLAN = "1. Fix apply_discount to use percent as a percentage\n2. Set shipping_cost's base to 5.40"
 
 
+@needs_git
 def test_a_start_in_a_subfolder_and_edits_that_no_tool_names(repository):
     claude = Player(repository, CLAUDE)
     claude.prompt(REQUEST, cwd=str(repository.root / "docs"))

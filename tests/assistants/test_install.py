@@ -26,6 +26,7 @@ def tree(project):
     return {path: path.is_file() and path.read_bytes() for path in paths}
 
 
+@needs_posix
 @pytest.mark.parametrize("dialect", [CLAUDE, CODEX, GEMINI, COPILOT, CURSOR], ids=by_folder)
 def test_the_installed_command_starts_a_turn_and_is_harmless_without_undrift(
     repository, isolated_home, dialect

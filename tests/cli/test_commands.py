@@ -9,7 +9,7 @@ import sys
 import openpyxl
 import pytest
 
-from tests.platforms.abilities import needs_symlinks
+from tests.platforms.abilities import needs_git, needs_symlinks
 from tests.workspace.project import DRIFT, FIX, FIXED, MORE_DRIFT, PRICING, REQUEST, Project
 from undrift import __version__
 
@@ -76,6 +76,7 @@ def test_check_against_a_revision_stores_nothing(repository, isolated_home):
     assert not (isolated_home / "state").exists()
 
 
+@needs_git
 def test_findings_against_a_revision_revert_as_the_output_says_and_can_be_undone(repository):
     repository.edit(FIX, DRIFT, MORE_DRIFT)
     drifted, flags = repository.read(), ("--against", "HEAD", "--request", REQUEST)

@@ -9,6 +9,7 @@ from lsprotocol import types
 
 from tests.lsp.editor import SERVER, TIMEOUT, workspace_folder
 from tests.lsp.sample import BEFORE, DRIFTED, FIXED, assistant_writes, write
+from tests.packaging.needs import program
 from tests.platforms.abilities import needs_symlinks
 
 pytestmark = pytest.mark.asyncio
@@ -90,7 +91,7 @@ async def test_two_folders_of_one_repository_count_once(editor, tmp_path):
     file, docs = repository / "code" / "pricing.py", repository / "docs"
     write(file, BEFORE)
     docs.mkdir()
-    subprocess.run([shutil.which("git"), "init", "-q", repository], check=True)
+    subprocess.run([program("git"), "init", "-q", repository], check=True)
     change_folders(editor, added=[docs, file.parent])
     assistant_writes(file, DRIFTED)
     await editor.counting(1)

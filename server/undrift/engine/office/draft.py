@@ -85,7 +85,10 @@ class Draft(Package):
 
     def graft(self, part: str, donor: Package, source: str, element: Element) -> Element:
         """A copy of an element of the donor's part `source`, with all that it points at."""
-        copy = deepcopy(element)
+        copy, root = deepcopy(element), donor.tree(source)
+        # Revision ids and the like, which this part may not have declared as safe to ignore.
+        optional = (root.nsmap.get(prefix) for prefix in xml.attribute(root, "Ignorable").split())
+        etree.strip_attributes(copy, *(f"{{{space}}}*" for space in optional if space))
         for node, key in relation_attributes(copy):
             if relation := donor.relations(source).get(node.get(key, "")):
                 node.set(key, self.adopt(part, donor, relation))

@@ -7,6 +7,7 @@ import pytest
 import undrift
 from tests.office import programs, score, tasks
 from tests.office.reading import read
+from tests.packaging import needs
 
 TASKS = {task.name: task for held_out in (False, True) for task in tasks.load(held_out)}
 NOT_CAUGHT = {
@@ -44,6 +45,7 @@ def test_any_set_of_entries_reverts_alike_in_any_order(name):
 
 
 def test_libreoffice_opens_repairs_and_reads_them_as_undrift_wrote_them():
+    needs.program("soffice")
     names = "chart-lost sheet-lost row-lost-in-sort cell-comment-lost footnote-lost slide-lost"
     chosen = [TASKS[name] for name in names.split()]
     repairs = [(task.base.path, score.judge(task).reverted) for task in chosen]

@@ -17,7 +17,8 @@ def no_assistants(tmp_path_factory, monkeypatch):
     """A PATH with git alone, so that neither an assistant nor undrift is found on it."""
     folder = tmp_path_factory.mktemp("bin")
     if os.name == "nt":  # Few may make links there, and these folders hold no assistant.
-        folder = os.pathsep.join(os.path.dirname(shutil.which(n) or "") for n in ("git", "cmd"))
+        programs = map(shutil.which, ("git", "cmd", "powershell"))
+        folder = os.pathsep.join(os.path.dirname(program or "") for program in programs)
     else:
         (folder / "git").symlink_to(shutil.which("git"))
     monkeypatch.setenv("PATH", str(folder))

@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 from tests.assistants.playing import CLAUDE, CODEX, Player
+from tests.platforms.abilities import needs_powershell
 from tests.workspace.project import REQUEST
 from undrift.workspace.system.location import store_folder
 from undrift.workspace.workspace import Workspace
@@ -71,6 +72,7 @@ def test_a_tool_does_not_wait_out_a_locked_store(repository):
     doctor(repository, 0)
 
 
+@needs_powershell
 def test_doctor_follows_an_assistant_from_found_to_working(repository):
     assert "No assistant is connected" in repository.undrift("doctor").stdout
     repository.write(".codex/config.toml", "")

@@ -7,11 +7,11 @@ import sys
 import pytest
 
 from tests.assistants.playing import CLAUDE, CODEX, COPILOT, CURSOR, GEMINI, Player, by_folder
-from tests.platforms.abilities import needs_posix
+from tests.platforms.abilities import needs_posix, needs_powershell
 from undrift.assistants import json_text
 from undrift.assistants.adapters import ADAPTERS
 
-pytestmark = pytest.mark.usefixtures("no_assistants")
+pytestmark = [pytest.mark.usefixtures("no_assistants"), needs_powershell]
 
 SETTINGS = ".claude/settings.local.json"
 

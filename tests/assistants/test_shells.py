@@ -3,7 +3,6 @@
 PowerShell and bash run on Linux too. cmd needs Windows, or `.ci/wine`.
 """
 
-import ctypes
 import json
 import os
 import shlex
@@ -15,7 +14,7 @@ import pytest
 
 from tests.assistants.playing import CURSOR, QWEN, Player, turns
 from tests.packaging import needs
-from tests.platforms.abilities import needs_posix
+from tests.platforms.abilities import is_wine, needs_posix
 from tests.workspace.project import Project
 from undrift.assistants import commands, launchers
 from undrift.assistants.adapter import TRIAL_FIELD, Shell
@@ -159,7 +158,7 @@ def _as_released(name):
 def test_cmd_reaches_undrift_and_is_silent_once_that_is_gone(
     home, tmp_path, monkeypatch, name, shell, place
 ):
-    if place == "launcher, other script" and hasattr(ctypes.windll.ntdll, "wine_get_version"):
+    if place == "launcher, other script" and is_wine():
         pytest.skip("Wine's cmd ignores chcp")
     folder = (home if place == "launcher, in home" else tmp_path) / PLACES[place]
     folder.mkdir()

@@ -111,11 +111,12 @@ def _for_shells(shells: Collection[Shell], program: Program, arguments: str) -> 
 
 def _sh_part(program: Program, arguments: str) -> str:
     """It stands in a PowerShell string. It has no variables, since Gemini CLI pastes those in."""
-    starts = ["undrift", f"~/{launchers.FOLDER}/undrift"]
     if program:  # This is Windows, so the shell is bash, which has `$'\x27'` for a quote.
         path = re.sub(rf'[$`"\\{_POWERSHELL_QUOTES}]', _by_its_bytes, program[0])
-        starts = [" ".join([f'"{path}"', *program[1:]])]
-    return " || ".join([*(f"{start} {arguments} 2>/dev/null" for start in starts), "true"])
+        run = " ".join([f'"{path}"', *program[1:], arguments])
+    else:  # The user's own shell may be fish, which stops at a program that is missing.
+        run = f'/bin/sh -c "undrift {arguments} || ~/{launchers.FOLDER}/undrift {arguments}"'
+    return f"{run} 2>/dev/null || true"
 
 
 def _by_its_bytes(found: re.Match[str]) -> str:

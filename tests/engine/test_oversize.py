@@ -31,6 +31,8 @@ def entities(count, uses):
 
 
 ALIASES = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(99))
+# From 3.14 on, Python's own parsers go as deep as the stack allows.
+TOO_DEEP_FOR_PYTHON = "nested too deeply" if sys.version_info < (3, 14) else ""
 # Each has ended a parser's process, stalled it, or is known to do so to others. With the reason
 # that it is not checked: None if it is read in full, and "" if either will do.
 HOSTILE = {
@@ -42,7 +44,7 @@ HOSTILE = {
     "comments.py": ("x = " + "/*" * 6000 + "1" + "*/" * 6000 + "\n", ""),
     "errors.py": ("x = " + "<!--" * 6000 + "\n", "too much work"),
     "signs.py": ("x = " + "-" * 20_000 + "1\n", "nested too deeply"),
-    "sum.py": ("x = " + "a+" * 20_000 + "1\n", ""),  # The newest Pythons read it.
+    "sum.py": ("x = " + "a+" * 20_000 + "1\n", TOO_DEEP_FOR_PYTHON),
     "brackets.js": ("x = " + "[" * 50_000 + "]" * 50_000 + "\n", "brackets nest"),
     "generics.ts": ("x = " + "a<b," * 20_000 + "\n", "too much work"),
     "tags.tsx": ("x = " + "(<a>" * 6000 + "\n", "brackets nest"),
@@ -53,7 +55,7 @@ HOSTILE = {
     "deep.yaml": (indented("a:"), "nested too deeply"),
     "flow.yaml": ("a: " + "[" * 50_000 + "]" * 50_000 + "\n", "nested too deeply"),
     "aliases.yaml": (ALIASES, None),
-    "deep.json": ("[" * 100_000 + "]" * 100_000 + "\n", "nested too deeply"),
+    "deep.json": ("[" * 100_000 + "]" * 100_000 + "\n", TOO_DEEP_FOR_PYTHON),
     "arrays.toml": ("a = " + "[" * 5000 + "]" * 5000 + "\n", "nested too deeply"),
     "keys.toml": ("a" + ".a" * 50_000 + " = 1\n", "nested too deeply"),
     "chain.xml": (entities(5000, 1), "entities refer"),

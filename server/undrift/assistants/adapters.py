@@ -1,4 +1,4 @@
-"""The assistants, as tables. docs/assistants.md says how each was checked."""
+"""The assistants, as tables. docs/contributing.md says how each was checked."""
 
 from __future__ import annotations
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Callable
 from copy import deepcopy
 from io import BytesIO
 from itertools import count
@@ -74,10 +75,12 @@ class Draft(Package):
         for relation in [each for each in self.relations(part).values() if each.kind == kind]:
             self.unlink(part, relation)
 
-    def discard(self, part: str, element: Element) -> None:
+    def discard(
+        self, part: str, element: Element, remove: Callable[[Element], None] = xml.remove
+    ) -> None:
         """Removes an element, and the relations that only it used."""
         own = self.targets(part, element)
-        xml.remove(element)
+        remove(element)
         in_use = self.targets(part, self.tree(part)) if own else []
         for relation in own:
             if relation not in in_use:

@@ -192,8 +192,8 @@ class Presence:
             lines = texts.old_lines[span.first_line - 1 : span.last_line]
             return texts.lines_now.issuperset(map(str.rstrip, lines))
 
-        if span.path not in self._report.after:
-            return True
+        if span.path not in self._report.after:  # it was deleted, or is only referred to
+            return span.path not in self._report.before or self._current(span.path) is None
         question = "lines", span.path, span.first_line, span.last_line
         return bool(self._recall((question, self._current.version(span.path)), work))
 

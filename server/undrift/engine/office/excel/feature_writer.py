@@ -1,23 +1,23 @@
-"""Gives a sheet, or the workbook, the wanted features, and shifts their ranges with the rows."""
+"""Gives a sheet, or the workbook, the wanted features."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 
 from undrift.engine.office import embedded, xml
 from undrift.engine.office.draft import Draft
 from undrift.engine.office.errors import UnsafeError
-from undrift.engine.office.excel import features
+from undrift.engine.office.excel import features, ranges
 from undrift.engine.office.excel.features import COMMENT, HIDDEN, PIVOT, Feature
 from undrift.engine.office.excel.grid import Grid
+from undrift.engine.office.excel.ranges import Twins
 from undrift.engine.office.excel.references import references
 from undrift.engine.office.excel.shift import Host, SheetShift
-from undrift.engine.office.excel.sources import Formula, Source, placed
+from undrift.engine.office.excel.sources import Source
 from undrift.engine.office.excel.styles import Styles
 from undrift.engine.office.excel.workbook import Sheet, sheets_of
-from undrift.engine.office.package import Package
 from undrift.engine.office.xml import Element
 
 # The children of a workbook, and then those of a sheet.
@@ -30,9 +30,6 @@ ORDER = """fileVersion fileSharing workbookPr workbookProtection bookViews sheet
     headerFooter rowBreaks colBreaks customProperties cellWatches ignoredErrors smartTags drawing
     legacyDrawing legacyDrawingHF drawingHF picture oleObjects controls webPublishItems tableParts
     extLst""".split()
-_FORMULAS = "f formula formula1 formula2 sqref definedName calculatedColumnFormula".split()
-_DISPENSABLE = ("mergeCell", "selection", "dimension")  # they go with their cells
-_WITH_RANGES = ("table", "comments", "threadedComment", "chart", "pivotTable")
 
 
 class FeatureWriter:
@@ -70,27 +67,17 @@ class FeatureWriter:
                 if feature.label == HIDDEN:
                     del element.attrib[_hiding(element)]
                 else:
-                    self._remove(feature.part, element)
+                    draft.discard(feature.part, element, ranges.remove_listed)
 
     def shift_ranges(self) -> None:
-        host, shift = Host(self._mine.old.name), self._base.shift
-        twins = self._donor_ranges() if self._base is not self._donor else {}
-        for element, key, text in list(_ranges(_roots(self._draft, self._part))):
-            alike = twins.get((element.tag, key), [])
-            is_name = xml.name_of(element) == "definedName"
-            if text in alike and not is_name:
-                continue  # it was not shifted when the rows went, so it is right once they are back
-            self._place(element, key, Formula(text, shift, host), self._twin(text, alike))
+        twins, donor = None, self._donor
+        if self._theirs and self._base is not donor:
+            between, host = self._base.shift_from(donor), Host(self._theirs.old.name)
+            twins = Twins(ranges.roots_of(self._giver, self._source), host, donor.shift, between)
+        roots = ranges.roots_of(self._draft, self._part)
+        ranges.shift_ranges(roots, self._base.shift, Host(self._mine.old.name), twins)
+        ranges.shift_widths(self._draft.tree(self._part), self._mine.columns)
         self._restore_table_columns()
-        for column in self._draft.tree(self._part).findall("{*}cols/*"):
-            axis = self._mine.columns
-            first, last = (
-                axis.first_from(int(column.get("min", 1))),
-                axis.last_until(int(column.get("max", 1))),
-            )
-            column.attrib.update({"min": str(first), "max": str(last)})
-            if first > last:
-                self._remove(self._part, column)
 
     def restore_missing(self) -> None:
         missing = Counter(self._wanted.features) - Counter(self._mine.old.features)
@@ -136,15 +123,14 @@ class FeatureWriter:
         parent = self._draft.tree(part)
         for model in reversed(list(element.iterancestors())[:-1]):
             parent = self._parent_like(model, parent)
-        xml.insert_in_order(
-            parent, copy := self._draft.graft(part, self._giver, source, element), ORDER
-        )
+        copy = self._draft.graft(part, self._giver, source, element)
+        xml.insert_in_order(parent, copy, ORDER)
         if xml.name_of(copy) == "cfRule" and (area := parent.find("{*}sqref")) is not None:
             area.addprevious(copy)
-        _recount(parent)
+        ranges.recount(parent)
         self._settle(copy)
         for relation in self._draft.targets(part, copy):
-            if relation.kind in _WITH_RANGES:
+            if relation.kind in ranges.PARTS_WITH_RANGES:
                 self._settle(self._draft.tree(relation.target))
         return copy
 
@@ -202,16 +188,6 @@ class FeatureWriter:
             last = theirs.columns.last_until(int(model.get("max", 1)))
             _column(xml.ensure(root, "cols", ORDER), first, last, model).set("hidden", "1")
 
-    def _remove(self, part: str, element: Element) -> None:
-        """A list that is left empty goes too, since Office refuses one."""
-        parent = element.getparent()
-        assert parent is not None
-        self._draft.discard(part, element)
-        _recount(parent)
-        is_empty = all(xml.name_of(child) == "sqref" for child in parent)
-        if is_empty and parent.getparent() is not None and part == self._part:
-            self._remove(part, parent)
-
     def _settle(self, root: Element) -> None:
         """Fits what came from the donor to its new place."""
         self.adopt_formats(root)
@@ -222,31 +198,7 @@ class FeatureWriter:
             if sheet is None:
                 raise UnsafeError(f"a name belongs to the sheet {old}, which is gone")
             root.set("localSheetId", str(list(sheets_of(self._draft)).index(sheet.new.name)))
-        for element, key, text in list(_ranges([root])):
-            self._place(element, key, Formula(text, self._donor.shift, host), None)
-
-    def _place(self, element: Element, key: str, own: Formula, twin: Formula | None) -> None:
-        try:
-            text = placed(own, twin)
-        except UnsafeError:
-            is_built_in = element.get("name", "").startswith("_xl")  # such as the print area
-            if not is_built_in and xml.name_of(element) not in _DISPENSABLE:
-                raise
-            self._remove(self._part, element)
-            return
-        if key:
-            element.set(key, text)
-        else:
-            element.text = text
-
-    def _twin(self, text: str, alike: Sequence[str]) -> Formula | None:
-        """The donor's range that became this one."""
-        host = Host(self._theirs.old.name if self._theirs else "")
-        between = self._base.shift_from(self._donor) if alike else None
-        if not between or host.sheet.casefold() not in between.sheets:
-            return None
-        same = (each for each in alike if between.is_same(each, text, host))
-        return next((Formula(each, self._donor.shift, host) for each in same), None)
+        ranges.shift_ranges([root], self._donor.shift, host)
 
     def _restore_table_columns(self) -> None:
         """A table lists its columns, and has to have as many as its range."""
@@ -259,14 +211,6 @@ class FeatureWriter:
                 table.replace(own, copy := deepcopy(model))
                 self.adopt_formats(copy)
 
-    def _donor_ranges(self) -> dict[tuple[object, str], list[str]]:
-        found: dict[tuple[object, str], list[str]] = {}
-        for element, key, text in _ranges(
-            _roots(self._giver, self._source) if self._theirs else ()
-        ):
-            found.setdefault((element.tag, key), []).append(text)
-        return found
-
 
 def _beyond(found: Sequence[Feature], texts: Sequence[str], kept: Iterable[str]) -> list[Feature]:
     """The features whose texts are not among those kept."""
@@ -276,21 +220,6 @@ def _beyond(found: Sequence[Feature], texts: Sequence[str], kept: Iterable[str])
         if left[text] < 0:
             others.append(feature)
     return others
-
-
-def _roots(package: Package, part: str) -> Iterator[Element]:
-    """What may hold ranges of a sheet, besides its cells."""
-    yield from (each for each in package.tree(part) if xml.name_of(each) != "sheetData")
-    for holder in (part, *package.related(part, "drawing")):
-        yield from (package.tree(p) for kind in _WITH_RANGES for p in package.related(holder, kind))
-
-
-def _ranges(roots: Iterable[Element]) -> Iterator[tuple[Element, str, str]]:
-    """Each element, its attribute or else "", and the formula or range in that."""
-    for element in (each for root in roots for each in root.iter()):
-        yield from ((element, key, text) for key in ("ref", "sqref") if (text := element.get(key)))
-        if xml.name_of(element) in _FORMULAS and (element.text or "").strip():
-            yield element, "", element.text or ""
 
 
 def _column(columns: Element, first: int, last: int, model: Element) -> Element:
@@ -310,8 +239,3 @@ def _column(columns: Element, first: int, last: int, model: Element) -> Element:
 
 def _hiding(element: Element) -> str:
     return "state" if xml.name_of(element) == "sheet" else "hidden"
-
-
-def _recount(parent: Element) -> None:
-    if parent.get("count"):
-        parent.set("count", str(len(parent)))

@@ -105,7 +105,7 @@ class Shift:
         sheet = self.sheets.get((was.sheet or host.sheet).casefold())
         if sheet is None:
             return was == now
-        home = self.sheets[host.sheet.casefold()].new.name
+        home = self.sheets.get(host.sheet.casefold(), sheet).new.name
         own = host if sheet.old.name == host.sheet else Host("")
         return (
             (now.sheet or home).casefold() == sheet.new.name.casefold()

@@ -76,9 +76,8 @@ def _sheet(draft: Draft, old: dict[str, Sheet], own: Source, donor: Source, grid
     copy = draft.graft(draft.main, package, package.main, entry)
     listed = xml.ensure(draft.tree(draft.main), "sheets", ORDER)
     taken = {each.get("sheetId") for each in listed}
-    copy.set(
-        "sheetId", next(str(n) for n in count(int(copy.get("sheetId", 1))) if str(n) not in taken)
-    )
+    free = (str(n) for n in count(int(copy.get("sheetId", 1))) if str(n) not in taken)
+    copy.set("sheetId", next(free))
     listed.append(copy)
     for view in draft.tree(draft.adopted[part]).iterfind("{*}sheetViews/*"):
         view.attrib.pop("tabSelected", "")  # with two selected, typing would go into both
@@ -179,14 +178,12 @@ def _is_same_row(cells: list[str], wanted: list[str]) -> bool:
 def _broken_tables(book: Workbook) -> Iterator[str]:
     """Excel calls a file damaged if a table names its columns otherwise than its cells do."""
     for grid in book.grids[1:]:
-        for table in map(
-            book.package.tree, book.package.related(book.sheets[grid.name].part, "table")
-        ):
+        parts = book.package.related(book.sheets[grid.name].part, "table")
+        for table in map(book.package.tree, parts):
             area = references(table.get("ref", "A1"))[0]
             columns = range(area.columns[0].number, area.columns[1].number + 1)
             titles = [grid.cell(area.rows[0].number, n).removeprefix("'") for n in columns]
             names = [each.get("name") for each in table.iterfind("{*}tableColumns/*")]
-            if len(names) != len(titles) or (
-                names != titles and table.get("headerRowCount") != "0"
-            ):
+            has_header = table.get("headerRowCount") != "0"
+            if len(names) != len(titles) or (has_header and names != titles):
                 yield table.get("displayName", "")

@@ -10,7 +10,7 @@ from lsprotocol import types
 from tests.lsp.editor import SERVER, TIMEOUT, workspace_folder
 from tests.lsp.sample import BEFORE, DRIFTED, FIXED, assistant_writes, write
 from tests.packaging.needs import program
-from tests.platforms.abilities import needs_symlinks
+from tests.platforms.abilities import needs_posix, needs_symlinks
 
 pytestmark = pytest.mark.asyncio
 
@@ -64,6 +64,7 @@ async def test_a_folder_that_failed_is_tried_again_by_the_next_command(launch, t
     assert editor.status.state == "working"
 
 
+@needs_posix  # Windows lets nobody delete a store that is open.
 async def test_a_store_that_is_removed_is_made_again(editor, file, tmp_path):
     assistant_writes(file, DRIFTED)
     await editor.counting(1)

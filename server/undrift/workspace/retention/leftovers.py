@@ -96,5 +96,9 @@ def require_not_newer(folder: Path) -> None:
 def delete_store(folder: Path) -> None:
     """It goes in one step, so that no running server finds half a store."""
     doomed = folder.with_name(f"{_DELETED_PREFIX}{os.urandom(8).hex()}")
-    folder.rename(doomed)
+    try:
+        folder.rename(doomed)
+    except PermissionError as error:  # Windows moves no folder that has an open file.
+        hint = "Close any editor that has this workspace open"
+        raise WorkspaceError(f"cannot delete {folder}: {error.strerror}. {hint}") from error
     links.remove_folder(doomed)

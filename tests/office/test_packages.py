@@ -56,6 +56,12 @@ def test_cells_far_apart_count_towards_the_limit():
     assert review(after).unchecked == ["its cells hold more than 20,000,000 characters"]
 
 
+def test_a_stray_cell_in_the_last_row_and_column_costs_little():
+    stray = b'<c r="XFD1"><v>1</v></c></row><row r="1048576"><c><v>1</v></c></row></sheetData>'
+    data = patched(workbook(Costs=[["Item"]]), SHEET, b"</row></sheetData>", stray)
+    assert len(text_of("a.xlsx", data).content) < 1_200_000
+
+
 def test_an_entity_is_never_resolved(tmp_path):
     (secret := tmp_path / "secret.txt").write_text("the content of another file")
     doctype = f'<!DOCTYPE d [<!ENTITY e SYSTEM "{secret.as_uri()}">]><w:document'.encode()

@@ -111,6 +111,15 @@ def test_a_renamed_sheet_keeps_its_formulas():
     assert rows(result.reverted(work), "Costs") == [["Paper", "=12*Rates!B1"]]
 
 
+def test_a_reference_to_another_workbook_does_not_shift():
+    def sheet(items):
+        return workbook(Budget=[["Rate", "=SUM([1]Rates!A1:A4)"], *map(list, items)])
+
+    result = review(sheet(ITEMS), sheet([("Paper", 15, 4), *ITEMS[2:]]), "Set Paper's count to 15")
+    assert rows(result.reverted(), "Budget")[0][1] == "=SUM([1]Rates!A1:A4)"
+    assert result.messages == ["Budget, row 3: lost row `Toner`"]
+
+
 def test_values_of_every_type_come_back_as_they_were():
     odd = ["a | b", " padded ", "two\nlines", "007", "12", True, 0.1 + 0.2, "#N/A", "\\"]
     line = ["Odd", *odd, datetime.datetime(2026, 3, 1, 9, 30)]

@@ -10,15 +10,16 @@ from datetime import datetime, time, timedelta
 
 from undrift.engine.collect import grouped
 from undrift.engine.office import xml
-from undrift.engine.office.errors import UnreadableError
+from undrift.engine.office.errors import DamagedError, UnreadableError
 from undrift.engine.office.excel.grid import trim
 from undrift.engine.office.excel.references import column_number, copied, references
 from undrift.engine.office.excel.styles import Styles
 from undrift.engine.office.package import Package
 from undrift.engine.office.xml import Element
 
-# Each empty cell before a filled one counts as three, and a shared string wherever it is used.
+# A row counts as ten, a cell as three even if it is empty, and a shared string wherever it is used.
 MAX_CHARACTERS = 20_000_000
+_LAST_COLUMN = 16_384
 _NUMBER = r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]\d+)?"
 _DATE = r"\d{4}-\d\d-\d\d(?: \d\d:\d\d(?::\d\d)?)?|\d\d:\d\d(?::\d\d)?"
 _NOT_TEXT = re.compile(rf"(?:{_NUMBER}|{_DATE}|TRUE|FALSE)$|[=']")
@@ -53,7 +54,7 @@ class Cells:
                     cells += [""] * (column - len(cells))
                     cells[column - 1] = text
             if cells:
-                self._spend(max(number - len(rows), 0) + 3 * len(cells) + sum(map(len, cells)))
+                self._spend(10 * max(number - len(rows), 0) + 3 * len(cells) + sum(map(len, cells)))
                 rows += [[] for _ in range(number - len(rows))]
                 rows[number - 1] = cells
             row.set("r", str(number))
@@ -175,6 +176,8 @@ def numbered_cells(row: Element) -> Iterator[tuple[int, Element]]:
     column = 0
     for cell in row.iterchildren("{*}c"):
         column = column_number(cell.get("r", "").rstrip("0123456789")) or column + 1
+        if column > _LAST_COLUMN:
+            raise DamagedError("a cell lies beyond the last column")
         yield column, cell
 
 

@@ -20,6 +20,7 @@ from dataclasses import dataclass, field
 from undrift.engine.office.errors import UnsafeError
 
 _HEAD_ROWS = 20
+_MAX_PADDED_CELLS = 5_000_000
 _BETWEEN_CELLS = re.compile(r"(?<!\\)\|")
 
 
@@ -76,10 +77,14 @@ def _lines(grid: Grid) -> Iterator[str]:
     if grid.name:
         yield f"# {grid.name}"
     width = _header_width(grid.rows)
-    for row in grid.rows:
-        cells = (cell.replace("|", "\\|") for cell in (*row, *[""] * (width - len(row))))
-        yield "| {} |".format(" | ".join(cells).replace("\n", "↵")) if row else ""
+    width *= width * len(grid.rows) <= _MAX_PADDED_CELLS
+    yield from (_row_line(row, width) if row else "" for row in grid.rows)
     yield from sorted(grid.features)
+
+
+def _row_line(row: list[str], width: int) -> str:
+    cells = " | ".join([cell.replace("|", "\\|") for cell in row]).replace("\n", "↵")
+    return f"| {cells}{' | ' * (width - len(row))} |"
 
 
 def _header_width(rows: Sequence[list[str]]) -> int:

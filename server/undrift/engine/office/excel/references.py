@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 _CELL = r"\$?[A-Za-z]{1,3}\$?\d{1,7}"
 _STRING = r'"(?:[^"]|"")*"'
+_BRACKETED = r"\[[^\[\]]*\](?:[\w.]*![$\w:]+)?"  # a table's column, or cells of another workbook
 _REFERENCE = re.compile(
-    rf"""{_STRING}|\[[^\[\]]*\]|(?<![\w.$\]!])(?:(?P<sheet>'(?:[^']|'')+'|[\w.]+)!)?"""
+    rf"""{_STRING}|{_BRACKETED}|(?<![\w.$\]!])(?:(?P<sheet>'(?:[^']|'')+'|[\w.]+)!)?"""
     rf"(?P<area>{_CELL}(?::{_CELL})?|\$?[A-Z]{{1,3}}:\$?[A-Z]{{1,3}}|\$?\d+:\$?\d+)(?![\w(\[!])"
 )
 _CORNER = re.compile(r"(?:(\$?)([A-Z]+))?(?:(\$?)(\d+))?")

@@ -13,7 +13,7 @@ _LAST_TOKEN = re.compile(r"(?:\w+(?:[.,]\d+)*[.,]?|[^\w\s]+)$")
 
 
 def count(number: int, noun: str) -> str:
-    plural = f"{noun[:-1]}ies" if noun.endswith("ry") else f"{noun}s"
+    plural = f"{noun[:-1]}ies" if noun.endswith("ry") else noun + ("es" if noun[-1] == "x" else "s")
     return f"{number:,} {noun if number == 1 else plural}"
 
 

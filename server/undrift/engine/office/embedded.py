@@ -50,8 +50,7 @@ def restore_macros(draft: Draft, donor: Package) -> None:
 
 
 def _title(chart: Element) -> str:
-    """Without one of its own, a chart of one series shows the name of that."""
-    words = chart.findall("{*}chart/{*}title//{*}t")
-    if not words and len(chart.findall(".//{*}ser")) == 1:
-        words = chart.findall(".//{*}ser/{*}tx//{*}v")
-    return "".join(word.text or "" for word in words).strip()
+    """Not the one that a chart shows by default, which only some programs write down."""
+    title = "".join(word.text or "" for word in chart.iterfind("{*}chart/{*}title//{*}t")).strip()
+    defaults = ("Chart Title", chart.findtext(".//{*}ser/{*}tx//{*}v"))
+    return "" if title in defaults else title

@@ -57,7 +57,7 @@ def _groups(hunk: Sequence[Proposal]) -> Iterable[list[Proposal]]:
     loose = [
         each
         for each in hunk
-        if each.kind not in (Kind.RENAMED, Kind.SUPPRESSION_ADDED, *LAYOUT)
+        if each.kind not in (Kind.RENAMED, Kind.SUPPRESSION_ADDED, Kind.PART_LOST, *LAYOUT)
         and not (each.file.family is Family.CODE and any(c.whole_unit for c in each.changes))
     ]
     if any(each.kind in (Kind.CODE_CHANGED, Kind.TEXT_CHANGED, Kind.ADDED) for each in loose):

@@ -124,9 +124,7 @@ class _Reader:
             elif name in ("hyperlink", "hlinkClick"):
                 targets = (r.target for r in package.targets(part, anchor) if r.kind == "hyperlink")
                 pieces = [Piece(f"Link: {target.rstrip('/')}") for target in targets][:1]
-            elif anchor.find(".//{*}txbxContent") is None and (
-                text := embedded.describe(package, part, anchor)
-            ):
+            elif text := embedded.describe(package, part, anchor):
                 pieces = [Piece(text)]
             if pieces:
                 yield Line(pieces, part, block, anchor)

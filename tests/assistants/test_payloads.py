@@ -3,6 +3,7 @@
 import io
 import json
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -71,7 +72,7 @@ def test_the_caller_is_told_from_the_payload(dialect):
 )
 def test_the_files_that_a_tool_names(folder, name, files):
     found = payloads.paths(read(CLAUDE._replace(folder=folder), name))
-    assert [path.as_posix() for path in found] == [f"/home/user/project/{file}" for file in files]
+    assert list(found) == [Path("/home/user/project", file).absolute() for file in files]
 
 
 def test_several_edits_in_one_call_and_byte_order_marks(repository):

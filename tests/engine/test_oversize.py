@@ -14,6 +14,7 @@ from tests.bench.speed.oversize import oversize
 from tests.engine.check import review, warning
 from tests.lsp.editor import Editor
 from tests.lsp.sample import BEFORE, DRIFTED, REQUEST, start_turn, stop_turn, write
+from tests.platforms.abilities import needs_posix
 from undrift.engine import effort, inputs
 from undrift.engine.formats import versions
 
@@ -136,6 +137,7 @@ async def test_the_server_survives_files_that_crash_their_grammars(tmp_path):
         await editor.stop()
 
 
+@needs_posix  # for the caps on time and memory
 @pytest.mark.parametrize(
     ("name", "reason"),
     [

@@ -18,6 +18,7 @@ from tests.lsp.sample import (
     start_turn,
     write,
 )
+from tests.platforms.abilities import needs_posix
 from undrift.workspace.system import location
 
 pytestmark = pytest.mark.asyncio
@@ -45,6 +46,7 @@ async def told(editor, words):
     await editor.until(lambda: any(words in message for message in editor.messages))
 
 
+@needs_posix  # Windows lets nobody delete a store that is open.
 async def test_a_store_that_is_trimmed_and_then_deleted(editor, file):
     assistant_writes(file, BEFORE)
     assistant_writes(file, DRIFTED)

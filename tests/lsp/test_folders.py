@@ -76,6 +76,7 @@ async def test_a_store_that_is_removed_is_made_again(editor, file, tmp_path):
     await editor.counting(1)
 
 
+@needs_posix  # Windows tells of the files that go, and not of the watched folder itself.
 async def test_a_folder_that_is_removed_is_not_shown_as_watched(editor, file):
     shutil.rmtree(file.parent)
     await editor.until(lambda: editor.status.state == "failed")

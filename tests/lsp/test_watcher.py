@@ -7,6 +7,7 @@ import pytest
 
 from tests.lsp.editor import TIMEOUT
 from tests.lsp.sample import write
+from tests.platforms.abilities import needs_posix
 from undrift.lsp import watcher as watchers
 from undrift.lsp.watcher import Watcher
 from undrift.lsp.watches import TreeWatch
@@ -67,6 +68,7 @@ def test_new_folders_are_watched_without_a_look_at_the_others(root, seen_with, m
     assert 51 <= len(added) <= 102
 
 
+@needs_posix  # Wine misses a file that is written just after its folder is made.
 def test_a_folder_that_is_renamed_is_reported_by_its_new_name(root, seen_with):
     seen_with("src/deep/a.py")
     (root / "src").rename(root / "lib")

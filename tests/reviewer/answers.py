@@ -1,10 +1,10 @@
 """What a model might say, and a stand-in for one."""
 
 import json
-import shlex
 import sys
 
 from tests.workspace.project import DRIFT, FIX, REQUEST
+from undrift.cli.quoting import for_shell
 from undrift.workspace.workspace import Workspace
 
 CLEAN = '{"findings": []}'
@@ -44,7 +44,7 @@ class Model:
         self.folder = folder
         (folder / "model.py").write_text(_SCRIPT)
         (folder / "asked").touch()
-        self.command = shlex.join([sys.executable, "-S", str(folder / "model.py")])
+        self.command = for_shell(sys.executable, "-S", str(folder / "model.py"))
         self.says(UNROUND)
 
     def says(self, text, code=0):

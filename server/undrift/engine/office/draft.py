@@ -14,6 +14,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from lxml import etree
 
 from undrift.engine.office import xml
+from undrift.engine.office.errors import UnsafeError
 from undrift.engine.office.package import (
     ROOT,
     Package,
@@ -88,6 +89,8 @@ class Draft(Package):
 
     def graft(self, part: str, donor: Package, source: str, element: Element) -> Element:
         """A copy of an element of the donor's part `source`, with all that it points at."""
+        if self.tree(self.main).tag != donor.tree(donor.main).tag:
+            raise UnsafeError("one version is saved as Strict Open XML, and the other is not")
         copy, root = deepcopy(element), donor.tree(source)
         # Revision ids and the like, which this part may not have declared as safe to ignore.
         optional = (root.nsmap.get(prefix) for prefix in xml.attribute(root, "Ignorable").split())

@@ -17,6 +17,7 @@ from itertools import pairwise
 from undrift.engine.office import embedded, xml
 from undrift.engine.office.package import Package
 from undrift.engine.office.word.paragraphs import (
+    LINK,
     Line,
     Piece,
     anchors_in,
@@ -121,6 +122,8 @@ class _Reader:
             if kind := NOTES.get(name):
                 note = self._notes[kind].get(xml.attribute(anchor, "id"))
                 pieces = [] if note is None else [Piece(f"{kind.capitalize()}: "), *pieces_in(note)]
+            elif link := LINK.match(anchor.text or ""):
+                pieces = [Piece(f"Link: {link[1].rstrip('/')}")]
             elif name in ("hyperlink", "hlinkClick"):
                 targets = (r.target for r in package.targets(part, anchor) if r.kind == "hyperlink")
                 pieces = [Piece(f"Link: {target.rstrip('/')}") for target in targets][:1]

@@ -20,9 +20,10 @@ MARK = re.compile(
     r"|Macros): |^\| | \|(?: |$)| ¶ |\{\+\+|\+\+\}|\{--|--\})"
 )
 CHARACTERS = {"tab": "\t", "br": "↵", "cr": "↵", "noBreakHyphen": "\u2011"}
+LINK = re.compile(r'\s*HYPERLINK\s+"([^"]+)"')  # some programs write a link as a field
 _TRACKED = {"ins": "++", "moveTo": "++", "del": "--", "moveFrom": "--"}
 _ANCHORS = """footnoteReference endnoteReference commentReference drawing pict object hyperlink
-    hlinkClick""".split()
+    hlinkClick instrText""".split()
 _MAX_COLUMNS = 63  # as in Word
 _NO_TEXT = ("pPr", "rPr", "sdtPr", "Fallback", "rt")
 # Word works these out anew whenever it lays out the pages.
@@ -95,7 +96,10 @@ def children(holder: Element, *names: str) -> Iterator[Element]:
 
 def anchors_in(block: Element) -> Iterator[Element]:
     found = block.iter(*(f"{{*}}{name}" for name in _ANCHORS))
-    return (each for each in found if not _is_within(each, block, "Fallback"))
+    shown = (each for each in found if not _is_within(each, block, "Fallback"))
+    return (
+        each for each in shown if xml.name_of(each) != "instrText" or LINK.match(each.text or "")
+    )
 
 
 def _is_within(element: Element, holder: Element, name: str) -> bool:

@@ -102,7 +102,7 @@ class _Reader:
                 mark, clause = self._styles.read(block)
                 if pieces := pieces_of(block):
                     yield Line([Piece(label or mark), *pieces], part, block, clause=clause)
-                yield from self._attached(part, block)
+                yield from sorted(self._attached(part, block), key=_order)
                 for box in children(block, "txbxContent"):
                     yield from self._blocks(part, box, label)
                 continue
@@ -111,7 +111,7 @@ class _Reader:
                 if pieces := pieces_of_row(row):
                     yield Line([Piece(label), *pieces], part, row)
             for row in rows:
-                yield from self._attached(part, row)
+                yield from sorted(self._attached(part, row), key=_order)
 
     def _attached(self, part: str, block: Element) -> Iterator[Line]:
         package = self._package
@@ -131,6 +131,11 @@ class _Reader:
                 pieces = [Piece(text)]
             if pieces:
                 yield Line(pieces, part, block, anchor)
+
+
+def _order(attached: Line) -> str:
+    """Notes keep theirs. Programs list the pictures that float beside a paragraph in any order."""
+    return "" if len(attached.pieces) > 1 else attached.text
 
 
 def _placeholder(shape: Element) -> str:

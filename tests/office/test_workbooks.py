@@ -86,6 +86,20 @@ def test_a_lost_row_returns_into_columns_that_were_added_since():
     assert rows(result.reverted(), "Budget")[3] == ["Stamps", None, 80, 1]
 
 
+def test_an_empty_cell_goes_with_its_new_column_and_not_with_a_row_that_was_lost():
+    items = [[f"Item {n}", n % 7 + 1, n + 0.5] for n in range(1500)]
+    head, total = ["Item", "Count", "Price"], ["Total", None, 1]
+    wider = [
+        [*head, "Shop"],
+        *([*item, f"Depot {n}"] for n, item in enumerate(items)),
+        [*total, None],
+    ]
+    after = workbook(Budget=wider[:40] + wider[41:])
+    result = review(workbook(Budget=[head, *items, total]), after, "Add a Shop column")
+    assert result.messages == ["Budget, row 41: lost row `Item 39`"]
+    assert rows(result.reverted(), "Budget") == [*wider[:40], [*items[39], None], *wider[41:]]
+
+
 def test_a_stale_result_is_dropped_and_worked_out_on_opening():
     after = patched(budget.data, SHEET, b"<v>3400</v>", b"<v>3900</v>")
     result = review(budget.data, after, "Make the header bold")

@@ -97,12 +97,16 @@ def _table_size(change: Change) -> int:
 
 
 def _frame(case: Case, claims: Claims, cells: Sequence[Change]) -> list[Change]:
-    """The dashes, bars and padding of a Markdown table come and go with their column."""
+    """Its empty cells come and go with a column, as do a Markdown table's dashes and padding."""
     file, sites = cells[0].main.file, {cell.site for cell in cells}
     below_header = cells[0].new.lines.start + 1
-    changes = case.changes_by_file[file] if isinstance(file.new, ProseStructure) else ()
-    minor = (change for change in changes if claims.is_open(change) and shapes.is_minor(change))
-    return [c for c in minor if c.site in sites or c.new.lines.start == below_header]
+    minor = [c for c in case.changes_by_file[file] if claims.is_open(c) and shapes.is_minor(c)]
+    empty = {c.site for c in minor if c.site and c.op is cells[0].op and _changes_width(c)}
+    if not isinstance(file.new, ProseStructure):
+        return [change for change in minor if change.site in empty]
+    return [
+        c for c in minor if c.site in sites or c.site in empty or c.new.lines.start == below_header
+    ]
 
 
 def _column_key(change: Change) -> tuple[FilePair, Op, str]:

@@ -21,6 +21,7 @@ from undrift.engine.judge.tables.records import whole
 from undrift.engine.judge.tables.repairs import Rewrite, edits_for
 from undrift.engine.judge.tables.sweeps import Sweep, sweeps_in
 from undrift.engine.judge.wording import listing
+from undrift.engine.office.excel.structure import WorkbookStructure
 from undrift.engine.report.kinds import Kind
 from undrift.engine.request.model import Request
 from undrift.engine.request.vocabulary import Intent
@@ -229,11 +230,17 @@ def _rewritten(file: FilePair, changes: Sequence[Change]) -> tuple[Place, Place]
 
 def _keeps_its_columns(file: FilePair) -> bool:
     old, new = file.old, file.new
+    if isinstance(old, WorkbookStructure) and isinstance(new, WorkbookStructure):
+        return _is_same_order(old.titles, new.titles)
     if not isinstance(old, TableStructure) or not isinstance(new, TableStructure):
         return False
-    was, now = old.table.names, new.table.names
-    is_same_order = [name for name in was if name in now] == [name for name in now if name in was]
-    return old.delimiter == new.delimiter and is_same_order
+    return old.delimiter == new.delimiter and _is_same_order(old.table.names, new.table.names)
+
+
+def _is_same_order(was: Sequence[str], now: Sequence[str]) -> bool:
+    common = set(was).intersection(now)
+    olds, news = (dict.fromkeys(name for name in side if name in common) for side in (was, now))
+    return list(olds) == list(news)
 
 
 def _share_of_lines(sources: Sequence[Place], targets: Sequence[Place]) -> float:

@@ -155,7 +155,11 @@ class _FilledDown:
 
     def result(self, cell: tuple[int, str, str], row: _Move, work: Callable[[], str]) -> str:
         (column, old, new), (was, now) = cell, map(str, row)
-        key = column, old.replace(was, "\0"), new[:1] == "=" and new.replace(now, "\0")
+        key = (
+            column,
+            old.replace(was, "\0"),
+            new == old or (new[:1] == "=" and new.replace(now, "\0")),
+        )
         if key in self._twice:
             return self._twice[key].replace("\0", now)
         result = work()

@@ -30,6 +30,11 @@ class WorkbookStructure(ProseStructure):
         changed = (t for t in self._tables if not _stands_in(self.source[t.range], self._other))
         return [row for table in changed for row in table.rows]
 
+    @property
+    def titles(self) -> list[str]:
+        """Of the columns of all sheets."""
+        return [name for table in self._tables for name in table.names]
+
     def heading_above(self, line: int) -> int | None:
         index = bisect_right(self._heading_lines, line)
         return self._heading_lines[index - 1] if index else None

@@ -2,7 +2,8 @@
 
     python -m tests.office.score [--held-out] [--libreoffice] [-v] [NAME...]
 
-The figures are those of docs/accuracy.md. These files have no lines, so a finding is on the fault
+The figures are defined in docs/accuracy.md, and given in docs/office.md.
+These files have no lines, so a finding is on the fault
 if the clean edit has no such finding, and its revert alters a fact that the fault altered. Since a
 repair may be unsafe, the revert may also do nothing or undo everything. A file is repaired if it
 reads like the clean edit.

@@ -591,7 +591,7 @@ def test_a_session_from_the_status_bar_to_the_report_and_back(open_window, tmp_p
     expect(report).not_to_contain_text("rewound")
     assert "test_sum" in shop.read("test_pricing.py")
 
-    page.reload(timeout=START_TIMEOUT_MS)
+    window.reload_with_tab("undrift.report")
     cost = report.locator("article", has_text="5.40")
     cost.get_by_role("link", name="Keep").click(timeout=START_TIMEOUT_MS)
     expect(cost).to_have_count(0)

@@ -12,6 +12,24 @@ START_TIMEOUT_MS = 180_000
 TIMEOUT_MS = 40_000
 RETRY_MS = 10_000
 MOST_LOADS = 4
+UNTIL_TAB_IS_SAVED = """async ([viewType, timeout]) => {
+  const result = (request) => new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
+  for (const deadline = Date.now() + timeout; Date.now() < deadline; ) {
+    for (const { name } of await indexedDB.databases()) {
+      if (!name.startsWith("vscode-web-state-db")) continue;
+      const database = await result(indexedDB.open(name));
+      const table = database.transaction("ItemTable").objectStore("ItemTable");
+      const tabs = await result(table.get("memento/workbench.parts.editor"));
+      database.close();
+      if (tabs?.includes(viewType)) return;
+    }
+    await new Promise((resolve) => setTimeout(resolve, 200));
+  }
+  throw new Error(`No tab of ${viewType} was saved`);
+}"""
 
 
 class Window:
@@ -47,6 +65,11 @@ class Window:
                 return
             self.page.reload(timeout=START_TIMEOUT_MS)
         raise AssertionError(f"The workspace had no roots in {MOST_LOADS} loads")
+
+    def reload_with_tab(self, view_type):
+        """VS Code in a browser saves its tabs only every few seconds, and may not on leaving."""
+        self.page.evaluate(UNTIL_TAB_IS_SAVED, [view_type, START_TIMEOUT_MS])
+        self.page.reload(timeout=START_TIMEOUT_MS)
 
     def wait_until_watching(self):
         expect(self.status).to_have_text(re.compile("watching|not"), timeout=START_TIMEOUT_MS)

@@ -115,7 +115,8 @@ def at_each_system_call(act):
         if event == "c_call":
             owner = getattr(function, "__self__", None)
             module = getattr(function, "__module__", None) or type(owner).__module__
-            if module in ("posix", "_io", "sqlite3") and function.__name__ != "fspath":
+            only_spells = function.__name__.startswith(("fspath", "_path_split", "_path_norm"))
+            if module in ("posix", "_io", "sqlite3") and not only_spells:
                 act()
 
     sys.setprofile(watch)

@@ -1,7 +1,5 @@
 """The starting workbooks. Like Excel's own, they hold the results of their formulas."""
 
-import io
-import zipfile
 from datetime import datetime, timedelta
 
 from lxml import etree
@@ -15,7 +13,7 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.table import Table
 
-from tests.office import programs
+from tests.office import files, programs
 from tests.office.tasks.task import base, picture
 
 MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
@@ -150,7 +148,7 @@ def stock():
 @base("stock.xlsm")
 def stock_with_macros():
     """Its macros are a stand-in, which no program can run."""
-    parts = unzip(stock.data)
+    parts = files.parts(stock.data)
     parts["xl/vbaProject.bin"] = bytes.fromhex("d0cf11e0a1b11ae1") + b"Sub Reorder()".ljust(1528)
     kind = b'<Default Extension="bin" ContentType="application/vnd.ms-office.vbaProject"/>'
     parts["[Content_Types].xml"] = (
@@ -167,20 +165,7 @@ def stock_with_macros():
     )
     links = "xl/_rels/workbook.xml.rels"
     parts[links] = parts[links].replace(b"</Rel", link)
-    return _zip(parts)
-
-
-def unzip(data):
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
-
-
-def _zip(parts):
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in parts.items():
-            archive.writestr(name, data)
-    return stream.getvalue()
+    return files.packed(parts)
 
 
 def _book():
@@ -220,7 +205,7 @@ def _name(book, **targets):
 
 def _save(book, shared=None):
     """openpyxl writes neither a formula's result nor a shared formula."""
-    parts = unzip(programs.save(book))
+    parts = files.parts(programs.save(book))
     for number, sheet in enumerate(book, 1):
         part = f"xl/worksheets/sheet{number}.xml"
         root = etree.fromstring(parts[part])
@@ -237,4 +222,4 @@ def _save(book, shared=None):
                 formula.text = None
                 formula.attrib.update({"t": "shared", "si": str(index)})
         parts[part] = etree.tostring(root)
-    return _zip(parts)
+    return files.packed(parts)

@@ -32,16 +32,16 @@ def propose(case: Case, claims: Claims) -> Iterator[Proposal]:
         return
     if _asks(request, Intent.REWORD, Intent.REWORK, Intent.TRANSLATE):
         return
-    own = [
-        each
+    own = {
+        each: [change for change in each.substance if not shapes.is_minor(change)]
         for each in claims.undecided
         if each.file in case.office_files and not each.repair.edits
-    ]
+    }
     for find, reason in (
         (_is_lost, "The request does not ask to remove anything"),
         (_is_slipped_in, "The request does not ask to add anything, and is answered elsewhere"),
     ):
-        found = [each for each in own if find(case, claims, request, _major(each))]
+        found = [each for each, major in own.items() if find(case, claims, request, major)]
         others = [each for each in claims.proposals if each.changes and each not in found]
         if others and len({each.changes[0].hunk for each in found}) <= _FEW:
             yield from (replace(each, stance=Stance.DEVIATES, reason=reason) for each in found)
@@ -76,10 +76,6 @@ def _asks(request: Request, *intents: Intent) -> bool:
     """In "add a row for proofreading", the word only names what is added."""
     clauses = {clause for intent in intents for clause in request.clauses_that(intent)}
     return bool(clauses.difference(request.clauses_that(Intent.ADD)))
-
-
-def _major(proposal: Proposal) -> list[Change]:
-    return [change for change in proposal.substance if not shapes.is_minor(change)]
 
 
 def _answers(claims: Claims) -> list[Change]:
